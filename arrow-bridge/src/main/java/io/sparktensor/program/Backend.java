@@ -1,0 +1,29 @@
+package io.sparktensor.program;
+
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Tensor;
+import java.util.List;
+
+/**
+ * Runs primitives on the tensors of one block, on the CPU or on a GPU. Arguments are valid, indices included, and may
+ * have any strides. Implementations are safe to share between threads.
+ */
+public interface Backend {
+    /** Returns {@code "cpu"} or {@code "gpu"}. */
+    String name();
+
+    /** Runs a program over inputs that broadcast to a shape, and returns a tensor of that shape. */
+    Tensor evaluate(Program program, List<Tensor> inputs, Shape shape);
+
+    /**
+     * Runs a program and reduces its result along ascending axes, which stay with size 1. The result has the
+     * {@linkplain Reduction#accumulator accumulator's} dtype.
+     */
+    Tensor reduce(Program program, List<Tensor> inputs, Shape shape, Reduction reduction, int[] axes);
+
+    /** Picks along an axis by an int64 index that has the source's size along every other axis. */
+    Tensor gather(Tensor source, int axis, Tensor index);
+
+    /** Picks whole slices along an axis by an int64 vector. */
+    Tensor indexSelect(Tensor source, int axis, Tensor index);
+}

@@ -1,0 +1,25 @@
+package io.sparktensor.program;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Tensor;
+import java.io.Serializable;
+import java.util.List;
+
+/** A function of whole matrices, such as a factorization, that is applied to each element of a batch. */
+public interface MatrixKernel extends Serializable {
+    /** The dtype of one output, and its shape for one element of the batch. */
+    record Output(DType dtype, Shape shape) implements Serializable {}
+
+    /** Returns the name of the operator, for plans and errors. */
+    String operator();
+
+    List<Output> outputs();
+
+    /**
+     * Computes the outputs for one element of the batch.
+     *
+     * @param element its coordinates in the whole batch, for errors
+     */
+    List<Tensor> apply(List<Tensor> operands, long[] element);
+}
