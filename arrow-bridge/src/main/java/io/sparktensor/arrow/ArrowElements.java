@@ -1,0 +1,91 @@
+package io.sparktensor.arrow;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Internal;
+import io.sparktensor.core.Storage;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.format.ElementType;
+import io.sparktensor.format.RawElements;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteOrder;
+import java.util.Optional;
+import org.apache.arrow.vector.types.FloatingPointPrecision;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+
+/** How Arrow names and stores element types. */
+@Internal
+public final class ArrowElements {
+    private ArrowElements() {}
+
+    public static ArrowType arrowType(DType dtype) {
+        return switch (dtype) {
+            case BOOL -> ArrowType.Bool.INSTANCE;
+            case UINT8 -> new ArrowType.Int(8, false);
+            case INT8, INT16, INT32, INT64 -> new ArrowType.Int(8 * dtype.byteSize(), true);
+            case FLOAT32 -> new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE);
+            case FLOAT64 -> new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE);
+        };
+    }
+
+    /** Returns nothing for a type that is no number or bool. */
+    public static Optional<ElementType> elementType(ArrowType type) {
+        if (type instanceof ArrowType.Int integer) {
+            return switch (integer.getBitWidth()) {
+                case 8, 16, 32, 64 ->
+                    Optional.of(ElementType.valueOf((integer.getIsSigned() ? "INT" : "UINT") + integer.getBitWidth()));
+                default -> Optional.empty();
+            };
+        }
+        if (type instanceof ArrowType.FloatingPoint floating) {
+            return Optional.of(
+                    switch (floating.getPrecision()) {
+                        case HALF -> ElementType.FLOAT16;
+                        case SINGLE -> ElementType.FLOAT32;
+                        case DOUBLE -> ElementType.FLOAT64;
+                    });
+        }
+        return type instanceof ArrowType.Bool ? Optional.of(ElementType.BOOL) : Optional.empty();
+    }
+
+    /** Returns the length of a values buffer; Arrow packs eight bools into a byte. */
+    static long byteLength(DType dtype, long count) {
+        return dtype == DType.BOOL ? (count + 7) / 8 : count * dtype.byteSize();
+    }
+
+    /** Writes a tensor's elements as an Arrow values buffer. */
+    static void write(Tensor tensor, OutputStream out) throws IOException {
+        if (tensor.dtype() != DType.BOOL) {
+            RawElements.write(tensor, out);
+            return;
+        }
+        byte[] bits = new byte[(int) byteLength(DType.BOOL, tensor.shape().count())];
+        int[] written = {0};
+        RawElements.forEachRun(tensor, (array, from, count) -> {
+            byte[] values = (byte[]) array;
+            int first = written[0];
+            for (int i = 0; i < count; i++) {
+                bits[(first + i) >> 3] |= (byte) (values[from + i] << ((first + i) & 7));
+            }
+            written[0] += count;
+        });
+        out.write(bits);
+    }
+
+    /** Fills a dense tensor from an Arrow values buffer. */
+    static void read(InputStream in, Tensor target) throws IOException {
+        int count = (int) target.shape().count();
+        Object array = Storage.array(target);
+        if (target.dtype() != DType.BOOL) {
+            RawElements.read(in, ElementType.of(target.dtype()), ByteOrder.LITTLE_ENDIAN, array, 0, count);
+            return;
+        }
+        byte[] bits = new byte[(int) byteLength(DType.BOOL, count)];
+        RawElements.readFully(in, bits, bits.length);
+        byte[] values = (byte[]) array;
+        for (int i = 0; i < count; i++) {
+            values[i] = (byte) (bits[i >> 3] >> (i & 7) & 1);
+        }
+    }
+}
