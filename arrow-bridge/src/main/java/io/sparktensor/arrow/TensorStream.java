@@ -40,7 +40,7 @@ public final class TensorStream {
 
     /**
      * Reads what {@link #write} wrote, and not a byte more; the stream stays open. For Arrow data from elsewhere, use
-     * Arrow's readers and {@code TensorVectors}.
+     * Arrow's readers and {@link TensorVectors}.
      *
      * @throws java.io.EOFException if the stream ends early
      */
