@@ -1,0 +1,67 @@
+package io.sparktensor.cpu;
+
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Storage;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.program.Backend;
+import io.sparktensor.program.Program;
+import io.sparktensor.program.Reduction;
+import java.util.List;
+
+/** Runs fused programs on the calling thread, a cache-sized tile at a time. */
+public final class CpuBackend implements Backend {
+    private static final CpuBackend INSTANCE = new CpuBackend(CpuInfo.kernels());
+
+    @SuppressWarnings("ThreadLocalUsage") // only tests make a second back end
+    private final ThreadLocal<ProgramCache> programs;
+
+    CpuBackend(VectorKernels vectors) {
+        this.programs = ThreadLocal.withInitial(() -> new ProgramCache(vectors));
+    }
+
+    public static CpuBackend instance() {
+        return INSTANCE;
+    }
+
+    @Override
+    public String name() {
+        return "cpu";
+    }
+
+    @Override
+    public Tensor evaluate(Program program, List<Tensor> inputs, Shape shape) {
+        Tensor result = Storage.allocate(program.dtype(), shape);
+        TileProgram compiled = programs.get().compiled(program, false);
+        try {
+            compiled.bind(inputs, shape);
+            compiled.runInto(Storage.array(result), (int) shape.count());
+        } finally {
+            compiled.release();
+        }
+        return result;
+    }
+
+    @Override
+    public Tensor reduce(Program program, List<Tensor> inputs, Shape shape, Reduction reduction, int[] axes) {
+        ReductionLayout layout = ReductionLayout.of(shape, axes);
+        Tensor result = Storage.allocate(Reduction.accumulator(program.dtype()), layout.result());
+        TileProgram compiled = programs.get().compiled(program, true);
+        try {
+            compiled.bind(layout.arrange(inputs), layout.arranged());
+            Reducer.reduce(compiled, layout, reduction, result);
+        } finally {
+            compiled.release();
+        }
+        return result;
+    }
+
+    @Override
+    public Tensor gather(Tensor source, int axis, Tensor index) {
+        return Indexing.gather(source, axis, index);
+    }
+
+    @Override
+    public Tensor indexSelect(Tensor source, int axis, Tensor index) {
+        return Indexing.indexSelect(source, axis, index);
+    }
+}

@@ -1,0 +1,112 @@
+package io.sparktensor.cpu;
+
+import java.util.Arrays;
+
+/** Finds the stable ascending order of unsigned keys, line after line of one length, without allocating again. */
+final class KeySorter {
+    private static final int LONGEST_INSERTION_SORT = 40;
+    private static final int DIGIT_BITS = 8;
+    private static final int DIGIT_MASK = (1 << DIGIT_BITS) - 1;
+
+    private final long[] keys;
+    private final int limit;
+
+    /** A limit far below the length needs room for only a few times as many candidates. */
+    private final int capacity;
+
+    private final int[] positions;
+    private final long[] spareKeys;
+    private final int[] sparePositions;
+    private final int[] starts = new int[DIGIT_MASK + 2];
+
+    KeySorter(int length, int limit) {
+        this.keys = new long[length];
+        this.limit = limit;
+        this.capacity = (int) Math.min(length, Math.max(2L * limit, LONGEST_INSERTION_SORT));
+        this.positions = new int[capacity];
+        this.spareKeys = new long[capacity];
+        this.sparePositions = new int[capacity];
+    }
+
+    /** Returns the array to fill before each {@link #sort}. */
+    long[] keys() {
+        return keys;
+    }
+
+    /** Returns an array that starts with the positions of the {@code limit} smallest keys. */
+    int[] sort() {
+        for (int i = 0; i < capacity; i++) {
+            positions[i] = i;
+        }
+        sortRange(0, capacity);
+        // A later key is a candidate only if it beats the last one kept, which soon becomes rare.
+        for (int next = capacity; next < keys.length; ) {
+            long bar = keys[limit - 1];
+            int count = limit;
+            for (; next < keys.length && count < capacity; next++) {
+                if (Long.compareUnsigned(keys[next], bar) < 0) {
+                    keys[count] = keys[next];
+                    positions[count++] = next;
+                }
+            }
+            sortRange(0, count);
+        }
+        return positions;
+    }
+
+    /** A radix sort from the highest bits that differ, which skips the buckets that lie past the limit. */
+    private void sortRange(int from, int to) {
+        if (to - from <= LONGEST_INSERTION_SORT) {
+            insertionSort(from, to);
+            return;
+        }
+        long differing = 0;
+        for (int i = from; i < to; i++) {
+            differing |= keys[i] ^ keys[from];
+        }
+        if (differing == 0) {
+            return;
+        }
+        int shift = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(differing) - DIGIT_BITS);
+        distribute(from, to, shift);
+        for (int start = from, end; start < Math.min(to, limit) && shift > 0; start = end) {
+            long bucket = keys[start] >>> shift;
+            end = start + 1;
+            while (end < to && keys[end] >>> shift == bucket) {
+                end++;
+            }
+            sortRange(start, end);
+        }
+    }
+
+    private void distribute(int from, int to, int shift) {
+        Arrays.fill(starts, 0);
+        for (int i = from; i < to; i++) {
+            starts[((int) (keys[i] >>> shift) & DIGIT_MASK) + 1]++;
+        }
+        for (int digit = 1; digit < starts.length; digit++) {
+            starts[digit] += starts[digit - 1];
+        }
+        for (int i = from; i < to; i++) {
+            int at = starts[(int) (keys[i] >>> shift) & DIGIT_MASK]++;
+            spareKeys[at] = keys[i];
+            sparePositions[at] = positions[i];
+        }
+        System.arraycopy(spareKeys, 0, keys, from, to - from);
+        System.arraycopy(sparePositions, 0, positions, from, to - from);
+    }
+
+    private void insertionSort(int from, int to) {
+        for (int i = from + 1; i < to; i++) {
+            long key = keys[i];
+            int position = positions[i];
+            int at = i;
+            for (; at > from && Long.compareUnsigned(keys[at - 1], key) > 0; at--) {
+                keys[at] = keys[at - 1];
+                positions[at] = positions[at - 1];
+            }
+            keys[at] = key;
+            positions[at] = position;
+        }
+    }
+}

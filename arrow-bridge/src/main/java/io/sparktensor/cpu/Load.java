@@ -1,0 +1,86 @@
+package io.sparktensor.cpu;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Storage;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.Views;
+import io.sparktensor.core.Walk;
+import io.sparktensor.program.Program;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Brings an input's elements into a tile: in place where they are adjacent and of the lane's type, else by a copy. */
+final class Load extends Step {
+    private static final Object UNBOUND = new Object();
+
+    final int input;
+    private final DType dtype;
+    private Object array = UNBOUND;
+    private int offset;
+    private int stride;
+
+    /** Absent when one offset and stride describe the whole input. */
+    private @Nullable Walk walk;
+
+    Load(Tile out, Program.Input input) {
+        super(out, List.of());
+        this.input = input.index();
+        this.dtype = input.dtype();
+    }
+
+    void bind(Tensor tensor, Shape shape) {
+        array = Storage.array(tensor);
+        offset = Storage.offset(tensor);
+        long count = tensor.shape().count();
+        stride = count == 1 ? 0 : 1;
+        if (count != 1 && !(count == shape.count() && Storage.isContiguous(tensor))) {
+            walk = new Walk(Views.expand(tensor, shape));
+        }
+    }
+
+    void release() {
+        array = UNBOUND;
+        walk = null;
+        out.useBuffer();
+    }
+
+    @Override
+    void run(long start, int count) {
+        if (walk == null) {
+            read(offset + (int) start * stride, stride, count);
+            return;
+        }
+        int length = walk.runLength();
+        int step = walk.runStride(0);
+        int run = (int) start / length;
+        int within = (int) start - run * length;
+        if (count <= length - within) {
+            read(walk.runStart(0, run) + within * step, step, count);
+            return;
+        }
+        out.useBuffer();
+        for (int at = 0; at < count; run++) {
+            int piece = Math.min(length - within, count - at);
+            copy(walk.runStart(0, run) + within * step, step, at, piece);
+            at += piece;
+            within = 0;
+        }
+    }
+
+    private void read(int from, int step, int count) {
+        if (step == 1 && dtype == out.lane.dtype()) {
+            out.pointAt(array, from);
+        } else {
+            out.useBuffer();
+            copy(from, step, 0, count);
+        }
+    }
+
+    private void copy(int from, int step, int at, int count) {
+        out.load(dtype, array, from, step, at, step == 0 ? 1 : count);
+        if (step == 0) {
+            out.repeat(at, count);
+        }
+    }
+}

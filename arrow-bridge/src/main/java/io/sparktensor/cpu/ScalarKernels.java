@@ -1,0 +1,191 @@
+package io.sparktensor.cpu;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.cpu.math.Arithmetic;
+import io.sparktensor.cpu.math.CounterRandom;
+import io.sparktensor.cpu.math.Polygamma;
+import io.sparktensor.cpu.math.SpecialFunctions;
+import io.sparktensor.program.Primitive;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.LongBinaryOperator;
+import org.apache.commons.numbers.gamma.Erf;
+import org.apache.commons.numbers.gamma.Erfc;
+
+/** Every primitive in plain Java: the definition that vector kernels are held to. */
+final class ScalarKernels {
+    private ScalarKernels() {}
+
+    static Kernel primitive(Primitive primitive, Lane lane) {
+        if (primitive == Primitive.WHERE) {
+            return where(lane);
+        }
+        if (primitive == Primitive.PERMUTED_INDEX) {
+            return ScalarKernels::permutedIndex;
+        }
+        return switch (lane) {
+            case FLOAT -> floats(floatFunction(primitive));
+            case DOUBLE -> doubles(doubleFunction(primitive));
+            case LONG -> longs(longFunction(primitive));
+        };
+    }
+
+    static Kernel conversion(Lane source) {
+        return (out, a, b, c, from, to) -> out.load(source.dtype(), a.array(), a.offset + from, 1, from, to - from);
+    }
+
+    /** Returns the kernel that keeps of each long what a narrower integer holds. */
+    static Kernel wrapping(DType dtype) {
+        int unused = Long.SIZE - Byte.SIZE * dtype.byteSize();
+        long mask = dtype == DType.UINT8 ? 0xFF : -1;
+        return (out, a, b, c, from, to) -> {
+            for (int i = from; i < to; i++) {
+                out.longs[out.offset + i] = (a.longs[a.offset + i] << unused >> unused) & mask;
+            }
+        };
+    }
+
+    /** Rounding a double result once more changes nothing for the arithmetic of floats. */
+    private static DoubleBinaryOperator floatFunction(Primitive primitive) {
+        return switch (primitive) {
+            case FLOOR_DIVIDE -> (x, y) -> Arithmetic.floorDivide((float) x, (float) y);
+            default -> doubleFunction(primitive);
+        };
+    }
+
+    static DoubleBinaryOperator doubleFunction(Primitive primitive) {
+        return switch (primitive) {
+            case NEGATE -> (x, y) -> -x;
+            case ABS -> (x, y) -> Math.abs(x);
+            case ADD -> (x, y) -> x + y;
+            case SUBTRACT -> (x, y) -> x - y;
+            case MULTIPLY -> (x, y) -> x * y;
+            case DIVIDE -> (x, y) -> x / y;
+            case FLOOR_DIVIDE -> Arithmetic::floorDivide;
+            case FMOD -> (x, y) -> x % y;
+            case REMAINDER -> Arithmetic::remainder;
+            case POWER -> Arithmetic::power;
+            case MAXIMUM -> Math::max;
+            case MINIMUM -> Math::min;
+            case EQUAL -> (x, y) -> x == y ? 1 : 0;
+            case NOT_EQUAL -> (x, y) -> x != y ? 1 : 0;
+            case LESS -> (x, y) -> x < y ? 1 : 0;
+            case LESS_EQUAL -> (x, y) -> x <= y ? 1 : 0;
+            case SQRT -> (x, y) -> Math.sqrt(x);
+            case EXP -> (x, y) -> StrictMath.exp(x);
+            case EXPM1 -> (x, y) -> StrictMath.expm1(x);
+            case LOG -> (x, y) -> StrictMath.log(x);
+            case LOG1P -> (x, y) -> StrictMath.log1p(x);
+            case SIN -> (x, y) -> StrictMath.sin(x);
+            case COS -> (x, y) -> StrictMath.cos(x);
+            case TAN -> (x, y) -> StrictMath.tan(x);
+            case ASIN -> (x, y) -> StrictMath.asin(x);
+            case ACOS -> (x, y) -> StrictMath.acos(x);
+            case ATAN -> (x, y) -> StrictMath.atan(x);
+            case SINH -> (x, y) -> StrictMath.sinh(x);
+            case COSH -> (x, y) -> StrictMath.cosh(x);
+            case TANH -> (x, y) -> StrictMath.tanh(x);
+            case FLOOR -> (x, y) -> Math.floor(x);
+            case CEIL -> (x, y) -> Math.ceil(x);
+            case ROUND -> (x, y) -> Math.rint(x);
+            case TRUNCATE -> (x, y) -> x < 0 ? Math.ceil(x) : Math.floor(x);
+            case ERF -> (x, y) -> Math.copySign(Erf.value(x), x);
+            case ERFC -> (x, y) -> Erfc.value(x);
+            case ERFINV -> (x, y) -> SpecialFunctions.erfinv(x);
+            case LGAMMA -> (x, y) -> SpecialFunctions.lgamma(x);
+            case DIGAMMA -> (x, y) -> Polygamma.digamma(x);
+            case I0 -> (x, y) -> SpecialFunctions.i0(x);
+            case COPY_SIGN -> Math::copySign;
+            case ATAN2 -> StrictMath::atan2;
+            case HYPOT -> StrictMath::hypot;
+            case IGAMMA -> SpecialFunctions::igamma;
+            case IGAMMAC -> SpecialFunctions::igammac;
+            case POLYGAMMA -> Polygamma::value;
+            case CAST, WHERE, RANDOM_BITS, PERMUTED_INDEX ->
+                throw new IllegalArgumentException(primitive + " is no function of floats");
+        };
+    }
+
+    static LongBinaryOperator longFunction(Primitive primitive) {
+        return switch (primitive) {
+            case NEGATE -> (x, y) -> -x;
+            case ABS -> (x, y) -> Math.abs(x);
+            case ADD -> (x, y) -> x + y;
+            case SUBTRACT -> (x, y) -> x - y;
+            case MULTIPLY -> (x, y) -> x * y;
+            case DIVIDE -> (x, y) -> x / Arithmetic.divisor(y);
+            case FLOOR_DIVIDE -> (x, y) -> Math.floorDiv(x, Arithmetic.divisor(y));
+            case FMOD -> (x, y) -> x % Arithmetic.divisor(y);
+            case REMAINDER -> (x, y) -> Math.floorMod(x, Arithmetic.divisor(y));
+            case POWER -> Arithmetic::integerPower;
+            case MAXIMUM -> Math::max;
+            case MINIMUM -> Math::min;
+            case EQUAL -> (x, y) -> x == y ? 1 : 0;
+            case NOT_EQUAL -> (x, y) -> x != y ? 1 : 0;
+            case LESS -> (x, y) -> x < y ? 1 : 0;
+            case LESS_EQUAL -> (x, y) -> x <= y ? 1 : 0;
+            case RANDOM_BITS -> CounterRandom::bits;
+            default -> throw new IllegalArgumentException(primitive + " is no function of integers");
+        };
+    }
+
+    private static Kernel floats(DoubleBinaryOperator function) {
+        return (out, a, b, c, from, to) -> {
+            for (int i = from; i < to; i++) {
+                out.floats[out.offset + i] =
+                        (float) function.applyAsDouble(a.floats[a.offset + i], b.floats[b.offset + i]);
+            }
+        };
+    }
+
+    private static Kernel doubles(DoubleBinaryOperator function) {
+        return (out, a, b, c, from, to) -> {
+            for (int i = from; i < to; i++) {
+                out.doubles[out.offset + i] = function.applyAsDouble(a.doubles[a.offset + i], b.doubles[b.offset + i]);
+            }
+        };
+    }
+
+    private static Kernel longs(LongBinaryOperator function) {
+        return (out, a, b, c, from, to) -> {
+            for (int i = from; i < to; i++) {
+                out.longs[out.offset + i] = function.applyAsLong(a.longs[a.offset + i], b.longs[b.offset + i]);
+            }
+        };
+    }
+
+    private static Kernel where(Lane lane) {
+        return switch (lane) {
+            case FLOAT ->
+                (out, a, b, c, from, to) -> {
+                    for (int i = from; i < to; i++) {
+                        float ifTrue = b.floats[b.offset + i];
+                        float ifFalse = c.floats[c.offset + i];
+                        out.floats[out.offset + i] = a.floats[a.offset + i] != 0 ? ifTrue : ifFalse;
+                    }
+                };
+            case DOUBLE ->
+                (out, a, b, c, from, to) -> {
+                    for (int i = from; i < to; i++) {
+                        double ifTrue = b.doubles[b.offset + i];
+                        double ifFalse = c.doubles[c.offset + i];
+                        out.doubles[out.offset + i] = a.doubles[a.offset + i] != 0 ? ifTrue : ifFalse;
+                    }
+                };
+            case LONG ->
+                (out, a, b, c, from, to) -> {
+                    for (int i = from; i < to; i++) {
+                        long ifTrue = b.longs[b.offset + i];
+                        long ifFalse = c.longs[c.offset + i];
+                        out.longs[out.offset + i] = a.longs[a.offset + i] != 0 ? ifTrue : ifFalse;
+                    }
+                };
+        };
+    }
+
+    private static void permutedIndex(Tile out, Tile seed, Tile length, Tile position, int from, int to) {
+        for (int i = from; i < to; i++) {
+            out.longs[out.offset + i] = CounterRandom.permutedIndex(
+                    seed.longs[seed.offset + i], length.longs[length.offset + i], position.longs[position.offset + i]);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package io.sparktensor.cpu;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Storage;
+import io.sparktensor.core.Tensor;
+import java.util.Arrays;
+
+/** Sums and searches along one axis, of int64 or float64 values. */
+public final class Scans {
+    private Scans() {}
+
+    public static Tensor cumulativeSum(Tensor values, int axis) {
+        Tensor sums = Storage.copy(values);
+        if (sums.shape().count() == 0) {
+            return sums;
+        }
+        AxisSplit split = AxisSplit.of(values.shape(), axis);
+        int inner = split.inner();
+        int slab = split.length() * inner;
+        for (int outer = 0; outer < split.outer(); outer++) {
+            int end = (outer + 1) * slab;
+            if (Storage.array(sums) instanceof double[] doubles) {
+                for (int i = outer * slab + inner; i < end; i++) {
+                    doubles[i] += doubles[i - inner];
+                }
+            } else if (Storage.array(sums) instanceof long[] longs) {
+                for (int i = outer * slab + inner; i < end; i++) {
+                    longs[i] += longs[i - inner];
+                }
+            }
+        }
+        return sums;
+    }
+
+    /** Sums values into {@code size} positions along an axis, by the row-major indices of the same shape. */
+    public static Tensor scatterSum(Tensor values, int axis, long[] indices, long size) {
+        Tensor sums = Storage.allocate(values.dtype(), values.shape().with(axis, size));
+        Object target = Storage.array(sums);
+        Object source = Storage.array(Storage.dense(values));
+        if (target instanceof double[] doubles) {
+            Arrays.fill(doubles, -0.0);
+        }
+        AxisSplit split = AxisSplit.of(values.shape(), axis);
+        int inner = split.inner();
+        int slab = split.length() * inner;
+        for (int first = 0, base = 0; first < indices.length; first += slab, base += (int) size * inner) {
+            int column = 0;
+            for (int i = first; i < first + slab; i++) {
+                int at = base + (int) indices[i] * inner + column;
+                if (target instanceof double[] doubles) {
+                    doubles[at] += ((double[]) source)[i];
+                } else {
+                    ((long[]) target)[at] += ((long[]) source)[i];
+                }
+                column = column + 1 == inner ? 0 : column + 1;
+            }
+        }
+        return sums;
+    }
+
+    /** For ascending edges [rows, n] and values [rows, m], counts the edges of its row that are at most each value. */
+    public static Tensor countAtMost(Tensor edges, Tensor values) {
+        Tensor result = Storage.allocate(DType.INT64, values.shape());
+        long[] counts = (long[]) Storage.array(result);
+        Object bounds = Storage.array(Storage.dense(edges));
+        Object sought = Storage.array(Storage.dense(values));
+        int length = edges.shape().intSize(1);
+        int width = values.shape().intSize(1);
+        for (int first = 0, row = 0; first < counts.length && length > 0; first += width, row += length) {
+            for (int i = first; i < first + width; i++) {
+                counts[i] = bounds instanceof double[] doubles
+                        ? countAtMost(doubles, row, length, ((double[]) sought)[i])
+                        : countAtMost((long[]) bounds, row, length, ((long[]) sought)[i]);
+            }
+        }
+        return result;
+    }
+
+    private static int countAtMost(double[] edges, int first, int length, double value) {
+        int low = first;
+        for (int rest = length; rest > 1; rest -= rest / 2) {
+            low += edges[low + rest / 2] <= value ? rest / 2 : 0;
+        }
+        return low - first + (edges[low] <= value ? 1 : 0);
+    }
+
+    private static int countAtMost(long[] edges, int first, int length, long value) {
+        int low = first;
+        for (int rest = length; rest > 1; rest -= rest / 2) {
+            low += edges[low + rest / 2] <= value ? rest / 2 : 0;
+        }
+        return low - first + (edges[low] <= value ? 1 : 0);
+    }
+}
