@@ -21,7 +21,18 @@ public final class Blas {
             scale(beta, c);
         } else {
             c.workspace()
-                    .blas("gemm", form(a), form(b), c.rows(), c.columns(), a.columns(), alpha, a.stored(), b.stored(), beta, c);
+                    .blas(
+                            "gemm",
+                            form(a),
+                            form(b),
+                            c.rows(),
+                            c.columns(),
+                            a.columns(),
+                            alpha,
+                            a.stored(),
+                            b.stored(),
+                            beta,
+                            c);
         }
     }
 

@@ -74,7 +74,8 @@ final class Netlib implements Library {
                     passed[next++] = buffer.arrayOffset();
                 } else if (argument instanceof Buffer buffer) {
                     outputs.put(next, buffer);
-                    passed[next] = holder(types[next], java.lang.reflect.Array.get(buffer.array(), buffer.arrayOffset()));
+                    passed[next] =
+                            holder(types[next], java.lang.reflect.Array.get(buffer.array(), buffer.arrayOffset()));
                     next++;
                 } else {
                     passed[next] = scalar(types[next], argument);

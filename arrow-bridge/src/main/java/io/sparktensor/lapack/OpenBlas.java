@@ -63,7 +63,8 @@ final class OpenBlas implements Library {
         String family = routine.substring(1);
         boolean single = routine.charAt(0) == 's';
         Class<?> result = FUNCTIONS.contains(family) ? (single ? float.class : double.class) : void.class;
-        Object value = invoke("cblas_" + routine, result, convert(single, !VECTOR_ROUTINES.contains(family), arguments));
+        Object value =
+                invoke("cblas_" + routine, result, convert(single, !VECTOR_ROUTINES.contains(family), arguments));
         return value instanceof Number number ? number.doubleValue() : 0;
     }
 

@@ -68,7 +68,12 @@ public final class Products {
         }
         Shape shape = batch.shape().range(rank, rank + 2);
         return Storage.wrap(
-                batch.dtype(), shape, Storage.array(batch), offset, Storage.stride(batch, rank), Storage.stride(batch, rank + 1));
+                batch.dtype(),
+                shape,
+                Storage.array(batch),
+                offset,
+                Storage.stride(batch, rank),
+                Storage.stride(batch, rank + 1));
     }
 
     private static void multiply(Tensor a, Tensor b, Tensor c) {

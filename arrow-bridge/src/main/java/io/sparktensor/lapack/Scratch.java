@@ -37,7 +37,8 @@ final class Scratch {
         if (pointer == null || pointer.isNull()) {
             throw Kind.LIMIT.error("there is no room for %d bytes of native scratch", size);
         }
-        this.bytes = pointer.capacity(padded).asByteBuffer().alignedSlice(CACHE_LINE).order(ByteOrder.nativeOrder());
+        this.bytes =
+                pointer.capacity(padded).asByteBuffer().alignedSlice(CACHE_LINE).order(ByteOrder.nativeOrder());
     }
 
     static synchronized Scratch take(int wanted) {

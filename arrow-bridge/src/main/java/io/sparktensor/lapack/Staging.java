@@ -20,7 +20,8 @@ final class Staging {
     /** Tells whether a tensor of rank 2 is better read row by row than column by column. */
     static boolean runsAlongRows(Tensor tensor) {
         boolean alongColumns = Storage.stride(tensor, 0) == 1 && tensor.shape().size(0) > 1;
-        return !alongColumns || (Storage.stride(tensor, 1) == 1 && tensor.shape().size(1) > 1);
+        return !alongColumns
+                || (Storage.stride(tensor, 1) == 1 && tensor.shape().size(1) > 1);
     }
 
     static void load(Tensor source, Matrix target) {
@@ -36,7 +37,9 @@ final class Staging {
     }
 
     private static boolean hasRuns(Tensor tensor) {
-        return !runsAlongRows(tensor) || Storage.stride(tensor, 1) == 1 || tensor.shape().size(1) <= 1;
+        return !runsAlongRows(tensor)
+                || Storage.stride(tensor, 1) == 1
+                || tensor.shape().size(1) <= 1;
     }
 
     private static void copy(Tensor tensor, Matrix matrix, boolean load) {

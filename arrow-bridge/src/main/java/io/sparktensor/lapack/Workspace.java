@@ -98,7 +98,8 @@ public final class Workspace implements AutoCloseable {
             try (Workspace work = nested()) {
                 Matrix reals = work.matrix(1, 1).fill(1);
                 IntBuffer integers = work.integers(1).put(0, 1);
-                requireValid(routine, library.lapack(named(routine), expand(arguments, reals.values(), integers, true)));
+                requireValid(
+                        routine, library.lapack(named(routine), expand(arguments, reals.values(), integers, true)));
                 // A float32 answer may have been rounded down.
                 int length = (int) Math.max(1, Math.ceil(reals.get(0, 0) * (1 + Math.ulp(1f))));
                 Buffer realWork = work.matrix(length, 1).values();

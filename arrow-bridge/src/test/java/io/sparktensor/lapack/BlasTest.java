@@ -9,7 +9,6 @@ import static io.sparktensor.lapack.TestRatios.multiply;
 import static io.sparktensor.lapack.TestRatios.orthogonality;
 import static io.sparktensor.lapack.TestRatios.solve;
 import static io.sparktensor.lapack.TestRatios.transpose;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -78,7 +77,8 @@ class BlasTest {
 
                 Matrix gram = staged(workspace, gaussian(dtype, 13, 13, 5), layouts, 0);
                 Blas.syrk(1, staged(workspace, a, layouts, 1), 0, gram);
-                assertThat(factorization(gram.mirrorLower().toTensor(), a, transpose(a))).isLessThan(THRESHOLD);
+                assertThat(factorization(gram.mirrorLower().toTensor(), a, transpose(a)))
+                        .isLessThan(THRESHOLD);
 
                 Matrix x = staged(workspace, b, layouts, 0);
                 Matrix triangle = staged(workspace, upper, layouts, 1);
@@ -131,7 +131,8 @@ class BlasTest {
         Tensor a = TestMatrices.fromFunction(DType.FLOAT64, rows, depth, (i, j) -> (i * 7 + j) % 5 - 2);
         Tensor b = transpose(TestMatrices.fromFunction(DType.FLOAT64, columns, depth, (i, j) -> (i + j * 3) % 7));
         assertThat(distance(Products.matmul(a, b), multiply(a, b))).isZero();
-        assertThat(distance(Products.matmul(transpose(b), b), multiply(transpose(b), b))).isZero();
+        assertThat(distance(Products.matmul(transpose(b), b), multiply(transpose(b), b)))
+                .isZero();
     }
 
     @Test

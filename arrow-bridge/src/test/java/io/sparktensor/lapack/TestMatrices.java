@@ -101,7 +101,9 @@ public final class TestMatrices {
                 a.dtype(),
                 a.shape().intSize(0),
                 a.shape().intSize(1),
-                (row, column) -> column >= first && column < first + count ? 0 : a.get(row, column).asDouble());
+                (row, column) -> column >= first && column < first + count
+                        ? 0
+                        : a.get(row, column).asDouble());
     }
 
     /** An element as a function of its place. */
@@ -165,7 +167,8 @@ public final class TestMatrices {
     private static double[] direction(int length, Random random) {
         double[] values = new double[length];
         Arrays.setAll(values, i -> random.nextGaussian());
-        double norm = Math.sqrt(Arrays.stream(values).map(value -> value * value).sum());
+        double norm =
+                Math.sqrt(Arrays.stream(values).map(value -> value * value).sum());
         return Arrays.stream(values).map(value -> value / norm).toArray();
     }
 }

@@ -30,7 +30,8 @@ public final class TestRatios {
     /** {@code |I - Q'Q| / (m eps)}. */
     public static double orthogonality(Tensor q) {
         Tensor identity = TestMatrices.identity(DType.FLOAT64, q.shape().intSize(1));
-        return ratio(distance(identity, multiply(transpose(q), q)), q.dtype(), (double) q.shape().size(0));
+        return ratio(distance(identity, multiply(transpose(q), q)), q.dtype(), (double)
+                q.shape().size(0));
     }
 
     /** The largest {@code |b - A x| / (|A| |x| eps)} over the columns. */
@@ -61,9 +62,12 @@ public final class TestRatios {
     public static double leastSquares(Tensor a, Tensor x, Tensor b) {
         Tensor residual = subtract(b, multiply(a, x));
         double scale = norm(b) == 0 ? 1 : norm(b);
-        double[] scaled = Arrays.stream(residual.toDoubleArray()).map(value -> value / scale).toArray();
+        double[] scaled = Arrays.stream(residual.toDoubleArray())
+                .map(value -> value / scale)
+                .toArray();
         double error = norm(multiply(transpose(Tensor.of(scaled, b.shape().toArray())), a));
-        long size = Math.max(Math.max(a.shape().size(0), a.shape().size(1)), b.shape().size(1));
+        long size = Math.max(
+                Math.max(a.shape().size(0), a.shape().size(1)), b.shape().size(1));
         return ratio(error, a.dtype(), norm(a), (double) size);
     }
 
