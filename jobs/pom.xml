@@ -33,6 +33,25 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>src/main/python</directory>
+        <targetPath>io/sparktensor/jobs/bench</targetPath>
+        <includes>
+          <include>*.py</include>
+        </includes>
+      </resource>
+      <resource>
+        <directory>../conf</directory>
+        <targetPath>io/sparktensor/jobs/cli</targetPath>
+        <includes>
+          <include>log4j2.properties</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
@@ -43,6 +62,31 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/spark-tensor-jobs.jar</outputFile>
+              <transformers combine.children="append">
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <mainClass>io.sparktensor.jobs.Main</mainClass>
+                  <manifestEntries>
+                    <Implementation-Version>${project.version}</Implementation-Version>
+                  </manifestEntries>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- Spark's jars, for bin/spark-tensor. It takes this file's time as that of the build, so this comes last. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>provided</includeScope>
+              <outputFile>${project.build.directory}/spark.classpath</outputFile>
+              <regenerateFile>true</regenerateFile>
             </configuration>
           </execution>
         </executions>

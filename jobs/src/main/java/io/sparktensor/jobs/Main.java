@@ -1,0 +1,58 @@
+package io.sparktensor.jobs;
+
+import io.sparktensor.jobs.cli.WrongCall;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.HelpCommand;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+
+/** The entry point of the jobs jar, which {@code spark-submit} calls. */
+@Command(
+        name = "spark-tensor",
+        description = "Tensors and dense linear algebra on Apache Spark.",
+        synopsisSubcommandLabel = "COMMAND",
+        versionProvider = Main.Version.class,
+        subcommands = {DoctorCommand.class, HelpCommand.class},
+        footer = {
+            "",
+            "For example, the principal components of the digits data:",
+            "  spark-tensor svd jobs/examples/digits.csv --columns 0-63 --center --k 3"
+        })
+public final class Main {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Print this help.")
+    boolean help;
+
+    @Option(names = "--version", versionHelp = true, description = "Print the version.")
+    boolean version;
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        int exitCode = commandLine().execute(arguments);
+        // YARN takes any call of exit, even with 0, for a failure.
+        if (exitCode != 0) {
+            System.exit(exitCode);
+        }
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new Main())
+                .setExpandAtFiles(false)
+                .setPosixClusteredShortOptionsAllowed(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setUsageHelpWidth(100)
+                .setUsageHelpLongOptionsMaxWidth(26)
+                .setParameterExceptionHandler(new WrongCall());
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"spark-tensor " + Main.class.getPackage().getImplementationVersion()};
+        }
+    }
+}

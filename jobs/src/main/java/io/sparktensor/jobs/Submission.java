@@ -1,0 +1,128 @@
+package io.sparktensor.jobs;
+
+import com.sun.management.OperatingSystemMXBean;
+import io.sparktensor.jobs.cli.Master;
+import io.sparktensor.jobs.cli.SparkOptions;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** What {@code bin/spark-tensor} passes to {@code spark-submit}: the user's settings, and defaults for the rest. */
+final class Submission {
+    private static final long MIB = 1 << 20;
+
+    private final Path root;
+    private final SparkOptions options;
+    private final Map<String, String> environment;
+    /** Everything that the user has set, here or in Spark's own defaults. */
+    private final Map<String, String> chosen = new HashMap<>();
+
+    private final Master master;
+
+    Submission(Path root, SparkOptions options, Map<String, String> environment) {
+        this.root = root;
+        this.options = options;
+        this.environment = environment;
+        if (options.propertiesFile().isEmpty()) {
+            sparkDefaults().filter(Files::isRegularFile).ifPresent(file -> chosen.putAll(SparkOptions.load(file)));
+        }
+        chosen.putAll(options.settings());
+        master = new Master(chosen.getOrDefault("spark.master", environment.getOrDefault("MASTER", "local[*]")));
+        if (master.needsDistribution() && sparkHome().isEmpty()) {
+            throw options.wrongCall("master " + master.url() + " needs a Spark distribution: set SPARK_HOME");
+        }
+    }
+
+    Map<String, String> environment() {
+        return master.isOnThisMachine() && !environment.containsKey("SPARK_LOCAL_IP")
+                ? Map.of("SPARK_LOCAL_IP", "127.0.0.1")
+                : Map.of();
+    }
+
+    /** Returns the arguments up to and including the jar. */
+    List<String> arguments() {
+        Map<String, String> settings = defaults();
+        settings.keySet().removeAll(chosen.keySet());
+        settings.putAll(options.commandLineSettings());
+        List<String> jars = gpuJars();
+        if (!jars.isEmpty()) {
+            Optional.ofNullable(chosen.get("spark.jars")).ifPresent(jars::add);
+            settings.put("spark.jars", String.join(",", jars));
+        }
+
+        List<String> arguments = new ArrayList<>(List.of("--master", master.url()));
+        options.propertiesFile().ifPresent(file -> arguments.addAll(List.of("--properties-file", file.toString())));
+        settings.forEach((key, value) -> arguments.addAll(List.of("--conf", key + "=" + value)));
+        arguments.add(uri(root.resolve("jobs/target/spark-tensor-jobs.jar")));
+        return arguments;
+    }
+
+    private Map<String, String> defaults() {
+        Map<String, String> defaults = new TreeMap<>();
+        if (master.isOneJvm() && !environment.containsKey("SPARK_DRIVER_MEMORY")) {
+            long memory = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class)
+                    .getTotalMemorySize();
+            // The rest is for OpenBLAS, Arrow and the page cache.
+            defaults.put("spark.driver.memory", Math.max(512, memory * 2 / 3 / MIB) + "m");
+        }
+        if (!options.verbose() && !"cluster".equals(chosen.get("spark.submit.deployMode"))) {
+            // spark-submit logs before the job can silence it.
+            defaults.put(
+                    "spark.driver.defaultJavaOptions",
+                    "\"-Dlog4j2.configurationFile=" + uri(root.resolve("conf/log4j2.properties")) + "\"");
+        }
+        return defaults;
+    }
+
+    /** Without a request for the GPU they come along only if this machine has one, since cuDF is large. */
+    private List<String> gpuJars() {
+        String backend = chosen.getOrDefault("spark.tensor.backend", "auto");
+        boolean wanted = backend.equalsIgnoreCase("gpu")
+                || (backend.equalsIgnoreCase("auto")
+                        && master.isOnThisMachine()
+                        && Files.exists(Path.of("/dev/nvidiactl")));
+        Path jar = root.resolve("gpu-udf/target/spark-tensor-gpu.jar");
+        Path libraries = jar.resolveSibling("gpu.classpath");
+        List<String> jars = new ArrayList<>();
+        if (wanted && Files.exists(jar) && Files.exists(libraries)) {
+            jars.add(uri(jar));
+            try {
+                for (String library : Files.readString(libraries).strip().split(File.pathSeparator, -1)) {
+                    jars.add(uri(Path.of(library)));
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return jars;
+    }
+
+    private Optional<Path> sparkHome() {
+        return directory("SPARK_HOME");
+    }
+
+    private Optional<Path> sparkDefaults() {
+        return directory("SPARK_CONF_DIR")
+                .or(() -> sparkHome().map(home -> home.resolve("conf")))
+                .map(conf -> conf.resolve("spark-defaults.conf"));
+    }
+
+    private Optional<Path> directory(String variable) {
+        return Optional.ofNullable(environment.get(variable))
+                .filter(value -> !value.isEmpty())
+                .map(Path::of);
+    }
+
+    private static String uri(Path file) {
+        return file.toUri().toString();
+    }
+}

@@ -1,0 +1,29 @@
+package io.sparktensor.jobs.cli;
+
+import io.sparktensor.core.TensorException;
+import io.sparktensor.core.TensorException.Kind;
+import java.util.Optional;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+
+/** How the command ends after an exception: its exit code, and a message without a stack trace. */
+record Failure(int exitCode, String message) {
+    static final int OTHER = 1;
+    static final int BAD_INPUT = 2;
+
+    static Failure of(Throwable thrown) {
+        Optional<TensorException> known = TensorException.within(thrown);
+        if (known.isPresent()) {
+            int exitCode = known.get().kind() == Kind.UNSUPPORTED ? OTHER : BAD_INPUT;
+            return new Failure(exitCode, String.valueOf(known.get().getMessage()));
+        }
+        if (ExceptionUtils.indexOfType(thrown, OutOfMemoryError.class) >= 0) {
+            return new Failure(
+                    OTHER,
+                    "out of memory: raise spark.driver.memory (on a cluster, spark.executor.memory) with --conf,"
+                            + " or choose a smaller --block");
+        }
+        Throwable cause = ExceptionUtils.getRootCause(thrown);
+        String firstLine = cause.toString().lines().findFirst().orElse("");
+        return new Failure(OTHER, firstLine + System.lineSeparator() + "Run again with --verbose for the details.");
+    }
+}

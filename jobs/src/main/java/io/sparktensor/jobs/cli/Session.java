@@ -1,0 +1,90 @@
+package io.sparktensor.jobs.cli;
+
+import java.io.File;
+import org.apache.commons.io.FileUtils;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+
+/** The Spark session of one command: a new application, or a share of the one that this JVM already runs. */
+final class Session implements AutoCloseable {
+    private static final String EXTENSIONS = "spark.sql.extensions";
+
+    private final SparkSession spark;
+    private final boolean owned;
+    private final @Nullable Progress progress;
+
+    private Session(SparkSession spark, boolean owned) {
+        this.spark = spark;
+        this.owned = owned;
+        this.progress = owned && Progress.isWanted() ? Progress.show(spark.sparkContext()) : null;
+    }
+
+    static Session open(String name, SparkOptions options, boolean columnFunctions) {
+        Option<SparkSession> running = SparkSession.getDefaultSession();
+        if (running.isDefined()) {
+            SparkSession share = running.get().newSession();
+            options.settings().forEach((key, value) -> {
+                if (key.startsWith("spark.tensor.")) {
+                    share.conf().set(key, value);
+                }
+            });
+            return new Session(share, false);
+        }
+        SparkConf conf = new SparkConf().setAppName(name);
+        // In cluster mode spark-submit has applied the properties file, which lies on another machine.
+        (isClusterMode() ? options.commandLineSettings() : options.settings()).forEach(conf::set);
+        addDefaults(conf);
+        if (columnFunctions) {
+            String ours = "io.sparktensor.spark.TensorExtensions";
+            String theirs = conf.get(EXTENSIONS, ours);
+            conf.set(EXTENSIONS, theirs.contains(ours) ? theirs : theirs + "," + ours);
+        }
+        return new Session(SparkSession.builder().config(conf).getOrCreate(), true);
+    }
+
+    private static void addDefaults(SparkConf conf) {
+        conf.setIfMissing("spark.master", "local[*]");
+        // Floating-point blocks do not compress, and trying takes time.
+        conf.setIfMissing("spark.shuffle.compress", "false");
+        conf.setIfMissing("spark.ui.showConsoleProgress", "false");
+        Master master = new Master(conf.get("spark.master"));
+        master.workerMemory().ifPresent(memory -> conf.setIfMissing("spark.executor.memory", memory));
+        if (master.isOnThisMachine()) {
+            conf.setIfMissing("spark.ui.enabled", "false");
+            conf.setIfMissing("spark.driver.host", "127.0.0.1");
+        }
+        if (master.isOneJvm()) {
+            // Tasks see the driver's classes, so serving them the jars would only delay the first one.
+            conf.set("spark.jars", "");
+        }
+    }
+
+    static boolean isClusterMode() {
+        return "cluster".equals(System.getProperty("spark.submit.deployMode"));
+    }
+
+    SparkSession spark() {
+        return spark;
+    }
+
+    @Override
+    public void close() {
+        if (progress != null) {
+            progress.close();
+        }
+        if (!owned) {
+            return;
+        }
+        String application = spark.sparkContext().applicationId();
+        boolean localCluster =
+                new Master(spark.sparkContext().master()).workerMemory().isPresent();
+        spark.stop();
+        if (localCluster) {
+            // Each of its executors has left a copy of the jar in the workers' folder.
+            File work = new File(System.getenv("SPARK_HOME"), "work/" + application);
+            FileUtils.listFiles(work, new String[] {"jar"}, true).forEach(FileUtils::deleteQuietly);
+        }
+    }
+}

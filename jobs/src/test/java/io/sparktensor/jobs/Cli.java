@@ -1,0 +1,37 @@
+package io.sparktensor.jobs;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+
+/** Runs the command in this JVM, on one Spark application that all tests share. */
+public final class Cli {
+    /** What a call printed, and how it ended. */
+    public record Result(int exitCode, String out, String err) {}
+
+    private Cli() {}
+
+    /** Returns the shared session, which commands find as the default one. */
+    public static SparkSession spark() {
+        return SparkSession.builder()
+                .master("local[2]")
+                .config("spark.ui.enabled", false)
+                .config("spark.driver.host", "127.0.0.1")
+                .config("spark.sql.shuffle.partitions", 2)
+                .config("spark.sql.extensions", "io.sparktensor.spark.TensorExtensions")
+                .getOrCreate();
+    }
+
+    /** Runs a command; each argument, such as a path, is passed as its text. */
+    public static Result run(Object... arguments) {
+        spark();
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        int exitCode = Main.commandLine()
+                .setOut(new PrintWriter(out))
+                .setErr(new PrintWriter(err))
+                .execute(Stream.of(arguments).map(String::valueOf).toArray(String[]::new));
+        return new Result(exitCode, out.toString(), err.toString());
+    }
+}
