@@ -6,9 +6,9 @@ import java.io.Writer;
 /** Passes text on, after wiping the progress line, and keeps a copy for the status file. */
 final class Echo extends Writer {
     private final Writer target;
-    private final StringBuffer copy;
+    private final StringBuilder copy;
 
-    Echo(Writer target, StringBuffer copy) {
+    Echo(Writer target, StringBuilder copy) {
         this.target = target;
         this.copy = copy;
     }

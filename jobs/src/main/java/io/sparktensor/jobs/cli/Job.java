@@ -38,7 +38,7 @@ public abstract class Job implements Callable<Integer> {
             description = "Print this help.")
     boolean help;
 
-    private final StringBuffer printed = new StringBuffer();
+    private final StringBuilder printed = new StringBuilder();
     private @Nullable Session session;
 
     /** Does the work, and returns the exit code. A {@link TensorException} reports bad input. */
@@ -72,7 +72,7 @@ public abstract class Job implements Callable<Integer> {
 
     /** Returns the stream for warnings and notes. */
     protected final PrintWriter err() {
-        return new PrintWriter(new Echo(command.commandLine().getErr(), new StringBuffer()), true);
+        return new PrintWriter(new Echo(command.commandLine().getErr(), new StringBuilder()), true);
     }
 
     protected final ParameterException wrongCall(String message) {
