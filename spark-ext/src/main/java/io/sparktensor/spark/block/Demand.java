@@ -1,0 +1,98 @@
+package io.sparktensor.spark.block;
+
+import io.sparktensor.core.Tensor;
+import io.sparktensor.spark.runtime.Iterators;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Which block of a grid each of some placed units of work wants. */
+@SuppressWarnings("ArrayRecordComponent") // one number for each block; equals and hashCode look inside
+record Demand(Grid grid, int[] wanted, Placement units) implements Serializable {
+    boolean isLayoutOf(Blocks source) {
+        return grid.equals(source.grid())
+                && units.equals(source.placement())
+                && IntStream.range(0, wanted.length).allMatch(unit -> wanted[unit] == unit);
+    }
+
+    /** Returns each block that the units of a partition want, once. */
+    int[] blocksFor(int partition) {
+        return Arrays.stream(units.blocksOf(partition))
+                .map(unit -> wanted[unit])
+                .distinct()
+                .toArray();
+    }
+
+    /** Returns, for each block, the first unit of every partition that wants it. */
+    Map<Integer, List<Integer>> firstUnitsByBlock() {
+        Map<Integer, List<Integer>> first = new HashMap<>();
+        Set<Long> seen = new HashSet<>();
+        for (int unit = 0; unit < wanted.length; unit++) {
+            if (seen.add((long) wanted[unit] * units.numPartitions() + units.partitionOf(unit))) {
+                first.computeIfAbsent(wanted[unit], block -> new ArrayList<>()).add(unit);
+            }
+        }
+        return first;
+    }
+
+    /** Gives each unit of a partition its block, which is made once and kept until its last unit has it. */
+    Iterator<Block> serve(int partition, IntFunction<Tensor> maker) {
+        int[] own = units.blocksOf(partition);
+        Map<Integer, Integer> lastUnits = new HashMap<>();
+        Arrays.stream(own).forEach(unit -> lastUnits.put(wanted[unit], unit));
+        Map<Integer, Tensor> made = new HashMap<>();
+        return Iterators.map(own, unit -> {
+            Tensor tensor = made.computeIfAbsent(wanted[unit], maker::apply);
+            if (lastUnits.remove(wanted[unit], unit)) {
+                made.remove(wanted[unit]);
+            }
+            return new Block(unit, tensor);
+        });
+    }
+
+    /**
+     * Returns the partitions of a tensor that each partition of units would read, or null if that is more than one, or
+     * one that another reads too, while reading is not free.
+     */
+    int @Nullable [][] partitionsRead(Blocks source, boolean free) {
+        List<Set<Integer>> reads = new ArrayList<>();
+        IntStream.range(0, units.numPartitions()).forEach(partition -> reads.add(new TreeSet<>()));
+        Set<Integer> taken = new HashSet<>();
+        for (int unit = 0; unit < wanted.length; unit++) {
+            Set<Integer> own = reads.get(units.partitionOf(unit));
+            for (int part : source.grid().overlapping(grid.window(wanted[unit]))) {
+                int partition = source.placement().partitionOf(part);
+                if (own.add(partition) && !free && (own.size() > 1 || !taken.add(partition))) {
+                    return null;
+                }
+            }
+        }
+        return reads.stream()
+                .map(own -> own.stream().mapToInt(Integer::intValue).toArray())
+                .toArray(int[][]::new);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Demand demand
+                && grid.equals(demand.grid)
+                && units.equals(demand.units)
+                && Arrays.equals(wanted, demand.wanted);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(grid, units);
+    }
+}

@@ -1,0 +1,39 @@
+package io.sparktensor.spark.block;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException.Kind;
+import org.apache.spark.network.util.JavaUtils;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.Utils;
+
+/** What the driver can take. */
+final class DriverLimits {
+    private static final String RESULT_LIMIT = "spark.driver.maxResultSize";
+
+    /** While it is collected, a tensor is held as task results, as blocks and as a whole. */
+    private static final int COPIES = 3;
+
+    private DriverLimits() {}
+
+    static void requireCollectable(SparkSession spark, DType dtype, Shape shape) {
+        long bytes = shape.count() * dtype.byteSize();
+        long resultLimit =
+                JavaUtils.byteStringAsBytes(spark.sparkContext().getConf().get(RESULT_LIMIT, "1g"));
+        long heap = Runtime.getRuntime().maxMemory();
+        String limit;
+        if (resultLimit > 0 && bytes >= resultLimit) {
+            limit = RESULT_LIMIT + " (" + Utils.bytesToString(resultLimit) + ")";
+        } else if (bytes > heap / COPIES) {
+            limit = "a third of the driver's memory (" + Utils.bytesToString(heap) + ")";
+        } else if (shape.count() > Tensor.MAX_ELEMENTS) {
+            limit = "the " + Tensor.MAX_ELEMENTS + " elements of a local tensor";
+        } else {
+            return;
+        }
+        throw Kind.LIMIT.error(
+                "collect: %s %s is %s, past %s; write it to a file, or collect a slice",
+                dtype, shape, Utils.bytesToString(bytes), limit);
+    }
+}

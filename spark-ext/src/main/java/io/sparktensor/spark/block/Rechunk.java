@@ -1,0 +1,184 @@
+package io.sparktensor.spark.block;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.Window;
+import io.sparktensor.program.Source;
+import io.sparktensor.spark.runtime.Iterators;
+import io.sparktensor.spark.runtime.NarrowRdd;
+import io.sparktensor.spark.runtime.Reuse;
+import io.sparktensor.spark.runtime.Sessions;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.WeakHashMap;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.storage.StorageLevel;
+
+/**
+ * Cuts and places a tensor anew, in the cheapest of three ways: by reading its origin again, by reading its partitions
+ * where they are, or by a shuffle.
+ */
+public final class Rechunk {
+    /** For each RDD the shuffles of it that some plan still holds, so that two readers of one layout share one. */
+    private static final Map<Object, Map<Demand, WeakReference<RDD<Parcel>>>> SHUFFLES = new WeakHashMap<>();
+
+    private Rechunk() {}
+
+    /** Returns the tensor under another grid, with its keys. */
+    public static Blocks to(Blocks source, Grid grid) {
+        return grid.equals(source.grid()) ? source : to(source, grid, placementFor(source, grid));
+    }
+
+    public static Blocks to(Blocks source, Grid grid, Placement placement) {
+        if (grid.equals(source.grid()) && placement.equals(source.placement())) {
+            return source;
+        }
+        Source.Portable origin = source.origin();
+        if (origin != null) {
+            return Blocks.read(source.spark(), "read again", origin, grid, placement)
+                    .withKeys(source.keys());
+        }
+        JavaRDD<Block> moved =
+                spread(source, grid, IntStream.range(0, grid.blockCount()).toArray(), placement);
+        return Blocks.of(source.spark(), "rechunk", source.dtype(), grid, placement, moved)
+                .withKeys(source.keys());
+    }
+
+    /**
+     * Gives each of some units of work one block of a tensor under another grid. Units may want the same block, which
+     * then travels once to each partition, and blocks that no unit wants stay where they are.
+     *
+     * @param wanted for each unit, its block of {@code grid}
+     * @return one element for each unit, under the unit's number, in the order of {@link Blocks}
+     */
+    public static JavaRDD<Block> spread(Blocks source, Grid grid, int[] wanted, Placement units) {
+        Demand demand = new Demand(grid, wanted, units);
+        if (demand.isLayoutOf(source)) {
+            return source.rdd();
+        }
+        Source.Portable origin = source.origin();
+        if (origin != null) {
+            return Reuse.rereadable(reread(source, origin, demand));
+        }
+        int[][] reads = demand.partitionsRead(source, isSharedCache(source));
+        return Reuse.rereadable(reads == null ? shuffle(source, demand) : readInPlace(source, demand, reads));
+    }
+
+    /** Tells whether any task can read any block of a tensor at no cost. */
+    public static boolean isSharedCache(Blocks source) {
+        StorageLevel level = source.rdd().getStorageLevel();
+        return level.useMemory() && level.deserialized() && Sessions.sharesMemory(source.spark(), source.bytes());
+    }
+
+    /** Returns where the blocks of another grid lie best: with the old ones if that needs no shuffle. */
+    public static Placement placementFor(Blocks source, Grid grid) {
+        Placement standard = Placement.standard(source.spark(), grid);
+        if (source.origin() != null || grid.shape().count() == 0) {
+            return standard;
+        }
+        int[] homes = new int[grid.blockCount()];
+        for (int block = 0; block < homes.length; block++) {
+            int[] parts = source.grid().overlapping(grid.window(block));
+            homes[block] = parts[0];
+            int home = source.placement().partitionOf(parts[0]);
+            if (Arrays.stream(parts).anyMatch(part -> source.placement().partitionOf(part) != home)) {
+                return standard;
+            }
+        }
+        Placement inPlace = source.placement().following(homes);
+        return inPlace.numPartitions() < standard.numPartitions() ? standard : inPlace;
+    }
+
+    private static JavaRDD<Block> reread(Blocks source, Source.Portable origin, Demand demand) {
+        return NarrowRdd.of(
+                source.rdd().context(),
+                demand.units().numPartitions(),
+                List.of(),
+                (partition, inputs) -> demand.serve(
+                        partition, block -> origin.read(demand.grid().window(block))));
+    }
+
+    private static JavaRDD<Block> readInPlace(Blocks source, Demand demand, int[][] reads) {
+        DType dtype = source.dtype();
+        Grid from = source.grid();
+        Placement placement = source.placement();
+        return NarrowRdd.of(
+                source.rdd().context(),
+                reads.length,
+                List.of(new NarrowRdd.Parent<>(source.rdd(), reads)),
+                (partition, inputs) -> {
+                    BlockReader reader = new BlockReader(placement, parent -> inputs.open(0, parent));
+                    for (int block : demand.blocksFor(partition)) {
+                        Arrays.stream(from.overlapping(demand.grid().window(block)))
+                                .forEach(reader::expect);
+                    }
+                    return demand.serve(partition, block -> {
+                        Window window = demand.grid().window(block);
+                        Assembly assembly = new Assembly(dtype, window);
+                        for (int part : from.overlapping(window)) {
+                            assembly.add(from.window(part), reader.take(part));
+                        }
+                        return assembly.tensor();
+                    });
+                });
+    }
+
+    private static JavaRDD<Block> shuffle(Blocks source, Demand demand) {
+        DType dtype = source.dtype();
+        Grid from = source.grid();
+        JavaRDD<Parcel> pieces = pieces(source, demand);
+        return NarrowRdd.over(pieces, (partition, inputs) -> {
+            // Pieces are copied into their blocks as they arrive, so the task never holds both in full.
+            Map<Integer, Assembly> blocks = new HashMap<>();
+            for (int block : demand.blocksFor(partition)) {
+                blocks.put(block, new Assembly(dtype, demand.grid().window(block)));
+            }
+            inputs.open(0, partition).forEachRemaining(piece -> {
+                int block = demand.wanted()[piece.target()];
+                Window held = demand.grid().window(block).intersect(from.window((int) piece.sender()));
+                Objects.requireNonNull(blocks.get(block)).add(held, piece.tensor(0));
+            });
+            return demand.serve(
+                    partition,
+                    block -> Objects.requireNonNull(blocks.remove(block)).tensor());
+        });
+    }
+
+    private static synchronized JavaRDD<Parcel> pieces(Blocks source, Demand demand) {
+        var known = SHUFFLES.computeIfAbsent(source.rdd().rdd(), rdd -> new HashMap<>());
+        known.values().removeIf(shuffle -> shuffle.get() == null);
+        RDD<Parcel> shared =
+                Optional.ofNullable(known.get(demand)).map(WeakReference::get).orElse(null);
+        if (shared != null) {
+            return shared.toJavaRDD();
+        }
+        Grid from = source.grid();
+        JavaRDD<Parcel> cut = source.rdd().mapPartitions(blocks -> {
+            Map<Integer, List<Integer>> receivers = demand.firstUnitsByBlock();
+            return Iterators.flatMap(blocks, block -> cut(block, from.window(block.index()), demand.grid(), receivers));
+        });
+        JavaRDD<Parcel> pieces = Exchange.unordered(cut, demand.units());
+        known.put(demand, new WeakReference<>(pieces.rdd()));
+        return pieces;
+    }
+
+    private static Iterator<Parcel> cut(Block block, Window held, Grid grid, Map<Integer, List<Integer>> receivers) {
+        List<Parcel> pieces = new ArrayList<>();
+        for (int overlapped : grid.overlapping(held)) {
+            Tensor piece = held.intersect(grid.window(overlapped)).of(block.tensor(), held);
+            for (int unit : receivers.getOrDefault(overlapped, List.of())) {
+                pieces.add(new Parcel(unit, block.index(), piece));
+            }
+        }
+        return pieces.iterator();
+    }
+}

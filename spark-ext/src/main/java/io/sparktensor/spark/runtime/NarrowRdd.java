@@ -1,0 +1,162 @@
+package io.sparktensor.spark.runtime;
+
+import java.io.IOException;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import org.apache.spark.Dependency;
+import org.apache.spark.NarrowDependency;
+import org.apache.spark.Partition;
+import org.apache.spark.SparkContext;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.rdd.RDD;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.reflect.ClassTag;
+
+/**
+ * An RDD whose tasks read chosen partitions of any number of parents, without a shuffle. Unlike a function given to
+ * {@code mapPartitions}, a task opens its inputs itself, so it can skip one or catch its failure.
+ */
+public final class NarrowRdd<I, T> extends RDD<T> {
+    private static final long serialVersionUID = 1;
+
+    /** A parent, and for each partition of the child the partitions of the parent that it may read. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    public record Parent<I>(JavaRDD<I> rdd, int[][] reads) {
+        /** Returns a parent of which each task reads the partition with its own number. */
+        public static <I> Parent<I> oneToOne(JavaRDD<I> rdd) {
+            int[][] reads = new int[rdd.getNumPartitions()][];
+            Arrays.setAll(reads, partition -> new int[] {partition});
+            return new Parent<>(rdd, reads);
+        }
+    }
+
+    /** What a task reads. */
+    public interface Inputs<I> {
+        Iterator<I> open(int parent, int partition);
+    }
+
+    /** The work of one task. */
+    public interface Task<I, T> extends Serializable {
+        Iterator<T> compute(int partition, Inputs<I> inputs);
+    }
+
+    private final int partitionCount;
+    private final Task<I, T> task;
+
+    private NarrowRdd(SparkContext context, List<Dependency<?>> parents, int partitionCount, Task<I, T> task) {
+        super(context, CollectionConverters.asScala(parents).toList(), objectTag());
+        this.partitionCount = partitionCount;
+        this.task = task;
+    }
+
+    public static <I, T> JavaRDD<T> of(SparkContext context, int partitions, List<Parent<I>> parents, Task<I, T> task) {
+        List<Dependency<?>> dependencies = new ArrayList<>();
+        parents.forEach(parent -> dependencies.add(new Reads<>(parent.rdd().rdd(), parent.reads())));
+        return new NarrowRdd<>(context, dependencies, partitions, task).toJavaRDD();
+    }
+
+    /** Returns an RDD whose tasks read the partition with their own number of one parent. */
+    public static <I, T> JavaRDD<T> over(JavaRDD<I> parent, Task<I, T> task) {
+        return of(parent.context(), parent.getNumPartitions(), List.of(Parent.oneToOne(parent)), task);
+    }
+
+    /** Returns the class tag that Spark's Java API gives every RDD. */
+    public static <T> ClassTag<T> objectTag() {
+        return ClassTag.apply(Object.class);
+    }
+
+    @Override
+    public Partition[] getPartitions() {
+        Partition[] partitions = new Partition[partitionCount];
+        Arrays.setAll(partitions, index -> new Part(index, CollectionConverters.asJava(dependencies())));
+        return partitions;
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // every parent holds elements of type I
+    public scala.collection.Iterator<T> compute(Partition split, TaskContext context) {
+        Inputs<I> inputs = (parent, partition) -> {
+            RDD<I> rdd = (RDD<I>) dependencies().apply(parent).rdd();
+            return CollectionConverters.asJava(rdd.iterator(((Part) split).parent(parent, partition), context));
+        };
+        return CollectionConverters.asScala(task.compute(split.index(), inputs));
+    }
+
+    static final class Reads<I> extends NarrowDependency<I> {
+        private static final long serialVersionUID = 1;
+
+        private final transient int[][] reads;
+
+        Reads(RDD<I> parent, int[][] reads) {
+            super(parent);
+            this.reads = reads;
+        }
+
+        @Override
+        public Seq<Object> getParents(int partition) {
+            List<Object> parents = new ArrayList<>();
+            Arrays.stream(reads[partition]).forEach(parents::add);
+            return CollectionConverters.asScala(parents).toList();
+        }
+
+        /** Tells whether some partition of the parent is read by several tasks. */
+        boolean fansOut() {
+            int[] all = Arrays.stream(reads).flatMapToInt(Arrays::stream).toArray();
+            return Arrays.stream(all).distinct().count() < all.length;
+        }
+    }
+
+    private static final class Part implements Partition {
+        private static final long serialVersionUID = 1;
+
+        private final int index;
+        private final transient List<Dependency<?>> dependencies;
+        private final ArrayList<HashMap<Integer, Partition>> parents = new ArrayList<>();
+
+        Part(int index, List<Dependency<?>> dependencies) {
+            this.index = index;
+            this.dependencies = dependencies;
+        }
+
+        @Override
+        public int index() {
+            return index;
+        }
+
+        Partition parent(int parent, int partition) {
+            return Objects.requireNonNull(parents.get(parent).get(partition), "an undeclared partition");
+        }
+
+        /** Looks the parents' partitions up for each task anew, since a checkpoint replaces them. */
+        private synchronized void writeObject(ObjectOutputStream out) throws IOException {
+            parents.clear();
+            for (Dependency<?> dependency : dependencies) {
+                HashMap<Integer, Partition> read = new HashMap<>();
+                for (int partition : ((Reads<?>) dependency).reads[index]) {
+                    read.put(partition, dependency.rdd().partitions()[partition]);
+                }
+                parents.add(read);
+            }
+            out.defaultWriteObject();
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return this == other;
+        }
+
+        @Override
+        public int hashCode() {
+            return index;
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package io.sparktensor.spark.runtime;
+
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.local.Backends;
+import io.sparktensor.program.Backend;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.BinaryOperator;
+import org.apache.spark.network.util.JavaUtils;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * The {@code spark.tensor.*} settings of a session. They are read when an operator is called, and travel to the
+ * executors in its closures.
+ *
+ * @param backend {@code auto}, {@code cpu} or {@code gpu}
+ * @param singleTaskBytes a problem under this size is solved in one task
+ * @param directReads whether, in local mode, tasks read each other's cached blocks in place of a shuffle
+ */
+public record Settings(String backend, long singleTaskBytes, boolean directReads) implements Serializable {
+    public static final String BACKEND = "spark.tensor.backend";
+    public static final String SINGLE_TASK_BYTES = "spark.tensor.singleTaskBytes";
+    public static final String DIRECT_READS = "spark.tensor.directReads";
+
+    public static Settings of(SparkSession spark) {
+        return of((key, fallback) -> spark.conf().get(key, fallback));
+    }
+
+    /** Reads the settings through a function from a key and its default to the value. */
+    public static Settings of(BinaryOperator<String> lookup) {
+        return new Settings(
+                choice(lookup, BACKEND, "auto", "cpu", "gpu"),
+                bytes(lookup, SINGLE_TASK_BYTES, "16m"),
+                choice(lookup, DIRECT_READS, "true", "false").equals("true"));
+    }
+
+    /** Returns the chosen back end of the JVM that calls this, which is meant to be a task's. */
+    public Backend openBackend() {
+        return Backends.named(backend);
+    }
+
+    /** Tells whether a problem of so many bytes is solved in one task. */
+    public boolean fitsOneTask(long bytes) {
+        return bytes < singleTaskBytes;
+    }
+
+    private static String choice(BinaryOperator<String> lookup, String key, String... defaultFirst) {
+        String value = lookup.apply(key, defaultFirst[0]);
+        String word = value.strip().toLowerCase(Locale.ROOT);
+        if (!List.of(defaultFirst).contains(word)) {
+            throw Kind.ARGUMENT.error("%s is '%s'; use one of %s", key, value, String.join(", ", defaultFirst));
+        }
+        return word;
+    }
+
+    private static long bytes(BinaryOperator<String> lookup, String key, String fallback) {
+        String value = lookup.apply(key, fallback);
+        try {
+            return JavaUtils.byteStringAsBytes(value);
+        } catch (IllegalArgumentException e) {
+            throw Kind.ARGUMENT.error("%s is '%s'; use a size such as 0, 512k or 16m", key, value);
+        }
+    }
+}
