@@ -11,6 +11,7 @@ import io.sparktensor.cpu.CpuBackend;
 import io.sparktensor.cpu.Indexing;
 import io.sparktensor.cpu.Scans;
 import io.sparktensor.cpu.Sorting;
+import io.sparktensor.lapack.Products;
 import io.sparktensor.program.Backend;
 import io.sparktensor.program.Bounds;
 import io.sparktensor.program.Engine;
@@ -134,7 +135,7 @@ public final class LocalEngine implements Engine {
 
     @Override
     public Node matmul(Node left, Node right) {
-        throw new UnsupportedOperationException("matmul");
+        return Node.of(Products.matmul(fetch(left), fetch(right)));
     }
 
     @Override
