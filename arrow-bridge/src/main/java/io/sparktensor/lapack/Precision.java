@@ -1,0 +1,38 @@
+package io.sparktensor.lapack;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Storage;
+import io.sparktensor.core.Tensor;
+
+/** Moves matrices to float64, in which tall factorizations run whatever the input, and back. */
+public final class Precision {
+    private Precision() {}
+
+    /** Returns the dtype of the factors of a matrix: integers become float64. */
+    public static DType ofFactors(DType input) {
+        return input == DType.FLOAT32 ? input : DType.FLOAT64;
+    }
+
+    /** Returns the distance from 1 to the next number in the factors of a matrix of this dtype. */
+    public static double ulp(DType input) {
+        return input == DType.FLOAT32 ? Math.ulp(1f) : Math.ulp(1.0);
+    }
+
+    /** Returns the values as float32 or float64, without a copy if they have that dtype. */
+    public static Tensor to(DType dtype, Tensor tensor) {
+        if (tensor.dtype() == dtype) {
+            return tensor;
+        }
+        Object values = dtype == DType.FLOAT32 ? tensor.toFloatArray() : tensor.toDoubleArray();
+        return Storage.wrap(dtype, tensor.shape(), values);
+    }
+
+    /** Writes a matrix into a view of a tensor, which may have the other precision. */
+    static void store(Matrix source, Tensor target) {
+        if (source.dtype() == target.dtype()) {
+            source.storeIn(target);
+        } else {
+            Storage.copy(to(target.dtype(), source.toTensor()), target);
+        }
+    }
+}

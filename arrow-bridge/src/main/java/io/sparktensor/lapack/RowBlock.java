@@ -1,0 +1,132 @@
+package io.sparktensor.lapack;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.core.Views;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Consecutive rows of a tall matrix, given as parts that stand side by side, such as {@code [1 A B]}. Centring,
+ * weighting and conversion to float64 happen a panel at a time, so none of them copies the block.
+ */
+public final class RowBlock {
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    private record Part(String name, Tensor values, double @Nullable [] centre) {}
+
+    private final long firstRow;
+    private final List<Part> parts;
+    private final double @Nullable [] rowScales;
+
+    private RowBlock(long firstRow, List<Part> parts, double @Nullable [] rowScales) {
+        this.firstRow = firstRow;
+        this.parts = parts;
+        this.rowScales = rowScales;
+    }
+
+    /**
+     * Returns the rows of a matrix of any dtype.
+     *
+     * @param name what an error calls the matrix
+     * @param firstRow where these rows start in it
+     */
+    public static RowBlock of(String name, Tensor rows, long firstRow) {
+        return new RowBlock(firstRow, List.of(new Part(name, rows, null)), null);
+    }
+
+    /** Returns matrices of one dtype and width, one below the other. */
+    public static RowBlock stacked(List<Tensor> matrices) {
+        return of("a factor", Matrices.stacked(matrices), 0);
+    }
+
+    /** Returns these rows with further columns on the right. */
+    public RowBlock beside(String name, Tensor columns) {
+        return inserted(parts.size(), new Part(name, columns, null));
+    }
+
+    /** Returns these rows with a column of ones on the left. */
+    public RowBlock withOnes() {
+        Tensor ones = Views.expand(Tensor.of(new double[] {1}, 1, 1), Shape.of(rows(), 1));
+        return inserted(0, new Part("the intercept", ones, null));
+    }
+
+    /** Returns the rows of a single part, less one value for each column. */
+    public RowBlock centred(double[] centre) {
+        Part only = parts.get(0);
+        return new RowBlock(firstRow, List.of(new Part(only.name(), only.values(), centre)), rowScales);
+    }
+
+    /** Returns these rows, each times the square root of its weight. */
+    public RowBlock weighted(Tensor weights) {
+        double[] scales = weights.toDoubleArray();
+        for (int row = 0; row < scales.length; row++) {
+            if (!Double.isFinite(scales[row]) || scales[row] < 0) {
+                throw Kind.ARGUMENT.error(
+                        "the weight of row %d is %s, but must be finite and not negative", firstRow + row, scales[row]);
+            }
+            scales[row] = Math.sqrt(scales[row]);
+        }
+        return new RowBlock(firstRow, parts, scales);
+    }
+
+    public int rows() {
+        return parts.get(0).values().shape().intSize(0);
+    }
+
+    public int columns() {
+        return parts.stream().mapToInt(part -> part.values().shape().intSize(1)).sum();
+    }
+
+    /** Fills a float64 panel with the rows from {@code first} on. */
+    Matrix load(int first, Matrix panel) {
+        int column = 0;
+        for (Part part : parts) {
+            int width = part.values().shape().intSize(1);
+            panel.columns(column, width).load(prepared(part, first, panel.rows()));
+            column += width;
+        }
+        return panel;
+    }
+
+    /** As {@link #load}, but refuses NaN and infinities with their place. */
+    Matrix loadFinite(int first, Matrix panel) {
+        if (Finite.all(load(first, panel))) {
+            return panel;
+        }
+        try (Workspace workspace = panel.workspace().nested()) {
+            for (Part part : parts) {
+                Tensor values = Precision.to(DType.FLOAT64, Matrices.rows(part.values(), first, panel.rows()));
+                Finite.require(workspace.stage(values), part.name(), firstRow + first, 0);
+            }
+        }
+        throw Kind.ARGUMENT.error("weighting or centring overflows in or after row %d", firstRow + first);
+    }
+
+    private Tensor prepared(Part part, int first, int count) {
+        Tensor rows = Matrices.rows(part.values(), first, count);
+        double[] centre = part.centre();
+        if (centre == null && rowScales == null) {
+            return Precision.to(DType.FLOAT64, rows);
+        }
+        double[] values = rows.toDoubleArray();
+        int width = rows.shape().intSize(1);
+        double[] subtracted = centre == null ? new double[width] : centre;
+        for (int row = 0; row < count; row++) {
+            double scale = rowScales == null ? 1 : rowScales[first + row];
+            int start = row * width;
+            for (int column = 0; column < width; column++) {
+                values[start + column] = (values[start + column] - subtracted[column]) * scale;
+            }
+        }
+        return Tensor.of(values, count, width);
+    }
+
+    private RowBlock inserted(int position, Part part) {
+        List<Part> more = new ArrayList<>(parts);
+        more.add(position, part);
+        return new RowBlock(firstRow, more, rowScales);
+    }
+}
