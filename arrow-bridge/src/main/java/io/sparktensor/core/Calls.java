@@ -14,10 +14,14 @@ final class Calls {
 
     /** Calls an operator whose first argument is the receiver, and returns all its outputs. */
     static List<Object> all(TensorValue<?> self, String operator, @Nullable Object... rest) {
-        Object[] arguments = new Object[rest.length + 1];
-        arguments[0] = self;
-        System.arraycopy(rest, 0, arguments, 1, rest.length);
-        return self.call(operator, arguments);
+        return self.call(operator, prepend(self, rest));
+    }
+
+    static @Nullable Object[] prepend(Object first, @Nullable Object[] rest) {
+        Object[] all = new Object[rest.length + 1];
+        all[0] = first;
+        System.arraycopy(rest, 0, all, 1, rest.length);
+        return all;
     }
 
     /** Calls an operator that takes the receiver elsewhere than first, and returns its only output. */

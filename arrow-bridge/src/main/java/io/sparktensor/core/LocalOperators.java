@@ -20,4 +20,8 @@ public abstract class LocalOperators {
 
     /** Runs an operator on local tensors and returns its outputs. */
     public abstract List<Object> call(String operator, @Nullable Object[] arguments);
+
+    public abstract LazyTensor lazy(Tensor tensor);
+
+    public abstract List<OperatorInfo> operators();
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>A tensor is a strided view of a primitive array. The factories keep the array they are given, and layout
- * operators share it, so the caller must not change it while the tensor is in use.
+ * operators share it, as does an operator that has nothing to change. Only {@link LazyTensor#into} writes to it.
  */
 public final class Tensor implements TensorOperators<Tensor>, Serializable {
     /** The most elements that one local tensor holds: the length of the longest Java array. */
@@ -115,6 +115,11 @@ public final class Tensor implements TensorOperators<Tensor>, Serializable {
         return Storage.allocate(dtype, Shape.of(shape));
     }
 
+    /** Returns a row-major tensor whose elements a function of the coordinates gives, computed in parallel. */
+    public static Tensor fromFunction(DType dtype, Shape shape, CoordinateFunction function) {
+        return Filling.of(dtype, Window.whole(shape), function, true);
+    }
+
     private static Tensor rowMajor(DType dtype, Object values, int length, long[] sizes) {
         Shape shape = sizes.length == 0 ? Shape.of(length) : Shape.of(sizes);
         if (shape.count() != length) {
@@ -141,6 +146,21 @@ public final class Tensor implements TensorOperators<Tensor>, Serializable {
     @Override
     public Tensor withNames(String... names) {
         return new Tensor(dtype, shape, array, offset, strides, DimensionNames.checked(shape, names));
+    }
+
+    /** Returns how many elements apart in the array the neighbours along each dimension are. */
+    public int[] strides() {
+        return strides.clone();
+    }
+
+    /** Returns a row-major copy with an array of its own; {@link Layout#copy} gives other layouts. */
+    public Tensor copy() {
+        return Layout.ROW_MAJOR.copy(this);
+    }
+
+    /** Returns this tensor as the start of a fused chain, or of a computation into existing storage. */
+    public LazyTensor lazy() {
+        return LocalOperators.installed().lazy(this);
     }
 
     /** Returns one element; a tensor of rank 0 takes no coordinates. */

@@ -1,0 +1,20 @@
+package io.sparktensor.ops;
+
+import io.sparktensor.core.DType;
+
+/** Gives a dtype from what analysis knows of a call, or refuses the call. */
+@FunctionalInterface
+interface DTypeRule {
+    /** The dtype to which the call's operands are promoted. */
+    DTypeRule PROMOTED = Call::dtype;
+
+    DType of(Call call);
+
+    static DTypeRule always(DType dtype) {
+        return call -> dtype;
+    }
+
+    static DTypeRule like(String parameter) {
+        return call -> call.type(parameter).dtype();
+    }
+}

@@ -1,0 +1,209 @@
+package io.sparktensor.ops;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.NamedArgument;
+import io.sparktensor.core.Scalar;
+import io.sparktensor.core.TensorException;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.program.Engine;
+import io.sparktensor.program.Fusion;
+import io.sparktensor.program.Node;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One row of the operator table. */
+public final class Operator {
+    private final String name;
+    private final String summary;
+    private final Distribution distribution;
+    private final List<Parameter> parameters;
+    private final Map<String, Integer> positions = new HashMap<>();
+    private final DTypeRule promotion;
+    private final List<Output> outputs;
+    private final Function<Call, List<?>> lowering;
+
+    Operator(
+            String name,
+            String summary,
+            Distribution distribution,
+            List<Parameter> parameters,
+            DTypeRule promotion,
+            List<Output> outputs,
+            Function<Call, List<?>> lowering) {
+        this.name = name;
+        this.summary = summary;
+        this.distribution = distribution;
+        this.parameters = parameters;
+        this.promotion = promotion;
+        this.outputs = outputs;
+        this.lowering = lowering;
+        parameters.forEach(parameter -> positions.put(parameter.name(), positions.size()));
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Returns one line of documentation, in Markdown. */
+    public String summary() {
+        return summary;
+    }
+
+    public Distribution distribution() {
+        return distribution;
+    }
+
+    public List<Parameter> parameters() {
+        return parameters;
+    }
+
+    public List<Output> outputs() {
+        return outputs;
+    }
+
+    /** Returns, for instance, {@code add(self, other, alpha=1)}. */
+    public String signature() {
+        return parameters.stream().map(Parameter::toString).collect(Collectors.joining(", ", name + "(", ")"));
+    }
+
+    /** Returns the arguments of a call that works, with lists and tensors in brackets. */
+    public List<String> exampleArguments() {
+        return parameters.stream()
+                .filter(parameter -> parameter.required() || parameter.name().equals("min"))
+                .filter(parameter -> parameter.required() || parameter.defaultValue() == null)
+                .map(Parameter::example)
+                .toList();
+    }
+
+    /**
+     * Puts positional arguments and {@link NamedArgument}s in the order of the parameters, without looking at their
+     * values. What is left out is null.
+     */
+    public @Nullable Object[] arrange(@Nullable Object... arguments) {
+        if (arguments.length > parameters.size()) {
+            throw wrongCall("takes at most %d arguments, not %d".formatted(parameters.size(), arguments.length));
+        }
+        @Nullable Object[] arranged = new Object[parameters.size()];
+        boolean[] given = new boolean[arranged.length];
+        boolean byName = false;
+        for (int i = 0; i < arguments.length; i++) {
+            int position = i;
+            Object value = arguments[i];
+            if (value instanceof NamedArgument named) {
+                position = positionIgnoringCase(named.name());
+                value = named.value();
+                byName = true;
+            } else if (byName) {
+                throw wrongCall("a positional argument follows a named one");
+            }
+            if (given[position]) {
+                throw wrongCall(parameters.get(position).name() + " is given twice");
+            }
+            given[position] = true;
+            arranged[position] = value;
+        }
+        return arranged;
+    }
+
+    /**
+     * Returns each output's dtype and rank, or refuses the call, when tensors are only {@link TensorType}s and options
+     * may be {@link Unknown}. A number in a tensor's place is any {@link Scalar} of its dtype.
+     */
+    public List<TensorType> resultTypes(@Nullable Object... arguments) {
+        try {
+            Call call = bind(arguments, null);
+            return outputs.stream().map(output -> output.type(call)).toList();
+        } catch (TensorException error) {
+            throw error.at(name);
+        }
+    }
+
+    /**
+     * Checks a call whose tensors are {@link Value}s or local tensors, and lowers it on an engine. Null means that an
+     * argument is absent.
+     *
+     * @return for each output a {@link Value} or a list of them
+     */
+    public List<Object> lower(Engine engine, @Nullable Object... arguments) {
+        try {
+            Call call = bind(arguments, engine);
+            List<?> lowered = lowering.apply(call);
+            List<Object> results = new ArrayList<>();
+            for (int i = 0; i < outputs.size(); i++) {
+                DType dtype = outputs.get(i).type(call).dtype();
+                results.add(
+                        lowered.get(i) instanceof List<?> list
+                                ? list.stream()
+                                        .map(node -> finish(call, (Node) node, dtype))
+                                        .toList()
+                                : finish(call, (Node) lowered.get(i), dtype));
+            }
+            return results;
+        } catch (TensorException error) {
+            throw error.at(name);
+        }
+    }
+
+    DTypeRule promotion() {
+        return promotion;
+    }
+
+    boolean takes(String parameter) {
+        return positions.containsKey(parameter);
+    }
+
+    int position(String parameter) {
+        return Objects.requireNonNull(positions.get(parameter), parameter);
+    }
+
+    Parameter parameter(String parameter) {
+        return parameters.get(position(parameter));
+    }
+
+    Operator alias(String other) {
+        return new Operator(
+                other, "The same as `" + name + "`.", distribution, parameters, promotion, outputs, lowering);
+    }
+
+    private Call bind(@Nullable Object[] arguments, @Nullable Engine engine) {
+        @Nullable Object[] bound = arrange(arguments);
+        for (int i = 0; i < bound.length; i++) {
+            Parameter parameter = parameters.get(i);
+            Object argument = bound[i];
+            if (argument == null && parameter.required()) {
+                throw wrongCall(parameter.name() + " is missing");
+            }
+            bound[i] = argument == null ? parameter.defaultValue() : Coercion.accept(parameter, argument);
+        }
+        Call call = new Call(this, bound, engine);
+        // Promotion refuses wrong dtypes, also where no output depends on it.
+        call.dtype();
+        return call;
+    }
+
+    private static Value finish(Call call, Node node, DType dtype) {
+        Node result = node.to(dtype);
+        List<String> names = call.resultNames();
+        return new Value(
+                result.depth() > Fusion.MAX_DEPTH ? call.engine().materialize(result) : result,
+                names.size() == result.rank() ? names : List.of());
+    }
+
+    private int positionIgnoringCase(String parameter) {
+        return IntStream.range(0, parameters.size())
+                .filter(i -> parameters.get(i).name().equalsIgnoreCase(parameter))
+                .findFirst()
+                .orElseThrow(() -> wrongCall("no parameter is called " + parameter));
+    }
+
+    private TensorException wrongCall(String problem) {
+        return Kind.ARGUMENT.error("%s: %s; call it as %s", name, problem, signature());
+    }
+}

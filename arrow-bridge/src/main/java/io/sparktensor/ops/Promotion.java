@@ -1,0 +1,88 @@
+package io.sparktensor.ops;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Scalar;
+import io.sparktensor.core.TensorException.Kind;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The ways in which PyTorch finds the dtype that an operator computes in. */
+enum Promotion implements DTypeRule {
+    /** Any dtypes. */
+    COMMON,
+    /** Any dtypes that do not come to bool. */
+    NUMERIC,
+    /** Any dtypes; integers and bools become float32. */
+    TO_FLOAT,
+    /** Any dtypes that come to a float. */
+    FLOATING,
+    /** One dtype. */
+    SAME,
+    /** One dtype, and not bool. */
+    SAME_NUMERIC,
+    /** One float dtype. */
+    SAME_FLOATING;
+
+    @Override
+    public DType of(Call call) {
+        List<Object> operands = call.promotedOperands();
+        // Numbers among themselves are no reason to drop to PyTorch's default float.
+        DType defaultFloat = call.tensors().stream().anyMatch(Coercion::isTensor) ? DType.FLOAT32 : DType.FLOAT64;
+        DType common = common(operands, defaultFloat);
+        if (this == SAME || this == SAME_NUMERIC || this == SAME_FLOATING) {
+            requireSame(operands);
+        }
+        if ((this == NUMERIC || this == SAME_NUMERIC) && common == DType.BOOL) {
+            throw Kind.DTYPE.error("takes numbers, not bool");
+        }
+        if ((this == FLOATING || this == SAME_FLOATING) && !common.isFloating()) {
+            throw Kind.DTYPE.error("takes float32 or float64, not %s; convert it with 'to'", common);
+        }
+        return this == TO_FLOAT && !common.isFloating() ? defaultFloat : common;
+    }
+
+    /** Tensors of rank 0, and then numbers, only count if they are of a higher category than what came before. */
+    private static DType common(List<Object> operands, DType defaultFloat) {
+        DType dimensioned = null;
+        DType rankZero = null;
+        DType number = null;
+        for (Object operand : operands) {
+            TensorType type = Coercion.type(operand);
+            if (operand instanceof Scalar) {
+                number = promote(number, type.dtype().isFloating() ? defaultFloat : type.dtype());
+            } else if (type.rank() == 0) {
+                rankZero = promote(rankZero, type.dtype());
+            } else {
+                dimensioned = promote(dimensioned, type.dtype());
+            }
+        }
+        DType common = outranking(dimensioned, outranking(rankZero, number));
+        return common == null ? defaultFloat : common;
+    }
+
+    private static DType promote(@Nullable DType first, DType second) {
+        return first == null ? second : first.promote(second);
+    }
+
+    private static @Nullable DType outranking(@Nullable DType stronger, @Nullable DType weaker) {
+        if (stronger == null || weaker == null) {
+            return stronger == null ? weaker : stronger;
+        }
+        return category(weaker) > category(stronger) ? weaker : stronger;
+    }
+
+    private static int category(DType dtype) {
+        return dtype.isFloating() ? 2 : dtype.isInteger() ? 1 : 0;
+    }
+
+    private static void requireSame(List<Object> operands) {
+        List<DType> dtypes = operands.stream()
+                .filter(Coercion::isTensor)
+                .map(Coercion::dtype)
+                .distinct()
+                .toList();
+        if (dtypes.size() > 1) {
+            throw Kind.DTYPE.error("takes tensors of one dtype, not %s and %s", dtypes.get(0), dtypes.get(1));
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package io.sparktensor.ops;
+
+import static io.sparktensor.ops.Distribution.REDUCTION;
+import static io.sparktensor.ops.Parameter.DIM;
+import static io.sparktensor.ops.Parameter.KEEPDIM;
+import static io.sparktensor.ops.Parameter.RESULT_DTYPE;
+import static io.sparktensor.ops.Parameter.SELF;
+import static io.sparktensor.ops.Parameter.Type.DIMS;
+import static io.sparktensor.ops.Parameter.Type.NUMBER;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.program.Node;
+import io.sparktensor.program.Primitive;
+import io.sparktensor.program.Reduction;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/** Sums, extremes and moments along dimensions. */
+final class ReductionOperators {
+    /** The requested dtype; else integers are summed as int64. */
+    static final DTypeRule ACCUMULATED = call -> {
+        DType dtype = call.has("dtype") ? call.dtypeOption("dtype") : Promotion.COMMON.of(call);
+        return call.has("dtype") || dtype.isFloating() ? dtype : DType.INT64;
+    };
+
+    /** The requested dtype or that of the operand, which must be a float. */
+    static final DTypeRule REQUESTED_FLOAT = call -> {
+        if (call.has("dtype") && !call.dtypeOption("dtype").isFloating()) {
+            throw Kind.DTYPE.error("dtype must be float32 or float64, not %s", call.dtypeOption("dtype"));
+        }
+        return call.has("dtype") ? call.dtypeOption("dtype") : Promotion.FLOATING.of(call);
+    };
+
+    static final Parameter ANY_DIMS = DIMS.named("dim").optional();
+
+    private ReductionOperators() {}
+
+    static void declare(Family family) {
+        total(family, "sum", "The sum; floats are added as float64, and integers as int64.", Reduction.SUM);
+        total(family, "prod", "The product.", Reduction.PRODUCT);
+        family.declare("mean", REDUCTION, "The mean.")
+                .taking(SELF, ANY_DIMS, KEEPDIM, RESULT_DTYPE)
+                .promoting(REQUESTED_FLOAT)
+                .giving(RankRule.REDUCED, reducing(ReductionOperators::mean));
+        spread(family, "var", "The variance, over `count - correction`; computed in two passes.", variance -> variance);
+        spread(family, "std", "The square root of `var`.", variance -> variance.apply(Primitive.SQRT));
+        extreme(family, "max", "largest", Reduction.MAXIMUM);
+        extreme(family, "min", "smallest", Reduction.MINIMUM);
+        quantifier(family, "any", "Whether any element is nonzero.", Reduction.MAXIMUM);
+        quantifier(family, "all", "Whether all elements are nonzero.", Reduction.MINIMUM);
+    }
+
+    /** Returns the lowering that reduces {@code self} along the call's {@code dim}. */
+    static Function<Call, Node> reducing(BiFunction<Reduced, Node, Node> reduction) {
+        return call -> {
+            Reduced axes = Reduced.of(call);
+            return axes.result(reduction.apply(axes, call.self()));
+        };
+    }
+
+    private static void total(Family family, String name, String summary, Reduction reduction) {
+        family.declare(name, REDUCTION, summary)
+                .taking(SELF, ANY_DIMS, KEEPDIM, RESULT_DTYPE)
+                .promoting(ACCUMULATED)
+                .giving(RankRule.REDUCED, reducing((axes, self) -> axes.by(reduction, self)));
+    }
+
+    private static Node mean(Reduced axes, Node self) {
+        return axes.by(Reduction.SUM, self).over(axes.count());
+    }
+
+    private static void spread(Family family, String name, String summary, UnaryOperator<Node> fromVariance) {
+        family.declare(name, REDUCTION, summary)
+                .taking(SELF, ANY_DIMS, NUMBER.named("correction").or(1), KEEPDIM)
+                .promoting(Promotion.FLOATING)
+                .giving(RankRule.REDUCED, call -> {
+                    Reduced axes = Reduced.of(call);
+                    Node deviation = call.self().to(DType.FLOAT64).minus(mean(axes, call.self()));
+                    Node squares = axes.by(Reduction.SUM, deviation.times(deviation));
+                    double freedom = Math.max(0, (double) axes.count() - call.number("correction"));
+                    return axes.result(fromVariance.apply(squares.over(freedom)));
+                });
+    }
+
+    private static void extreme(Family family, String suffix, String adjective, Reduction reduction) {
+        family.declare("a" + suffix, REDUCTION, "The " + adjective + " element, or NaN if there is one.")
+                .taking(SELF, DIMS.named("dim").or(List.of()), KEEPDIM)
+                .giving(
+                        RankRule.REDUCED,
+                        reducing((axes, self) -> axes.nonEmpty().by(reduction, self)));
+        family.declare(
+                        "arg" + suffix,
+                        REDUCTION,
+                        "The place of the first NaN, or else of the first " + adjective + " element.")
+                .taking(SELF, DIM.optional(), KEEPDIM)
+                .promoting(Promotion.NUMERIC)
+                .giving(DTypeRule.always(DType.INT64), RankRule.REDUCED, reducing((axes, self) -> {
+                    Node extreme = axes.nonEmpty().by(reduction, self).to(self.dtype());
+                    return axes.firstWhere(self.equalTo(extreme).or(self.isNaN()));
+                }));
+    }
+
+    private static void quantifier(Family family, String name, String summary, Reduction reduction) {
+        family.declare(name, REDUCTION, summary)
+                .taking(SELF.shownAs("[true, false]"), ANY_DIMS, KEEPDIM)
+                .promoting(DTypeRule.always(DType.BOOL))
+                .giving(
+                        RankRule.REDUCED,
+                        reducing((axes, self) -> axes.by(reduction, self).above(0)));
+    }
+}
