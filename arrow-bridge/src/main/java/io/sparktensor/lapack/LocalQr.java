@@ -24,7 +24,7 @@ public final class LocalQr {
             return List.of(q, Precision.to(a.dtype(), r));
         }
         try (Workspace workspace = new Workspace(a.dtype())) {
-            Reflectors reflectors = factor(workspace, a, "A");
+            Reflectors reflectors = factor(workspace, a);
             Matrix q = reflectors.formQ(complete ? rows : reflectors.count());
             Matrix r = reflectors.packed().rows(0, q.columns());
             for (int i = 0; i < reflectors.count(); i++) {
@@ -40,7 +40,7 @@ public final class LocalQr {
     /** Returns the packed reflectors and tau, with LAPACK's signs. */
     public static List<Tensor> geqrf(Tensor a) {
         try (Workspace workspace = new Workspace(a.dtype())) {
-            Reflectors reflectors = factor(workspace, a, "A");
+            Reflectors reflectors = factor(workspace, a);
             return List.of(reflectors.packed().toTensor(), Matrices.vector(reflectors.tau()));
         }
     }
@@ -54,11 +54,11 @@ public final class LocalQr {
         }
     }
 
-    /** Returns {@code Q C}, {@code Q' C}, {@code C Q} or {@code C Q'}. */
-    public static Tensor ormqr(Tensor packed, Tensor tau, Tensor c, boolean left, boolean transpose) {
+    /** Returns {@code Q C} or {@code Q' C}. */
+    public static Tensor ormqr(Tensor packed, Tensor tau, Tensor c, boolean transpose) {
         try (Workspace workspace = new Workspace(packed.dtype())) {
             Matrix product = workspace.stage(c);
-            stage(workspace, packed, tau).apply(transpose == left, left ? product : product.transposed());
+            stage(workspace, packed, tau).apply(transpose, product);
             return product.toTensor();
         }
     }
@@ -111,9 +111,9 @@ public final class LocalQr {
                 position);
     }
 
-    private static Reflectors factor(Workspace workspace, Tensor a, String name) {
+    private static Reflectors factor(Workspace workspace, Tensor a) {
         Matrix staged = workspace.stageColumnMajor(a);
-        Finite.require(staged, name);
+        Finite.require(staged, "A");
         return Reflectors.factor(staged);
     }
 
