@@ -103,7 +103,8 @@ TABLE: list[tuple[str, str, str]] = [
     ("flatten", "self, start_dim=0, end_dim=-1", "tensor"),
     ("normalize", "self, p=2, dim=1, eps=1e-12", "tensor"),
     ("cosine_similarity", "x1, x2, dim=1, eps=1e-08", "tensor"),
-    ("inv pinv", "A", "tensor"),
+    ("inv svdvals", "A", "tensor"),
+    ("pinv", "A, rcond=null", "tensor"),
     ("slogdet", "A", "sign, logabsdet"),
 ]
 

@@ -96,6 +96,7 @@ def inverses(b: Builder, d: Draw) -> None:
             b.close(UNIT_SUM, "slogdet", d.matrix(dtype, (*batch, n, n)))
             for rows in (n, n + 2, max(1, n - 1)):
                 b.close(SOLVED, "pinv", d.matrix(dtype, (*batch, rows, n)))
+                b.close(SOLVED, "svdvals", d.matrix(dtype, (*batch, rows, n)))
         b.close(SOLVED, "pinv", np.array([[1, 1], [2, 2], [3, 3]], dtype))
         b.close(UNIT_SUM, "slogdet", np.array([[1, 2], [2, 4]], dtype))
     b.error("singular", "inv", np.array([[1.0, 2], [2, 4]]))

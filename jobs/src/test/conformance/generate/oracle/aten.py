@@ -104,7 +104,8 @@ _ADAPTERS: dict[str, Callable[..., Any]] = {
     "squeeze": lambda x, dims: torch.squeeze(x) if dims is None else torch.squeeze(x, dims),
     "normalize": torch.nn.functional.normalize,
     "inv": torch.linalg.inv,
-    "pinv": torch.linalg.pinv,
+    "pinv": lambda x, rcond: torch.linalg.pinv(x, rtol=rcond),
+    "svdvals": torch.linalg.svdvals,
 }
 
 
