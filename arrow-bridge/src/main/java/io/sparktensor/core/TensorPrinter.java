@@ -25,24 +25,24 @@ public final class TensorPrinter {
     private final int precision;
     private final int width;
     private final @Nullable DType dtype;
-    private final boolean whole;
+    private final long threshold;
 
-    private TensorPrinter(String separator, int precision, int width, @Nullable DType dtype, boolean whole) {
+    private TensorPrinter(String separator, int precision, int width, @Nullable DType dtype, long threshold) {
         this.separator = separator;
         this.precision = precision;
         this.width = width;
         this.dtype = dtype;
-        this.whole = whole;
+        this.threshold = threshold;
     }
 
     /** Returns the printer with commas and all digits, which shows only the corners of more than 1000 elements. */
     public static TensorPrinter standard() {
-        return new TensorPrinter(", ", SHORTEST_EXACT, 0, null, false);
+        return new TensorPrinter(", ", SHORTEST_EXACT, 0, null, THRESHOLD);
     }
 
     /** Returns this printer with another text between the elements of a row. */
     public TensorPrinter separator(String text) {
-        return new TensorPrinter(text, precision, width, dtype, whole);
+        return new TensorPrinter(text, precision, width, dtype, threshold);
     }
 
     /** Returns this printer with floats rounded to a number of significant digits. */
@@ -50,7 +50,7 @@ public final class TensorPrinter {
         if (digits < 1) {
             throw Kind.ARGUMENT.error("precision must be at least 1, not %d", digits);
         }
-        return new TensorPrinter(separator, digits, width, dtype, whole);
+        return new TensorPrinter(separator, digits, width, dtype, threshold);
     }
 
     /** Returns this printer with each element padded on the left to at least a width, of 0 to 100. */
@@ -58,17 +58,22 @@ public final class TensorPrinter {
         if (characters < 0 || characters > MAX_WIDTH) {
             throw Kind.ARGUMENT.error("width must be from 0 to %d, not %d", MAX_WIDTH, characters);
         }
-        return new TensorPrinter(separator, precision, characters, dtype, whole);
+        return new TensorPrinter(separator, precision, characters, dtype, threshold);
     }
 
     /** Returns this printer with the elements converted to another dtype first. */
     public TensorPrinter as(DType shown) {
-        return new TensorPrinter(separator, precision, width, shown, whole);
+        return new TensorPrinter(separator, precision, width, shown, threshold);
     }
 
     /** Returns this printer with every element shown, however many there are. */
     public TensorPrinter whole() {
-        return new TensorPrinter(separator, precision, width, dtype, true);
+        return new TensorPrinter(separator, precision, width, dtype, Long.MAX_VALUE);
+    }
+
+    /** Returns this printer with only the first and last three shown along each dimension, however few elements. */
+    public TensorPrinter corners() {
+        return new TensorPrinter(separator, precision, width, dtype, 0);
     }
 
     public String print(Tensor tensor) {
@@ -89,7 +94,7 @@ public final class TensorPrinter {
         }
         String between = inner == 0 ? separator : separator.stripTrailing() + "\n".repeat(inner) + " ".repeat(axis + 1);
         long size = tensor.shape().size(axis);
-        boolean cornersOnly = !whole && tensor.shape().count() > THRESHOLD && size > 2 * CORNER;
+        boolean cornersOnly = tensor.shape().count() > threshold && size > 2 * CORNER;
         text.append('[');
         for (long position = 0; position < size; position++) {
             text.append(position == 0 ? "" : between);

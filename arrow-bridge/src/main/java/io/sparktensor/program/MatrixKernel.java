@@ -3,9 +3,7 @@ package io.sparktensor.program;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.core.TensorException;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.List;
 
 /** A function of whole matrices, such as a factorization, that is applied to each element of a batch. */
@@ -18,24 +16,10 @@ public interface MatrixKernel extends Serializable {
 
     List<Output> outputs();
 
-    /** Computes the outputs; errors need not name the operator or the batch element. */
-    List<Tensor> compute(List<Tensor> operands);
-
     /**
      * Computes the outputs for one element of the batch.
      *
      * @param element its coordinates in the whole batch, for errors
      */
-    default List<Tensor> apply(List<Tensor> operands, long[] element) {
-        try {
-            return compute(operands);
-        } catch (TensorException error) {
-            throw located(error, element);
-        }
-    }
-
-    /** Returns an error with the operator and, in a batch, the element before its message. */
-    default TensorException located(TensorException error, long[] element) {
-        return (element.length == 0 ? error : error.at("batch element " + Arrays.toString(element))).at(operator());
-    }
+    List<Tensor> apply(List<Tensor> operands, long[] element);
 }

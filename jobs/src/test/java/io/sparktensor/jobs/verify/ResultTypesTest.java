@@ -13,12 +13,16 @@ class ResultTypesTest {
     @Test
     void analysisPredictsEveryDtypeAndRank() {
         for (Case call : Corpus.all()) {
-            Object[] types = call.arguments().stream().map(ResultTypesTest::typeOf).toArray();
+            Object[] types =
+                    call.arguments().stream().map(ResultTypesTest::typeOf).toArray();
             for (int i = 0; i < call.expected().size(); i++) {
-                TensorType predicted = Operators.named(call.operator()).resultTypes(types).get(i);
+                TensorType predicted =
+                        Operators.named(call.operator()).resultTypes(types).get(i);
                 if (call.expected().get(i) instanceof Tensor tensor) {
                     assertThat(predicted.dtype()).as(call.id()).isEqualTo(tensor.dtype());
-                    assertThat(predicted.rank()).as(call.id()).isIn(tensor.shape().rank(), TensorType.UNKNOWN_RANK);
+                    assertThat(predicted.rank())
+                            .as(call.id())
+                            .isIn(tensor.shape().rank(), TensorType.UNKNOWN_RANK);
                 }
             }
         }
@@ -28,6 +32,8 @@ class ResultTypesTest {
         if (argument instanceof List<?> list) {
             return list.stream().map(ResultTypesTest::typeOf).toList();
         }
-        return argument instanceof Tensor tensor ? new TensorType(tensor.dtype(), tensor.shape().rank()) : argument;
+        return argument instanceof Tensor tensor
+                ? new TensorType(tensor.dtype(), tensor.shape().rank())
+                : argument;
     }
 }
