@@ -1,0 +1,171 @@
+package io.sparktensor.spark.catalyst.encoding;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Storage;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.ops.TensorType;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/**
+ * {@code STRUCT<data, shape>} with an optional field {@code names}, in any order. For uint8 the data is called {@code
+ * udata}, and holds integers from 0 to 255, or their bits as TINYINT or BINARY.
+ *
+ * @param elementType that of the data's elements, or BINARY
+ * @param namesField -1 if there is none
+ */
+public record StructEncoding(
+        DType dtype, int rank, DataType elementType, DataType sizeType, int dataField, int shapeField, int namesField)
+        implements Encoding {
+
+    /** Returns the encoding of results. */
+    public static StructEncoding standard(DType dtype, int rank, boolean named) {
+        return new StructEncoding(dtype, rank, Elements.sqlType(dtype), DataTypes.IntegerType, 0, 1, named ? 2 : -1);
+    }
+
+    static Optional<Encoding> of(DataType type, DType ifUntyped) {
+        if (!(type instanceof StructType struct)) {
+            return Optional.empty();
+        }
+        List<String> fields = Arrays.stream(struct.fieldNames())
+                .map(name -> name.toLowerCase(Locale.ROOT))
+                .toList();
+        boolean unsigned = fields.contains("udata");
+        int data = fields.indexOf(unsigned ? "udata" : "data");
+        int shape = fields.indexOf("shape");
+        int names = fields.indexOf("names");
+        if (data < 0
+                || shape < 0
+                || fields.size() != (names < 0 ? 2 : 3)
+                || !(struct.apply(shape).dataType() instanceof ArrayType sizes && holdsIntegers(sizes))
+                || (names >= 0 && !holdsNames(struct.apply(names).dataType()))) {
+            return Optional.empty();
+        }
+        DataType values = struct.apply(data).dataType();
+        DataType element = values instanceof ArrayType array ? array.elementType() : values;
+        Optional<DType> dtype = unsigned
+                ? Optional.of(DType.UINT8)
+                        .filter(unused -> values instanceof BinaryType
+                                || (values instanceof ArrayType array && holdsIntegers(array)))
+                : ArrayEncoding.of(values, ifUntyped)
+                        .filter(flat -> flat.rank() == 1)
+                        .map(Encoding::dtype);
+        return dtype.map(found ->
+                new StructEncoding(found, TensorType.UNKNOWN_RANK, element, sizes.elementType(), data, shape, names));
+    }
+
+    public boolean hasNames() {
+        return namesField >= 0;
+    }
+
+    /** Returns this encoding with the rank that analysis found, which the type does not tell. */
+    public StructEncoding withRank(int known) {
+        return new StructEncoding(dtype, known, elementType, sizeType, dataField, shapeField, namesField);
+    }
+
+    @Override
+    public Tensor read(Object value, ReadBuffer buffer) {
+        InternalRow struct = (InternalRow) value;
+        if (struct.isNullAt(dataField) || struct.isNullAt(shapeField)) {
+            throw Kind.ARGUMENT.error("the field %s is null", struct.isNullAt(dataField) ? dataName() : "shape");
+        }
+        long[] sizes = sizes(struct.getArray(shapeField));
+        boolean binary = elementType instanceof BinaryType;
+        ArrayData data =
+                binary ? UnsafeArrayData.fromPrimitiveArray(struct.getBinary(dataField)) : struct.getArray(dataField);
+        // As doubles, so that absurd sizes neither overflow nor count as a matter of limits.
+        double count = 1;
+        for (long size : sizes) {
+            count *= size < 0 ? Double.NaN : (double) size;
+        }
+        if (count != data.numElements()) {
+            throw Kind.SHAPE.error("%d values do not fill shape %s", data.numElements(), Arrays.toString(sizes));
+        }
+        Tensor tensor = buffer.sized(dtype, sizes);
+        Elements.read(data, binary ? DataTypes.ByteType : elementType, tensor, 0);
+        return hasNames() && !struct.isNullAt(namesField)
+                ? tensor.withNames(names(struct.getArray(namesField)))
+                : tensor;
+    }
+
+    @Override
+    public DataType writtenType() {
+        StructType type = new StructType()
+                .add(dataName(), DataTypes.createArrayType(Elements.sqlType(dtype), false), false)
+                .add("shape", DataTypes.createArrayType(DataTypes.IntegerType, false), false);
+        return hasNames() ? type.add("names", DataTypes.createArrayType(DataTypes.StringType, false), true) : type;
+    }
+
+    @Override
+    public Object write(Tensor tensor) {
+        Tensor source = Elements.contiguous(tensor);
+        Object[] fields = new Object[hasNames() ? 3 : 2];
+        fields[0] = Elements.write(
+                source, Storage.offset(source), (int) source.shape().count());
+        fields[1] = writeShape(tensor.shape());
+        if (hasNames() && !tensor.names().isEmpty()) {
+            fields[2] = new GenericArrayData(
+                    tensor.names().stream().map(UTF8String::fromString).toArray());
+        }
+        return new GenericInternalRow(fields);
+    }
+
+    /** Returns sizes as an {@code ARRAY<INT>}. */
+    public static ArrayData writeShape(Shape shape) {
+        int[] sizes = new int[shape.rank()];
+        Arrays.setAll(sizes, shape::intSize);
+        return UnsafeArrayData.fromPrimitiveArray(sizes);
+    }
+
+    private String dataName() {
+        return dtype == DType.UINT8 ? "udata" : "data";
+    }
+
+    private long[] sizes(ArrayData shape) {
+        if (Elements.firstNull(shape) >= 0) {
+            throw Kind.ARGUMENT.error("the field shape holds a null");
+        }
+        long[] sizes = new long[shape.numElements()];
+        Arrays.setAll(sizes, axis -> Elements.integer(shape, axis, sizeType));
+        return sizes;
+    }
+
+    private static String[] names(ArrayData array) {
+        if (Elements.firstNull(array) >= 0) {
+            throw Kind.ARGUMENT.error("the field names holds a null");
+        }
+        String[] names = new String[array.numElements()];
+        Arrays.setAll(names, axis -> array.getUTF8String(axis).toString());
+        return names;
+    }
+
+    private static boolean holdsIntegers(ArrayType array) {
+        return array.elementType() instanceof NullType
+                || Elements.dtypeOf(array.elementType())
+                        .filter(DType::isInteger)
+                        .isPresent();
+    }
+
+    private static boolean holdsNames(DataType type) {
+        return type instanceof NullType
+                || (type instanceof ArrayType array
+                        && (array.elementType() instanceof StringType || array.elementType() instanceof NullType));
+    }
+}
