@@ -16,7 +16,6 @@ public final class Products {
     /** Larger products go in pieces, which bounds the scratch at 48 MiB. */
     private static final int LONGEST_SIDE = 2048;
 
-    private static final int SHORTEST_DEPTH = 512;
     private static final int PIECE_ELEMENTS = 1 << 16;
 
     private Products() {}
@@ -91,49 +90,17 @@ public final class Products {
         int columns = c.shape().intSize(1);
         int depth = a.shape().intSize(1);
         int longestRows = Math.max(LONGEST_SIDE, PIECE_ELEMENTS / Math.max(depth, columns));
-        boolean symmetric = isTranspose(a, b);
         for (long row = 0; row < rows; row += longestRows) {
             for (long column = 0; column < columns; column += LONGEST_SIDE) {
                 int height = (int) Math.min(longestRows, rows - row);
                 int width = (int) Math.min(LONGEST_SIDE, columns - column);
-                multiplyPiece(
-                        Views.slice(a, 0, row, height, 1),
-                        Views.slice(b, 1, column, width, 1),
-                        Views.window(c, new long[] {row, column}, Shape.of(height, width)),
-                        symmetric && row == column && height == width);
-            }
-        }
-    }
-
-    private static void multiplyPiece(Tensor a, Tensor b, Tensor c, boolean symmetric) {
-        int height = c.shape().intSize(0);
-        int width = c.shape().intSize(1);
-        long depth = a.shape().size(1);
-        int step = Math.max(SHORTEST_DEPTH, PIECE_ELEMENTS / Math.max(height, width));
-        try (Workspace workspace = new Workspace(c.dtype())) {
-            Matrix sum = workspace.rowMajor(height, width);
-            for (long first = 0; first < depth; first += step) {
-                long count = Math.min(step, depth - first);
-                double beta = first == 0 ? 0 : 1;
-                try (Workspace factors = workspace.nested()) {
-                    Matrix left = factors.stage(Views.slice(a, 1, first, count, 1));
-                    if (symmetric) {
-                        Blas.syrk(1, left, beta, sum);
-                    } else {
-                        Blas.gemm(1, left, factors.stage(Views.slice(b, 0, first, count, 1)), beta, sum);
-                    }
+                try (Workspace workspace = new Workspace(c.dtype())) {
+                    ProductSum piece = new ProductSum(workspace, height, width);
+                    piece.add(Views.slice(a, 0, row, height, 1), Views.slice(b, 1, column, width, 1));
+                    piece.total().storeIn(Views.window(c, new long[] {row, column}, Shape.of(height, width)));
                 }
             }
-            (symmetric ? sum.mirrorLower() : sum).storeIn(c);
         }
-    }
-
-    @SuppressWarnings("ReferenceEquality") // the very same array
-    private static boolean isTranspose(Tensor a, Tensor b) {
-        return Storage.array(a) == Storage.array(b)
-                && Storage.offset(a) == Storage.offset(b)
-                && Storage.stride(a, 0) == Storage.stride(b, 1)
-                && Storage.stride(a, 1) == Storage.stride(b, 0);
     }
 
     private static void multiplyTiny(Tensor a, Tensor b, Tensor c) {

@@ -1,0 +1,60 @@
+package io.sparktensor.lapack;
+
+import io.sparktensor.core.Storage;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.Views;
+
+/** A sum of matrix products that stays in a workspace while its terms stream through, in pieces that fit the cache. */
+public final class ProductSum {
+    private static final int SHORTEST_DEPTH = 512;
+    private static final int PIECE_ELEMENTS = 1 << 16;
+
+    private final Matrix sum;
+    private boolean empty = true;
+
+    /** While every term is some {@code A A'}, only the lower triangle is computed. */
+    private boolean lowerOnly;
+
+    public ProductSum(Workspace workspace, int rows, int columns) {
+        this.sum = workspace.rowMajor(rows, columns);
+    }
+
+    /** Adds {@code A B}. */
+    public void add(Tensor a, Tensor b) {
+        boolean symmetric = isTranspose(a, b) && (empty || lowerOnly);
+        if (lowerOnly && !symmetric) {
+            sum.mirrorLower();
+        }
+        lowerOnly = symmetric;
+        long depth = a.shape().size(1);
+        int step = Math.max(SHORTEST_DEPTH, PIECE_ELEMENTS / Math.max(sum.rows(), sum.columns()));
+        for (long first = 0; first < depth; first += step) {
+            long count = Math.min(step, depth - first);
+            try (Workspace factors = sum.workspace().nested()) {
+                Matrix left = factors.stage(Views.slice(a, 1, first, count, 1));
+                if (symmetric) {
+                    Blas.syrk(1, left, empty ? 0 : 1, sum);
+                } else {
+                    Blas.gemm(1, left, factors.stage(Views.slice(b, 0, first, count, 1)), empty ? 0 : 1, sum);
+                }
+            }
+            empty = false;
+        }
+    }
+
+    public Matrix total() {
+        if (empty) {
+            return sum.fill(0);
+        }
+        return lowerOnly ? sum.mirrorLower() : sum;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // the very same array
+    private static boolean isTranspose(Tensor a, Tensor b) {
+        return Storage.array(a) == Storage.array(b)
+                && a.shape().size(0) == b.shape().size(1)
+                && Storage.offset(a) == Storage.offset(b)
+                && Storage.stride(a, 0) == Storage.stride(b, 1)
+                && Storage.stride(a, 1) == Storage.stride(b, 0);
+    }
+}
