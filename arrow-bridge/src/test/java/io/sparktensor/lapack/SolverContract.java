@@ -72,7 +72,9 @@ public abstract class SolverContract {
     @MethodSource("problems")
     void choleskyAndItsSolversAreBackwardStable(Problem problem) {
         Tensor a = TestMatrices.positiveDefinite(problem.type(), problem.dtype(), problem.size(), 1);
-        boolean upper = EnumSet.of(TestMatrices.Type.UPPER, TestMatrices.Type.ILL_CONDITIONED, TestMatrices.Type.NEAR_OVERFLOW).contains(problem.type());
+        boolean upper = EnumSet.of(
+                        TestMatrices.Type.UPPER, TestMatrices.Type.ILL_CONDITIONED, TestMatrices.Type.NEAR_OVERFLOW)
+                .contains(problem.type());
         Tensor given = withUnread(a, upper);
         Tensor factor = call(problem.block(), "cholesky", given, upper).get(0);
         Tensor l = upper ? transpose(factor) : factor;
@@ -137,7 +139,8 @@ public abstract class SolverContract {
         boolean upper = (flags & 1) != 0;
         boolean transposed = (flags & 2) != 0;
         boolean unit = (flags & 4) != 0;
-        Tensor full = TestMatrices.general(upper ? TestMatrices.Type.UPPER : TestMatrices.Type.LOWER, DOUBLE, 8, 8, flags);
+        Tensor full =
+                TestMatrices.general(upper ? TestMatrices.Type.UPPER : TestMatrices.Type.LOWER, DOUBLE, 8, 8, flags);
         Tensor t = fromFunction(
                 DOUBLE, 8, 8, (i, j) -> unit && i == j ? 1 : full.get(i, j).asDouble());
         Tensor b = gaussian(DOUBLE, 8, 5, 1);

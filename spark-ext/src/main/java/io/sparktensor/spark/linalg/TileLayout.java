@@ -1,0 +1,129 @@
+package io.sparktensor.spark.linalg;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.Views;
+import io.sparktensor.spark.block.Blocking;
+import io.sparktensor.spark.block.Blocks;
+import io.sparktensor.spark.block.Grid;
+import io.sparktensor.spark.block.Placement;
+import io.sparktensor.spark.runtime.Sessions;
+import io.sparktensor.spark.runtime.Settings;
+import java.io.Serializable;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * How a matrix is cut into tiles, and which task owns each. Results depend on the cuts alone, never on the owners.
+ */
+record TileLayout(DType dtype, Grid grid, Placement placement) implements Serializable {
+    private static final int LARGEST_TILE = 2048;
+
+    /** Tiles smaller than the default grow until there are at most so many along a side: a step costs a Spark job. */
+    private static final int MOST_SMALL_PANELS = 256;
+
+    private static final long LARGEST_PARTITION_BYTES = 256L << 20;
+    private static final long SMALLEST_PARTITION_BYTES = 1 << 20;
+
+    /** More tasks than cores even out the steps, in which the work of the tasks differs. */
+    private static final int TASKS_PER_CORE = 4;
+
+    static TileLayout of(Blocks matrix) {
+        return new TileLayout(matrix.dtype(), matrix.grid(), matrix.placement());
+    }
+
+    /** Returns the side of the square tiles for a matrix: that of its blocks, within reason. */
+    static int tileSize(Blocks matrix) {
+        long longest =
+                Math.max(1, Math.max(matrix.shape().size(0), matrix.shape().size(1)));
+        if (Settings.of(matrix.spark()).fitsOneTask(matrix.bytes()) && longest <= Integer.MAX_VALUE) {
+            return (int) longest;
+        }
+        Shape block = matrix.grid().largestBlock();
+        long own = Math.min(LARGEST_TILE, Math.min(block.size(0), block.size(1)));
+        return (int) Math.max(own, Math.min(Blocking.TILE, (longest - 1) / MOST_SMALL_PANELS + 1));
+    }
+
+    /** Deals the tiles to a mesh of tasks that is as square as the grid allows: the 2-D block-cyclic layout. */
+    static TileLayout onMesh(SparkSession spark, DType dtype, Grid grid) {
+        int tasks = tasks(spark, dtype, grid);
+        int side = (int) Math.ceil(Math.sqrt(tasks));
+        int rows = Math.min(grid.segments(0), side);
+        int columns = Math.min(grid.segments(1), rows < side ? (tasks - 1) / rows + 1 : side);
+        rows = Math.min(grid.segments(0), columns < side ? (tasks - 1) / columns + 1 : rows);
+        return new TileLayout(dtype, grid, Placement.blockCyclic(grid, rows, columns));
+    }
+
+    /** Deals whole columns of tiles to the tasks in turn. */
+    static TileLayout byColumns(SparkSession spark, DType dtype, Grid grid) {
+        int columns = Math.min(grid.segments(1), tasks(spark, dtype, grid));
+        return new TileLayout(dtype, grid, Placement.blockCyclic(grid, 1, columns));
+    }
+
+    private static int tasks(SparkSession spark, DType dtype, Grid grid) {
+        long bytes = grid.shape().count() * dtype.byteSize();
+        long forCores = (long) TASKS_PER_CORE * Sessions.context(spark).defaultParallelism();
+        long worthwhile = Math.min(forCores, Math.max(2, bytes / SMALLEST_PARTITION_BYTES));
+        return (int) Math.min(grid.blockCount(), Math.max(worthwhile, bytes / LARGEST_PARTITION_BYTES + 1));
+    }
+
+    /** Returns the number of tile rows. */
+    int rows() {
+        return grid.segments(0);
+    }
+
+    /** Returns the number of tile columns. */
+    int columns() {
+        return grid.segments(1);
+    }
+
+    /** Returns the first matrix row of a tile row. */
+    long top(int i) {
+        return grid.start(0, i);
+    }
+
+    /** Returns the first matrix column of a tile column. */
+    long left(int j) {
+        return grid.start(1, j);
+    }
+
+    int height(int i) {
+        return (int) grid.extent(0, i);
+    }
+
+    int width(int j) {
+        return (int) grid.extent(1, j);
+    }
+
+    long bytes() {
+        return grid.shape().count() * dtype.byteSize();
+    }
+
+    int block(int i, int j) {
+        return i * columns() + j;
+    }
+
+    /** Returns the numbers of a region's blocks, in ascending order. */
+    IntStream blocks(Region region) {
+        int columns = columns();
+        return IntStream.range(0, grid.blockCount()).filter(block -> region.contains(block / columns, block % columns));
+    }
+
+    /** Returns a tile of zeros that takes no memory. */
+    Tensor zeros(int i, int j) {
+        return Views.expand(Tensor.zeros(dtype, 1, 1), Shape.of(height(i), width(j)));
+    }
+
+    /** Returns the layout of the transpose, in which every tile keeps its owner. */
+    TileLayout transposed() {
+        int rows = rows();
+        return new TileLayout(
+                dtype,
+                grid.select(1, 0),
+                Placement.of(
+                        grid.blockCount(),
+                        placement.numPartitions(),
+                        block -> placement.partitionOf(block(block % rows, block / rows))));
+    }
+}

@@ -1,0 +1,226 @@
+package io.sparktensor.spark.linalg;
+
+import io.sparktensor.core.Tensor;
+import io.sparktensor.spark.block.Block;
+import io.sparktensor.spark.block.Blocks;
+import io.sparktensor.spark.block.Grid;
+import io.sparktensor.spark.block.Placement;
+import io.sparktensor.spark.block.Rechunk;
+import io.sparktensor.spark.runtime.Actions;
+import io.sparktensor.spark.runtime.Reuse;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.storage.StorageLevel;
+
+/**
+ * One run of an iterative algorithm, as a chain of steps that each compute a region of tiles from earlier ones.
+ *
+ * <pre>{@code
+ * try (TileRun run = new TileRun(spark, "scale")) {
+ *     Tiles a = run.load(blocks, layout, Region.ALL);
+ *     Tiles twice = run.eachTile(layout, Region.ALL, (i, j) -> a.get(i, j).mul(2), a);
+ *     run.compute("doubling", twice);
+ *     return run.result(layout, List.of(twice));
+ * }
+ * }</pre>
+ *
+ * <p>Steps are cached, and their {@link Lineage} is cut when it grows long. A step must be computed before tasks read
+ * tiles of it that they do not own. Release a trailing matrix once the next is computed, but keep the panels: from
+ * them a lost partition is computed again without the others. Closing the run releases all that no result holds.
+ */
+final class TileRun implements AutoCloseable {
+    /** Computes one tile. */
+    interface TileFunction extends Serializable {
+        Tensor apply(int i, int j);
+    }
+
+    /**
+     * Computes the tiles that a task owns in one column, one for each of the ascending rows. Any further tensors become
+     * {@linkplain Tiles#attachment attachments} of the first.
+     */
+    interface ColumnFunction extends Serializable {
+        List<Tensor> apply(int[] rows, int j);
+    }
+
+    private final SparkSession spark;
+    private final String algorithm;
+    private final Map<RDD<Block>, Tiles> cached = new LinkedHashMap<>();
+
+    TileRun(SparkSession spark, String algorithm) {
+        this.spark = spark;
+        this.algorithm = algorithm;
+    }
+
+    /** Caches a region of a matrix in a layout. Only that region is read or moved. */
+    Tiles load(Blocks matrix, TileLayout layout, Region region) {
+        int[] wanted = layout.blocks(region).toArray();
+        Placement owners = layout.placement();
+        Placement units = Placement.of(wanted.length, owners.numPartitions(), unit -> owners.partitionOf(wanted[unit]));
+        RDD<Block> rdd = Rechunk.spread(matrix, layout.grid(), wanted, units)
+                .map(unit -> new Block(wanted[unit.index()], unit.tensor()))
+                .rdd();
+        Tiles tiles = cache(layout, region, rdd, Lineage.isLongForInput(rdd, layout));
+        Actions.compute(algorithm + ": loading", List.of(tiles.rdd().toJavaRDD()));
+        return tiles;
+    }
+
+    /** Returns a matrix under a grid in any placement: as it is, if it is the result of a run. */
+    Tiles view(Blocks matrix, Grid grid, Region region) {
+        TileLayout own = TileLayout.of(matrix);
+        RDD<Block> rdd = matrix.rdd().rdd();
+        if (rdd instanceof TileRdd && grid.equals(matrix.grid()) && !Lineage.isLongForInput(rdd, own)) {
+            return new Tiles(own, Region.ALL, rdd);
+        }
+        return load(matrix, TileLayout.onMesh(spark, matrix.dtype(), grid), region);
+    }
+
+    /** Plans a step. It runs where the first of the tiles that it reads are cached. */
+    Tiles eachTile(TileLayout layout, Region region, TileFunction function, Tiles... reads) {
+        return step(layout, region, byTile(layout, function), reads);
+    }
+
+    /** Plans a step whose tiles of one column share work, such as staging a common factor. */
+    Tiles eachColumn(TileLayout layout, Region region, ColumnFunction function, Tiles... reads) {
+        return step(layout, region, byColumn(layout, function), reads);
+    }
+
+    /** Plans a step that picks a region out of others, without a copy, so that it can be read or kept apart. */
+    Tiles select(Tiles tiles, Region region) {
+        return eachTile(tiles.layout(), tiles.region().and(region), tiles::get, tiles);
+    }
+
+    /** Plans a step that puts parts of one layout together, without a copy. Where they overlap, the first counts. */
+    Tiles join(TileLayout layout, List<Tiles> parts) {
+        Tiles[] all = parts.toArray(Tiles[]::new);
+        Region filled = Region.union(Stream.of(all).map(Tiles::region).toArray(Region[]::new));
+        return eachTile(layout, filled, finder(layout, all), all);
+    }
+
+    /** Computes steps in one job. A step may read its task's own tiles of those before it. */
+    void compute(String description, Tiles... steps) {
+        TileJob.run(algorithm + ": " + description, List.of(steps), false);
+    }
+
+    /** Brings something small of each tile in a region to the driver, in row-major order. */
+    List<Tensor> fetch(String description, TileLayout layout, Region region, TileFunction function, Tiles... reads) {
+        Tiles step = new Tiles(layout, region, rdd(layout, region, byTile(layout, function), reads));
+        return TileJob.run(algorithm + ": " + description, List.of(step), true).stream()
+                .sorted(Comparator.comparingInt(Block::index))
+                .map(Block::tensor)
+                .toList();
+    }
+
+    /** Frees tiles that no later step reads; what another run or the user cached stays. */
+    void release(Tiles... done) {
+        for (Tiles tiles : done) {
+            if (cached.remove(tiles.rdd()) != null) {
+                tiles.release();
+            }
+        }
+    }
+
+    /**
+     * Returns the matrix that computed parts in one layout form, with zeros where there is none. It holds their caches,
+     * and those of the panels named as kept, until it is unpersisted or no longer referred to.
+     */
+    Blocks result(TileLayout layout, List<Tiles> parts, List<Tiles> kept) {
+        List<Tiles> held = new ArrayList<>(parts);
+        held.addAll(kept);
+        TileRdd whole = joined(layout, parts.toArray(Tiles[]::new));
+        if (Lineage.isLong(whole, layout)) {
+            Tiles moved = join(layout, parts);
+            compute("joining the panels", moved);
+            held.add(moved);
+            whole = joined(layout, moved);
+        }
+        whole.own(held.stream()
+                .filter(tiles -> cached.remove(tiles.rdd()) != null)
+                .toList());
+        return Blocks.of(
+                spark,
+                algorithm,
+                layout.dtype(),
+                layout.grid(),
+                layout.placement(),
+                Reuse.rereadable(whole.toJavaRDD()));
+    }
+
+    Blocks result(TileLayout layout, List<Tiles> parts) {
+        return result(layout, parts, List.of());
+    }
+
+    @Override
+    public void close() {
+        release(cached.values().toArray(Tiles[]::new));
+    }
+
+    private TileRdd joined(TileLayout layout, Tiles... parts) {
+        return rdd(layout, Region.ALL, byTile(layout, finder(layout, parts)), parts);
+    }
+
+    private static TileFunction finder(TileLayout layout, Tiles... parts) {
+        return (i, j) -> Stream.of(parts)
+                .filter(part -> part.region().contains(i, j))
+                .findFirst()
+                .map(part -> part.get(i, j))
+                .orElseGet(() -> layout.zeros(i, j));
+    }
+
+    private Tiles step(TileLayout layout, Region region, TileRdd.Work work, Tiles... reads) {
+        TileRdd rdd = rdd(layout, region, work, reads);
+        return cache(layout, region, rdd, Lineage.isLong(rdd, layout));
+    }
+
+    private TileRdd rdd(TileLayout layout, Region region, TileRdd.Work work, Tiles... reads) {
+        return new TileRdd(spark.sparkContext(), layout, region, work, reads);
+    }
+
+    private Tiles cache(TileLayout layout, Region region, RDD<Block> computed, boolean cut) {
+        RDD<Block> rdd = cut ? Lineage.cut(computed, layout) : computed;
+        rdd.setName(algorithm + ": tiles").persist(StorageLevel.MEMORY_AND_DISK());
+        Tiles tiles = new Tiles(layout, region, rdd);
+        cached.put(rdd, tiles);
+        return tiles;
+    }
+
+    private static TileRdd.Work byTile(TileLayout layout, TileFunction function) {
+        int columns = layout.columns();
+        return blocks -> IntStream.of(blocks)
+                .<Supplier<List<Block>>>mapToObj(block ->
+                        () -> List.of(new Block(block, function.apply(block / columns, block % columns))))
+                .toList();
+    }
+
+    private static TileRdd.Work byColumn(TileLayout layout, ColumnFunction function) {
+        int columns = layout.columns();
+        return blocks -> IntStream.of(blocks)
+                .boxed()
+                .collect(Collectors.groupingBy(block -> block % columns, TreeMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .<Supplier<List<Block>>>map(own -> () -> column(layout, function, own))
+                .toList();
+    }
+
+    private static List<Block> column(TileLayout layout, ColumnFunction function, List<Integer> blocks) {
+        int[] rows = blocks.stream().mapToInt(block -> block / layout.columns()).toArray();
+        List<Block> tiles = new ArrayList<>();
+        for (Tensor tensor : function.apply(rows, blocks.get(0) % layout.columns())) {
+            int slot = tiles.size() - rows.length + 1;
+            int index = slot > 0 ? slot * layout.grid().blockCount() + blocks.get(0) : blocks.get(tiles.size());
+            tiles.add(new Block(index, tensor));
+        }
+        return tiles;
+    }
+}
