@@ -102,6 +102,11 @@ public final class Blocks implements Source {
         return read(spark, "local tensor", new Source.Local(tensor.withNames()), grid);
     }
 
+    /** Returns what computes these blocks. */
+    public String step() {
+        return rdd.name().substring(0, rdd.name().lastIndexOf(": "));
+    }
+
     public SparkSession spark() {
         return spark;
     }
@@ -137,6 +142,11 @@ public final class Blocks implements Source {
         return isPersisted() ? null : origin;
     }
 
+    /** Tells whether the blocks come from an origin, be they persisted or not. */
+    public boolean hasOrigin() {
+        return origin != null;
+    }
+
     /** Returns the row keys of the axes that have some. */
     public Map<Integer, RowKeys> keys() {
         return keys;
@@ -170,6 +180,19 @@ public final class Blocks implements Source {
 
     public void unpersist() {
         rdd.unpersist(true);
+    }
+
+    /** Computes a persisted copy without a lineage: in the checkpoint directory if there is one, else on the executors. */
+    public Blocks checkpoint(String description) {
+        Blocks copy = map("checkpoint", dtype, grid, (block, tensor) -> tensor).withKeys(keys);
+        copy.persist();
+        if (rdd.context().getCheckpointDir().isDefined()) {
+            copy.rdd.checkpoint();
+        } else {
+            copy.rdd.rdd().localCheckpoint();
+        }
+        Actions.compute(description, List.of(copy.rdd));
+        return copy;
     }
 
     /** Returns the whole tensor on the driver, or refuses before any work if the driver cannot take it. */

@@ -9,7 +9,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.Utils;
 
 /** What the driver can take. */
-final class DriverLimits {
+public final class DriverLimits {
     private static final String RESULT_LIMIT = "spark.driver.maxResultSize";
 
     /** While it is collected, a tensor is held as task results, as blocks and as a whole. */
@@ -17,7 +17,8 @@ final class DriverLimits {
 
     private DriverLimits() {}
 
-    static void requireCollectable(SparkSession spark, DType dtype, Shape shape) {
+    /** Refuses, with its size, a tensor that the driver cannot collect. */
+    public static void requireCollectable(SparkSession spark, DType dtype, Shape shape) {
         long bytes = shape.count() * dtype.byteSize();
         long resultLimit =
                 JavaUtils.byteStringAsBytes(spark.sparkContext().getConf().get(RESULT_LIMIT, "1g"));

@@ -55,18 +55,19 @@ public final class Grid implements Serializable {
     }
 
     public static long[] regularCuts(long size, long extent) {
-        int segments = size == 0 ? 1 : (int) requireFew((size - 1) / extent + 1);
+        int segments = size == 0 ? 1 : requireFew((size - 1) / extent + 1);
         long[] cuts = new long[segments + 1];
         Arrays.setAll(cuts, i -> i == segments ? size : i * extent);
         return cuts;
     }
 
-    private static long requireFew(long blocks) {
+    /** Returns a number of blocks, or refuses it. */
+    public static int requireFew(long blocks) {
         if (blocks > MAX_BLOCKS) {
             throw Kind.LIMIT.error(
                     "a tensor has at most %d blocks, and this one would have %d or more", MAX_BLOCKS, blocks);
         }
-        return blocks;
+        return (int) blocks;
     }
 
     public Shape shape() {
@@ -141,6 +142,15 @@ public final class Grid implements Serializable {
         return block(segments);
     }
 
+    /** Returns the block here that one of a larger grid reads: the same along cut axes, counted from the last. */
+    public int broadcastFrom(Grid larger, int block) {
+        int own = 0;
+        for (int axis = 0; axis < rank(); axis++) {
+            own += isCut(axis) ? larger.segmentOf(block, larger.rank() - rank() + axis) * strides[axis] : 0;
+        }
+        return own;
+    }
+
     public Window window(int block) {
         long[] origin = new long[rank()];
         long[] sizes = new long[rank()];
@@ -181,6 +191,15 @@ public final class Grid implements Serializable {
     public Grid withCuts(int axis, long... replacement) {
         long[][] changed = cuts.clone();
         changed[axis] = replacement;
+        return new Grid(changed);
+    }
+
+    /** Returns this grid with the cuts of another's axis {@code i} along {@code axes[i]}. */
+    public Grid withAxes(int[] axes, Grid other) {
+        long[][] changed = cuts.clone();
+        for (int i = 0; i < axes.length; i++) {
+            changed[axes[i]] = other.cuts[i];
+        }
         return new Grid(changed);
     }
 

@@ -44,7 +44,7 @@ public final class Rechunk {
         }
         Source.Portable origin = source.origin();
         if (origin != null) {
-            return Blocks.read(source.spark(), "read again", origin, grid, placement)
+            return Blocks.read(source.spark(), source.step(), origin, grid, placement)
                     .withKeys(source.keys());
         }
         JavaRDD<Block> moved =
@@ -67,7 +67,7 @@ public final class Rechunk {
         }
         Source.Portable origin = source.origin();
         if (origin != null) {
-            return Reuse.rereadable(reread(source, origin, demand));
+            return Reuse.rereadable(reread(source, origin, demand).setName(source + ", read in " + grid));
         }
         int[][] reads = demand.partitionsRead(source, isSharedCache(source));
         return Reuse.rereadable(reads == null ? shuffle(source, demand) : readInPlace(source, demand, reads));

@@ -69,11 +69,9 @@ public final class Actions {
 
     /** Computes RDDs in one job and keeps nothing of them, which fills the cache of those that are persisted. */
     public static void compute(String description, List<? extends JavaRDD<?>> rdds) {
-        JavaRDD<Boolean> all = drained(rdds.get(0));
-        for (JavaRDD<?> rdd : rdds.subList(1, rdds.size())) {
-            all = all.union(drained(rdd));
-        }
-        collect(description, all);
+        collect(
+                description,
+                NarrowRdd.union(rdds.stream().map(rdd -> drained(rdd)).toList()));
     }
 
     private static <T> JavaRDD<Boolean> drained(JavaRDD<T> rdd) {

@@ -16,6 +16,7 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.rdd.UnionRDD;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
@@ -67,6 +68,14 @@ public final class NarrowRdd<I, T> extends RDD<T> {
     /** Returns an RDD whose tasks read the partition with their own number of one parent. */
     public static <I, T> JavaRDD<T> over(JavaRDD<I> parent, Task<I, T> task) {
         return of(parent.context(), parent.getNumPartitions(), List.of(Parent.oneToOne(parent)), task);
+    }
+
+    /** Returns the partitions of some RDDs one after another, in a lineage that is flat however many they are. */
+    public static <T> JavaRDD<T> union(List<JavaRDD<T>> rdds) {
+        Seq<RDD<T>> parents = CollectionConverters.asScala(
+                        rdds.stream().map(JavaRDD::rdd).toList())
+                .toList();
+        return new UnionRDD<>(rdds.get(0).context(), parents, objectTag()).toJavaRDD();
     }
 
     /** Returns the class tag that Spark's Java API gives every RDD. */

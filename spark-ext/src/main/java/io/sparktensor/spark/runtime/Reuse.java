@@ -26,6 +26,9 @@ public final class Reuse implements AutoCloseable {
     /** The RDDs that are cached for the time being, each with the number of scopes that rely on it. */
     private static final Map<RDD<?>, Integer> TEMPORARY = new HashMap<>();
 
+    /** The uses of an RDD whose partitions are read by several tasks each: too many even for a cheap one. */
+    private static final int BY_MANY_TASKS = 1 << 16;
+
     private final List<RDD<?>> held = new ArrayList<>();
 
     private Reuse() {}
@@ -74,7 +77,7 @@ public final class Reuse implements AutoCloseable {
 
     /** Returns how often an RDD with so many uses is computed: 0, 1, or 2 for more. Caches it if that helps. */
     private int runs(RDD<?> rdd, int uses) {
-        boolean cheap = REREADABLE.contains(rdd) || rdd instanceof ShuffledRDD;
+        boolean cheap = uses < BY_MANY_TASKS && (REREADABLE.contains(rdd) || rdd instanceof ShuffledRDD);
         boolean persisted = rdd.getStorageLevel().isValid();
         if (TEMPORARY.containsKey(rdd) || (uses > 1 && !cheap && !persisted)) {
             rdd.persist(StorageLevel.MEMORY_AND_DISK());
@@ -96,12 +99,16 @@ public final class Reuse implements AutoCloseable {
                     == shuffle.rdd().getNumPartitions();
             return written ? 0 : 1;
         }
-        return dependency instanceof NarrowRdd.Reads<?> reads && reads.fansOut() ? 2 : runs;
+        return dependency instanceof NarrowRdd.Reads<?> reads && reads.fansOut() ? BY_MANY_TASKS : runs;
     }
 
     /** The last partition stands for all: a wrong guess only costs time. */
-    private static boolean isCached(RDD<?> rdd) {
-        return SparkEnv.get().blockManager().master().contains(new RDDBlockId(rdd.id(), rdd.getNumPartitions() - 1));
+    static boolean isCached(RDD<?> rdd) {
+        return rdd.getStorageLevel().isValid()
+                && SparkEnv.get()
+                        .blockManager()
+                        .master()
+                        .contains(new RDDBlockId(rdd.id(), rdd.getNumPartitions() - 1));
     }
 
     @Override

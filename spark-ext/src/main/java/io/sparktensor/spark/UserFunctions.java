@@ -1,0 +1,64 @@
+package io.sparktensor.spark;
+
+import io.sparktensor.arrow.TensorVectors;
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.spark.block.Blocking;
+import io.sparktensor.spark.block.Blocks;
+import io.sparktensor.spark.block.Grid;
+import io.sparktensor.spark.distributed.Keys;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/** Runs a user's function on blocks, and holds it to the dtype and shape that the call promised. */
+final class UserFunctions {
+    private UserFunctions() {}
+
+    static Blocks map(String step, Blocks source, DType dtype, Grid result, BlockFunction function) {
+        Grid grid = source.grid();
+        return source.map(step, dtype, result, (block, tensor) -> {
+            Tensor mapped = function.apply(tensor, grid.window(block).origin());
+            Shape shape = result.window(block).shape();
+            if (mapped.dtype() != dtype || !mapped.shape().equals(shape)) {
+                throw (mapped.dtype() == dtype ? Kind.SHAPE : Kind.DTYPE)
+                        .error(
+                                "%s: for the block %s the function gave %s %s, not %s %s",
+                                step, grid.window(block), mapped.dtype(), mapped.shape(), dtype, shape);
+            }
+            return mapped.withNames();
+        });
+    }
+
+    /** Maps blocks of whole rows to as many rows of another shape, which keep their keys. */
+    static Blocks mapRows(String step, DistributedTensor tensor, DType dtype, Shape row, BlockFunction function) {
+        Shape shape = tensor.shape();
+        if (shape.rank() == 0) {
+            throw Kind.SHAPE.error("%s: a tensor of rank 0 has no rows", step);
+        }
+        long widest = Math.max(shape.range(1, shape.rank()).count(), row.count());
+        if (widest > Blocking.MAX_BLOCK_ELEMENTS) {
+            throw Kind.LIMIT.error(
+                    "%s: a row has at most %d elements, not %d", step, Blocking.MAX_BLOCK_ELEMENTS, widest);
+        }
+        Grid own = tensor.engine().grid(tensor.node());
+        long budget = Math.max(Blocking.BLOCK_ELEMENTS, own.largestBlock().count());
+        long[] cuts = Blocking.limited(own.select(0), Math.max(1, budget / Math.max(1, widest)))
+                .cuts(0);
+        Blocks rows = tensor.blocks(Grid.whole(shape).withCuts(0, cuts));
+        Grid result = Grid.whole(Shape.of(shape.size(0)).append(row.toArray())).withCuts(0, cuts);
+        return map(step, rows, dtype, result, function).withKeys(Keys.selected(rows.keys(), 0));
+    }
+
+    static BlockFunction overBatches(BatchFunction function) {
+        return (block, origin) -> {
+            try (BufferAllocator allocator = new RootAllocator();
+                    VectorSchemaRoot batch = TensorVectors.toBatch(block, allocator);
+                    VectorSchemaRoot result = function.apply(batch, allocator)) {
+                return TensorVectors.toTensor(result);
+            }
+        };
+    }
+}

@@ -1,0 +1,128 @@
+package io.sparktensor.spark.distributed;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Storage;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.Views;
+import io.sparktensor.core.Walk;
+import io.sparktensor.program.Backend;
+import io.sparktensor.program.Node;
+import io.sparktensor.spark.block.Blocks;
+import io.sparktensor.spark.block.Grid;
+import io.sparktensor.spark.block.Placement;
+import java.lang.reflect.Array;
+import java.util.Arrays;
+import org.apache.spark.api.java.JavaRDD;
+
+/** Picks by an index: block by block where a task can hold the source's whole axis, and else by a {@link Lookup}. */
+final class Gathering {
+    private Gathering() {}
+
+    static Blocks gather(ClusterEngine engine, String operator, Node source, int axis, Node index) {
+        Layout sourceLayout = Layout.of(engine.spark(), source);
+        Layout indexLayout = Layout.of(engine.spark(), index);
+        Layout leading = indexLayout.heavier(sourceLayout);
+        Grid targets = sourceLayout.alignedWith(leading.grid(), axis);
+        Grid askers = indexLayout.alignedWith(leading.grid(), axis);
+        Placement placement = leading.placementFor(askers);
+        Pass pass = new Pass(engine, placement).reading(index, askers);
+        if (holdsWholeAxis(engine, targets, axis, source.dtype())) {
+            return withWholeAxis(pass, source, targets, askers, axis)
+                    .blocks(
+                            operator,
+                            source.dtype(),
+                            askers,
+                            unit -> unit.engine()
+                                    .backend()
+                                    .gather(
+                                            unit.tensor(1),
+                                            axis,
+                                            Indices.checked(
+                                                    operator,
+                                                    unit,
+                                                    axis,
+                                                    targets.shape().size(axis))));
+        }
+        JavaRDD<Addresses> questions = pass.run("address", unit -> Indices.ofElements(operator, unit, targets, axis));
+        Lookup.Answer elements = (backend, block, asker, bundle) -> elements(backend, block, positions(bundle));
+        return new Lookup(operator, source.dtype(), askers, targets, axis, elements)
+                .run(engine, source, questions, placement);
+    }
+
+    static Blocks indexSelect(ClusterEngine engine, String operator, Node source, int axis, Node index) {
+        Layout sourceLayout = Layout.of(engine.spark(), source);
+        Layout indexLayout = Layout.of(engine.spark(), index);
+        Grid targets = sourceLayout.grid();
+        Grid askers = targets.withCuts(axis, resultCuts(targets, axis, indexLayout));
+        Grid segments = askers.select(axis);
+        Placement placement = indexLayout.heavier(sourceLayout).placementFor(askers);
+        Pass pass = new Pass(engine, placement).reading(index, segments, block -> askers.segmentOf(block, axis));
+        if (holdsWholeAxis(engine, targets, axis, source.dtype())) {
+            return withWholeAxis(pass, source, targets, askers, axis)
+                    .blocks(
+                            operator,
+                            source.dtype(),
+                            askers,
+                            unit -> unit.engine()
+                                    .backend()
+                                    .indexSelect(
+                                            unit.tensor(1),
+                                            axis,
+                                            Indices.checked(
+                                                    operator,
+                                                    unit,
+                                                    axis,
+                                                    targets.shape().size(axis))));
+        }
+        JavaRDD<Addresses> questions = pass.run("address", unit -> Indices.ofSlices(operator, unit, targets, axis));
+        Lookup.Answer slices = (backend, block, asker, bundle) ->
+                backend.indexSelect(block, axis, Addresses.widened(positions(bundle)));
+        return new Lookup(operator, source.dtype(), askers, targets, axis, slices)
+                .run(engine, source, questions, placement);
+    }
+
+    /** Tells whether one task can hold the blocks of a grid that lie along an axis. */
+    static boolean holdsWholeAxis(ClusterEngine engine, Grid grid, int axis, DType dtype) {
+        return !grid.isCut(axis)
+                || engine.settings().fitsOneTask(grid.uncut(axis).largestBlock().count() * dtype.byteSize());
+    }
+
+    /** Adds, for each asking block, the source's whole axis as an operand. */
+    static Pass withWholeAxis(Pass pass, Node source, Grid targets, Grid askers, int axis) {
+        Grid lines = targets.uncut(axis);
+        return pass.reading(source, lines, block -> lines.broadcastFrom(askers, block));
+    }
+
+    /** Returns the index's cuts unless the blocks would be too large. A reordering keeps the source's cuts. */
+    private static long[] resultCuts(Grid source, int axis, Layout index) {
+        long length = index.grid().shape().count();
+        if (length == source.shape().size(axis)) {
+            return source.cuts(axis);
+        }
+        long extent = Math.max(
+                1, Layout.budget(source) / source.largestBlock().with(axis, 1).count());
+        return index.grid().largestBlock().count() <= extent ? index.grid().cuts(0) : Grid.regularCuts(length, extent);
+    }
+
+    private static int[] positions(Addresses.Bundle bundle) {
+        return (int[]) Storage.array(bundle.details());
+    }
+
+    /** Picks by row-major position. A strided block is not copied, since it is asked many times. */
+    private static Tensor elements(Backend backend, Tensor block, int[] positions) {
+        if (Storage.isContiguous(block)) {
+            return backend.indexSelect(
+                    Views.reshape(block, Shape.of(block.shape().count())), 0, Addresses.widened(positions));
+        }
+        Walk walk = new Walk(block);
+        int length = walk.runLength();
+        long[] addresses = new long[positions.length];
+        Arrays.setAll(
+                addresses,
+                i -> walk.runStart(0, positions[i] / length) + (long) (positions[i] % length) * walk.runStride(0));
+        Object array = Storage.array(block);
+        return backend.indexSelect(
+                Storage.wrap(block.dtype(), Shape.of(Array.getLength(array)), array), 0, Tensor.of(addresses));
+    }
+}

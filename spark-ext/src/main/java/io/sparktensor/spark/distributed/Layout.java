@@ -1,0 +1,108 @@
+package io.sparktensor.spark.distributed;
+
+import io.sparktensor.core.Shape;
+import io.sparktensor.program.Fusion;
+import io.sparktensor.program.Node;
+import io.sparktensor.spark.block.Blocking;
+import io.sparktensor.spark.block.Blocks;
+import io.sparktensor.spark.block.Grid;
+import io.sparktensor.spark.block.Placement;
+import io.sparktensor.spark.block.Rechunk;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a value is cheapest to compute: in the grid of its largest distributed source, the anchor, which then need not
+ * move.
+ */
+record Layout(SparkSession spark, Grid grid, @Nullable Blocks anchor) {
+    /** Of two equally large sources, one that can be read again follows the other. */
+    private static final Comparator<Blocks> HARDEST_TO_MOVE =
+            Comparator.<Blocks>comparingLong(blocks -> -blocks.shape().count()).thenComparing(Blocks::hasOrigin);
+
+    /** Returns the layout for values of one shape that are read together. */
+    static Layout of(SparkSession spark, Node... values) {
+        Shape shape = values[0].shape();
+        List<Blocks> sources = Arrays.stream(values)
+                .flatMap(value -> Fusion.of(value).sources().stream())
+                .filter(Blocks.class::isInstance)
+                .map(Blocks.class::cast)
+                .sorted(HARDEST_TO_MOVE)
+                .toList();
+        if (sources.isEmpty()) {
+            return new Layout(spark, Blocking.standard(shape), null);
+        }
+        Blocks anchor = sources.get(0);
+        if (anchor.shape().equals(shape)) {
+            return new Layout(spark, anchor.grid(), anchor);
+        }
+        long[][] cuts = new long[shape.rank()][];
+        Arrays.setAll(cuts, axis -> cuts(sources, shape, axis));
+        Grid combined = Grid.of(cuts);
+        boolean bounded = combined.largestBlock().count() <= 2 * budget(anchor.grid());
+        return new Layout(spark, bounded ? combined : Blocking.standard(shape), anchor);
+    }
+
+    private static long[] cuts(List<Blocks> sources, Shape shape, int axis) {
+        for (Blocks source : sources) {
+            int own = axis - shape.rank() + source.shape().rank();
+            if (own >= 0 && source.shape().size(own) == shape.size(axis)) {
+                return source.grid().cuts(own);
+            }
+        }
+        return new long[] {0, shape.size(axis)};
+    }
+
+    /** Returns the elements that a block derived from a grid may have: the default, or more if the user chose so. */
+    static long budget(Grid grid) {
+        return Math.max(Blocking.BLOCK_ELEMENTS, grid.largestBlock().count());
+    }
+
+    /** Returns the layout that costs more to leave, or this one if both cost the same. */
+    Layout heavier(Layout other) {
+        return other.weight() > weight() ? other : this;
+    }
+
+    private long weight() {
+        return anchor == null ? -1 : anchor.shape().count();
+    }
+
+    Placement placement() {
+        return placementFor(grid);
+    }
+
+    /** Returns where blocks that are computed from this value lie best. */
+    Placement placementFor(Grid other) {
+        if (anchor != null && anchor.shape().equals(other.shape())) {
+            return anchor.grid().equals(other) ? anchor.placement() : Rechunk.placementFor(anchor, other);
+        }
+        return placementFor(other.blockCount(), other.shape().count());
+    }
+
+    /** Returns where units of work on so many elements lie best: with the anchor's blocks, if there is one for each. */
+    Placement placementFor(int units, long elements) {
+        Placement standard = Placement.forLoad(spark, units, elements);
+        boolean alongside = anchor != null
+                && anchor.grid().blockCount() == units
+                && 2 * anchor.placement().numPartitions() >= standard.numPartitions();
+        return alongside ? Objects.requireNonNull(anchor).placement() : standard;
+    }
+
+    /** Returns this grid with one segment along an axis, and cut finer along the others to make up for it. */
+    Grid wholeAlong(int axis) {
+        return Blocking.limited(grid.uncut(axis), budget(grid), axis);
+    }
+
+    /** Returns this grid with the cuts of another along every axis but one, where it is cut finer if need be. */
+    Grid alignedWith(Grid other, int freeAxis) {
+        int[] kept =
+                IntStream.range(0, grid.rank()).filter(axis -> axis != freeAxis).toArray();
+        long budget = Math.max(budget(grid), budget(other));
+        return Blocking.limited(other.withCuts(freeAxis, grid.cuts(freeAxis)), budget, kept);
+    }
+}

@@ -1,0 +1,15 @@
+package io.sparktensor.spark.distributed;
+
+import io.sparktensor.program.MatrixKernel;
+import io.sparktensor.spark.block.Blocks;
+import java.util.List;
+import java.util.Optional;
+
+/** The algorithms for one matrix that is too large for one task. Operands have no batch axes, and any grids. */
+public interface MatrixAlgorithms {
+    /** Multiplies two matrices of one floating dtype. */
+    Blocks matmul(Blocks left, Blocks right);
+
+    /** Returns what a kernel would give for its operands, or nothing if no distributed algorithm does. */
+    Optional<List<Blocks>> apply(MatrixKernel kernel, List<Blocks> operands);
+}

@@ -1,0 +1,49 @@
+package io.sparktensor.spark.distributed;
+
+import io.sparktensor.core.Shape;
+import io.sparktensor.program.Node;
+import io.sparktensor.spark.block.Blocks;
+import io.sparktensor.spark.block.Grid;
+import io.sparktensor.spark.block.Parcel;
+import io.sparktensor.spark.block.Placement;
+import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
+
+/** Chooses how to sort: the few best of each block in a tree, whole lines in blocks, or a {@link SampleSort}. */
+final class Ordering {
+    private Ordering() {}
+
+    /** Returns the sorted values and their indices. */
+    static List<Blocks> sort(ClusterEngine engine, Node value, SortOrder order) {
+        int axis = order.axis();
+        Layout layout = Layout.of(engine.spark(), value);
+        Shape block = layout.grid().largestBlock();
+        if (order.limit() <= block.size(axis)) {
+            return byBlocks(engine, value, order, layout.grid(), layout.placement());
+        }
+        long length = value.shape().size(axis);
+        if (length <= block.count() || engine.settings().fitsOneTask(length * Long.BYTES)) {
+            Grid lines = layout.wholeAlong(axis);
+            return byBlocks(engine, value, order, lines, layout.placementFor(lines));
+        }
+        return SampleSort.sort(engine, value, order, layout);
+    }
+
+    private static List<Blocks> byBlocks(
+            ClusterEngine engine, Node value, SortOrder order, Grid grid, Placement placement) {
+        int axis = order.axis();
+        Grid result = grid.withCuts(axis, 0, order.limit());
+        JavaRDD<Parcel> sorted = new Pass(engine, placement)
+                .reading(value, grid)
+                .run("sort along " + axis, unit -> new Parcel(unit.index(), 0, order.sort(unit)));
+        Results merged = new TreeMerge(
+                        engine.settings(),
+                        grid.blockCount(),
+                        block -> result.broadcastFrom(grid, block),
+                        (local, first, second) -> order.merge(local, List.of(first, second)))
+                .merge(
+                        new Results(engine.spark(), placement, sorted),
+                        2 * result.largestBlock().count());
+        return order.outputs(merged, value.dtype(), result);
+    }
+}

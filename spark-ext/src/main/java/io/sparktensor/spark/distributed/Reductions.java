@@ -1,0 +1,52 @@
+package io.sparktensor.spark.distributed;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.program.Node;
+import io.sparktensor.program.Reduction;
+import io.sparktensor.spark.block.Blocks;
+import io.sparktensor.spark.block.Grid;
+import io.sparktensor.spark.block.Parcel;
+import io.sparktensor.spark.block.Placement;
+import java.util.Arrays;
+import java.util.Locale;
+import org.apache.spark.api.java.JavaRDD;
+
+/** Reduces each block in the pass that computes it, and merges the partials of cut axes in a tree. */
+final class Reductions {
+    private Reductions() {}
+
+    static Blocks reduce(ClusterEngine engine, Reduction reduction, Node value, int[] axes) {
+        Layout layout = Layout.of(engine.spark(), value);
+        Grid grid = layout.grid();
+        Grid reduced = collapsed(grid, axes);
+        DType dtype = Reduction.accumulator(value.dtype());
+        if (value.shape().count() == 0) {
+            return engine.blocks(
+                    Node.constant(dtype, reduction.identity(value.dtype())).expand(reduced.shape()));
+        }
+        String step = reduction.name().toLowerCase(Locale.ROOT) + " along " + Arrays.toString(axes);
+        Placement placement = layout.placement();
+        Pass pass = new Pass(engine, placement).reading(value, grid);
+        if (reduced.blockCount() == grid.blockCount()) {
+            return pass.blocks(step, dtype, reduced, unit -> unit.reduce(0, reduction, axes));
+        }
+        JavaRDD<Parcel> partials = pass.run(step, unit -> new Parcel(unit.index(), 0, unit.reduce(0, reduction, axes)));
+        return new TreeMerge(
+                        engine.settings(),
+                        grid.blockCount(),
+                        block -> reduced.broadcastFrom(grid, block),
+                        TreeMerge.by(reduction))
+                .merge(
+                        new Results(engine.spark(), placement, partials),
+                        reduced.largestBlock().count())
+                .blocks("merge", 0, dtype, reduced);
+    }
+
+    private static Grid collapsed(Grid grid, int[] axes) {
+        Grid collapsed = grid;
+        for (int axis : axes) {
+            collapsed = collapsed.withCuts(axis, 0, 1);
+        }
+        return collapsed;
+    }
+}

@@ -1,0 +1,217 @@
+package io.sparktensor.spark.distributed;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Scalar;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Storage;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.Views;
+import io.sparktensor.core.Window;
+import io.sparktensor.cpu.CpuBackend;
+import io.sparktensor.local.LocalEngine;
+import io.sparktensor.program.Node;
+import io.sparktensor.spark.block.Blocks;
+import io.sparktensor.spark.block.Exchange;
+import io.sparktensor.spark.block.Grid;
+import io.sparktensor.spark.block.Parcel;
+import io.sparktensor.spark.block.Placement;
+import io.sparktensor.spark.runtime.Reuse;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.LongStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Sorts lines that are longer than a block. Samples of each line give splitters, which deal its elements into as many
+ * buckets as it has blocks; the buckets are sorted, and cut back into blocks. Elements are told apart by their position,
+ * so the sort is stable and equal values cannot crowd one bucket.
+ */
+final class SampleSort implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    /** With so many samples for each bucket, its size varies by about an eighth. */
+    private static final int SAMPLES_PER_BUCKET = 64;
+
+    private final SortOrder order;
+    private final int axis;
+
+    /** Every block is a part of one line. Buckets have the numbers of these blocks. */
+    private final Grid grid;
+
+    /** One block for each line, with one position for each splitter. */
+    private final Grid lines;
+
+    private final Grid result;
+
+    private SampleSort(SortOrder order, Grid grid) {
+        this.order = order;
+        this.axis = order.axis();
+        this.grid = grid;
+        this.lines = grid.withCuts(axis, 0, grid.segments(axis) - 1);
+        this.result = grid.withCuts(
+                axis,
+                Arrays.stream(grid.cuts(axis))
+                        .map(cut -> Math.min(cut, order.limit()))
+                        .distinct()
+                        .toArray());
+    }
+
+    static List<Blocks> sort(ClusterEngine engine, Node value, SortOrder order, Layout layout) {
+        Shape block = layout.grid().largestBlock();
+        Grid grid = block.count() == block.size(order.axis())
+                ? layout.grid()
+                : Grid.regular(
+                        value.shape(),
+                        Shape.of()
+                                .padded(value.rank())
+                                .with(order.axis(), block.count())
+                                .toArray());
+        return new SampleSort(order, grid).plan(engine, value, layout.placementFor(grid));
+    }
+
+    private List<Blocks> plan(ClusterEngine engine, Node value, Placement placement) {
+        SparkSession spark = engine.spark();
+        JavaRDD<Parcel> samples =
+                new Pass(engine, placement).reading(value, grid).send("sample", this::sample);
+        Placement byLine = Placement.forLoad(spark, lines.blockCount(), (long) SAMPLES_PER_BUCKET * grid.blockCount());
+        Results splitters = new Results(spark, byLine, Exchange.deliver(samples, byLine, this::splitters));
+        JavaRDD<Parcel> dealt = new Pass(engine, placement)
+                .reading(value, grid)
+                .reading(Node.of(splitters.blocks("splitters", 0, value.dtype(), lines)), lines, this::lineOf)
+                .reading(Node.of(splitters.blocks("their positions", 1, DType.INT64, lines)), lines, this::lineOf)
+                .send("sort and deal", this::deal);
+        // A task holds a position with every value, so it gets half as many.
+        JavaRDD<Parcel> pieces = new Pass(
+                        engine,
+                        Placement.forLoad(
+                                spark, grid.blockCount(), 2 * grid.shape().count()))
+                .receiving(dealt)
+                .send("sort buckets", this::sortBucket);
+        Placement byBlock =
+                Placement.forLoad(spark, result.blockCount(), 2 * result.shape().count());
+        JavaRDD<Parcel> blocks = Reuse.rereadable(Exchange.deliver(
+                pieces,
+                byBlock,
+                (block, own) -> new Parcel(block, 0, order.joined(runs(own), 0), order.joined(runs(own), 1))));
+        return order.outputs(new Results(spark, byBlock, blocks), value.dtype(), result);
+    }
+
+    private int lineOf(int block) {
+        return lines.broadcastFrom(grid, block);
+    }
+
+    /** Takes one position at random from each of equal stretches of the line, so that no period in the data misleads. */
+    private Iterator<Parcel> sample(Unit unit) {
+        Window window = unit.window(0);
+        long stretch = Math.max(1, grid.shape().size(axis) / grid.segments(axis) / SAMPLES_PER_BUCKET);
+        long[] positions = LongStream.rangeClosed(window.start(axis) / stretch, window.end(axis) / stretch)
+                .map(number -> number * stretch + new SplittableRandom(number).nextLong(stretch))
+                .filter(position -> window.start(axis) <= position && position < window.end(axis))
+                .toArray();
+        Tensor inBlock = Tensor.of(Arrays.stream(positions)
+                .map(position -> position - window.start(axis))
+                .toArray());
+        Tensor values = CpuBackend.instance().indexSelect(unit.tensor(0), axis, inBlock);
+        Tensor places = Views.reshape(Tensor.of(positions), values.shape());
+        return List.of(new Parcel(lineOf(unit.index()), unit.index(), values, places))
+                .iterator();
+    }
+
+    private Parcel splitters(int line, List<Parcel> samples) {
+        List<Tensor> sorted =
+                new SortOrder(axis, order.descending(), Long.MAX_VALUE).merge(LocalEngine.cpu(), runs(samples));
+        long count = sorted.get(0).shape().count();
+        int buckets = grid.segments(axis);
+        Tensor picks = Tensor.of(LongStream.range(1, buckets)
+                .map(bucket -> bucket * count / buckets)
+                .toArray());
+        return new Parcel(
+                line,
+                0,
+                sorted.stream()
+                        .map(run -> CpuBackend.instance().indexSelect(run, axis, picks))
+                        .toList());
+    }
+
+    /**
+     * Sends every bucket its part of a sorted block. The sender number also tells how many of the block's elements come
+     * before that part: summed over the blocks, that is where the bucket starts.
+     */
+    private Iterator<Parcel> deal(Unit unit) {
+        List<Tensor> sorted = order.sort(unit);
+        List<Tensor> splitters = List.of(unit.tensor(1), unit.tensor(2));
+        int buckets = grid.segments(axis);
+        long length = sorted.get(0).shape().count();
+        List<Parcel> parcels = new ArrayList<>();
+        long from = 0;
+        for (int bucket = 0; bucket < buckets; bucket++) {
+            long to = bucket == buckets - 1 ? length : countBefore(sorted, from, splitters, bucket);
+            long sender = (long) unit.index() << Integer.SIZE | from;
+            parcels.add(new Parcel(
+                    grid.withSegment(unit.index(), axis, bucket),
+                    sender,
+                    from == to ? List.of() : part(sorted, from, to)));
+            from = to;
+        }
+        return parcels.iterator();
+    }
+
+    private long countBefore(List<Tensor> sorted, long atLeast, List<Tensor> splitters, int splitter) {
+        Scalar value = at(splitters.get(0), splitter);
+        long position = at(splitters.get(1), splitter).asLong();
+        long low = atLeast;
+        for (long high = sorted.get(0).shape().count(); low < high; ) {
+            long middle = (low + high) / 2;
+            int comparison = order.compare(at(sorted.get(0), middle), value);
+            if (comparison < 0 || (comparison == 0 && at(sorted.get(1), middle).asLong() < position)) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    private Iterator<Parcel> sortBucket(Unit unit) {
+        long start = unit.parcels().stream()
+                .mapToLong(parcel -> (int) parcel.sender())
+                .sum();
+        List<List<Tensor>> runs = runs(unit.parcels());
+        if (runs.isEmpty() || start >= order.limit()) {
+            return Collections.emptyIterator();
+        }
+        List<Tensor> sorted = order.merge(unit.engine(), runs);
+        long end = Math.min(order.limit(), start + sorted.get(0).shape().count());
+        List<Parcel> pieces = new ArrayList<>();
+        for (int segment = result.segmentAt(axis, start); segment <= result.segmentAt(axis, end - 1); segment++) {
+            long from = Math.max(start, result.start(axis, segment));
+            long to = Math.min(end, result.start(axis, segment + 1));
+            pieces.add(new Parcel(
+                    result.matching(grid, unit.index(), axis, segment), from, part(sorted, from - start, to - start)));
+        }
+        return pieces.iterator();
+    }
+
+    private static List<List<Tensor>> runs(List<Parcel> parcels) {
+        return parcels.stream()
+                .map(Parcel::tensors)
+                .filter(run -> !run.isEmpty())
+                .toList();
+    }
+
+    private List<Tensor> part(List<Tensor> run, long from, long to) {
+        return run.stream()
+                .map(tensor -> Views.slice(tensor, axis, from, to - from, 1))
+                .toList();
+    }
+
+    private Scalar at(Tensor line, long position) {
+        return Storage.get(line, Storage.offset(line) + (int) position * Storage.stride(line, axis));
+    }
+}

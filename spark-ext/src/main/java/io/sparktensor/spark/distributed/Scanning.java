@@ -1,0 +1,59 @@
+package io.sparktensor.spark.distributed;
+
+import io.sparktensor.core.Storage;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.Views;
+import io.sparktensor.cpu.Scans;
+import io.sparktensor.program.Node;
+import io.sparktensor.spark.block.Blocks;
+import io.sparktensor.spark.block.Grid;
+import io.sparktensor.spark.block.Placement;
+
+/** Running sums. Along a cut axis only the blocks' totals move, and each block adds the sum of those before it. */
+final class Scanning {
+    private Scanning() {}
+
+    static Blocks cumulativeSum(ClusterEngine engine, Node value, int axis) {
+        Layout layout = Layout.of(engine.spark(), value);
+        Grid grid = layout.grid();
+        if (!grid.isCut(axis)) {
+            return withinBlocks(engine, value, axis, grid, layout.placement());
+        }
+        // A total is the block's last running sum, so the sums of non-negative values never fall at a cut.
+        Grid perSegment = grid.withCuts(axis, Grid.regularCuts(grid.segments(axis), 1));
+        Node totals = Node.of(new Pass(engine, layout.placement())
+                .reading(value, grid)
+                .blocks("block totals", value.dtype(), perSegment, unit -> last(sums(unit, axis), axis)));
+        Layout small = Layout.of(engine.spark(), totals);
+        Grid lines = small.wholeAlong(axis);
+        Node carried = Node.of(withinBlocks(engine, totals, axis, lines, small.placementFor(lines)));
+        return new Pass(engine, layout.placement())
+                .reading(value, grid)
+                .reading(
+                        carried,
+                        perSegment,
+                        block -> grid.withSegment(block, axis, Math.max(0, grid.segmentOf(block, axis) - 1)))
+                .blocks(
+                        "cumsum",
+                        value.dtype(),
+                        grid,
+                        unit -> grid.segmentOf(unit.index(), axis) == 0
+                                ? sums(unit, axis)
+                                : unit.engine().fetch(unit.node(1).plus(Node.of(sums(unit, axis)))));
+    }
+
+    /** Returns a copy of the last position along an axis. */
+    static Tensor last(Tensor tensor, int axis) {
+        return Storage.copy(Views.slice(tensor, axis, tensor.shape().size(axis) - 1, 1, 1));
+    }
+
+    private static Blocks withinBlocks(ClusterEngine engine, Node value, int axis, Grid grid, Placement placement) {
+        return new Pass(engine, placement)
+                .reading(value, grid)
+                .blocks("cumsum", value.dtype(), grid, unit -> sums(unit, axis));
+    }
+
+    private static Tensor sums(Unit unit, int axis) {
+        return Scans.cumulativeSum(unit.tensor(0), axis);
+    }
+}

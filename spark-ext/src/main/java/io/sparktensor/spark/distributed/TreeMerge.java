@@ -1,0 +1,154 @@
+package io.sparktensor.spark.distributed;
+
+import io.sparktensor.core.Tensor;
+import io.sparktensor.local.LocalEngine;
+import io.sparktensor.program.Node;
+import io.sparktensor.program.Reduction;
+import io.sparktensor.spark.block.Blocking;
+import io.sparktensor.spark.block.Exchange;
+import io.sparktensor.spark.block.Parcel;
+import io.sparktensor.spark.block.Placement;
+import io.sparktensor.spark.runtime.Settings;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Merges the partial results of units of work. The partials of one result are the leaves of a binary tree, in the order
+ * of their units, and only siblings are ever merged. So the bits of the result do not depend on which task merges what,
+ * and a task may merge whatever it has, in the order of arrival.
+ */
+final class TreeMerge implements Serializable {
+    /** Merges two partial results, of which the first comes from the earlier units. */
+    interface Combiner extends Serializable {
+        List<Tensor> combine(LocalEngine engine, List<Tensor> first, List<Tensor> second);
+    }
+
+    private static final long serialVersionUID = 1;
+
+    /** The elements that one task takes in for one result. */
+    private static final long INTAKE = 4L * Blocking.BLOCK_ELEMENTS;
+
+    /** However small the partials are, one task fetches no more than 2^12 of them for one result. */
+    private static final int MOST_LEVELS = 12;
+
+    private final int[] resultOf;
+    private final int[] leafOf;
+    private final int[] leafCounts;
+    private final Settings settings;
+    private final Combiner combiner;
+
+    /** A subtree that is merged already: 2^height leaves from the first one on. It is a parcel's sender number. */
+    private record Subtree(int result, int first, int height) {
+        static Subtree of(long sender) {
+            return new Subtree((int) (sender >> 32), (int) sender >> 8, (int) sender & 0xFF);
+        }
+
+        long sender() {
+            return (long) result << 32 | (long) first << 8 | height;
+        }
+
+        Subtree sibling() {
+            return new Subtree(result, first ^ (1 << height), height);
+        }
+
+        Subtree parent() {
+            return new Subtree(result, first & ~(1 << height), height + 1);
+        }
+    }
+
+    /** Takes, for each of some units, the result that its partial is a part of. Every result needs one. */
+    TreeMerge(Settings settings, int units, IntUnaryOperator resultOfUnit, Combiner combiner) {
+        this.settings = settings;
+        this.combiner = combiner;
+        resultOf = IntStream.range(0, units).map(resultOfUnit).toArray();
+        leafOf = new int[units];
+        leafCounts = new int[Arrays.stream(resultOf).max().orElseThrow() + 1];
+        Arrays.setAll(leafOf, unit -> leafCounts[resultOf[unit]]++);
+    }
+
+    static Combiner by(Reduction reduction) {
+        return (engine, first, second) ->
+                List.of(engine.fetch(Node.of(first.get(0)).apply(reduction.combiner(), Node.of(second.get(0)))));
+    }
+
+    /** Merges partials, each of up to so many elements, in as many shuffles as keep every task's intake bounded. */
+    Results merge(Results partials, long elements) {
+        if (IntStream.range(0, resultOf.length).allMatch(unit -> resultOf[unit] == unit)) {
+            return partials;
+        }
+        SparkSession spark = partials.spark();
+        JavaRDD<Parcel> subtrees = partials.parcels().map(this::leaf).mapPartitions(this::fold);
+        Placement together = together(partials.placement());
+        if (together != null) {
+            return new Results(spark, together, subtrees);
+        }
+        int leaves = Arrays.stream(leafCounts).max().orElseThrow();
+        long fanIn = Math.max(4, INTAKE / Math.max(1, elements));
+        int levels = Math.min(MOST_LEVELS, Long.SIZE - 1 - Long.numberOfLeadingZeros(fanIn));
+        long incoming = resultOf.length * elements;
+        for (int height = levels; ; height += levels) {
+            int reach = height;
+            int groups = (int) ((leaves - 1L) >> reach) + 1;
+            Placement placement = Placement.forLoad(spark, leafCounts.length * groups, incoming);
+            JavaRDD<Parcel> addressed = subtrees.map(parcel -> {
+                Subtree subtree = Subtree.of(parcel.sender());
+                int group = subtree.result() * groups + (int) ((long) subtree.first() >> reach);
+                return new Parcel(group, parcel.sender(), parcel.tensors());
+            });
+            subtrees = Exchange.unordered(addressed, placement).mapPartitions(this::fold);
+            if (groups == 1) {
+                return new Results(spark, placement, subtrees);
+            }
+            incoming = placement.blockCount() * elements;
+        }
+    }
+
+    /** Returns where the results lie if the partials of each share a partition, and else null. */
+    private @Nullable Placement together(Placement units) {
+        int[] homes = new int[leafCounts.length];
+        for (int unit = 0; unit < resultOf.length; unit++) {
+            if (leafOf[unit] > 0 && homes[resultOf[unit]] != units.partitionOf(unit)) {
+                return null;
+            }
+            homes[resultOf[unit]] = units.partitionOf(unit);
+        }
+        return Placement.of(homes.length, units.numPartitions(), result -> homes[result]);
+    }
+
+    private Parcel leaf(Parcel partial) {
+        Subtree leaf = new Subtree(resultOf[partial.target()], leafOf[partial.target()], 0);
+        return new Parcel(leaf.result(), leaf.sender(), partial.tensors());
+    }
+
+    /** Merges all siblings, and returns what is left in ascending order, addressed to its result. */
+    private Iterator<Parcel> fold(Iterator<Parcel> parcels) {
+        LocalEngine engine = new LocalEngine(settings.openBackend());
+        TreeMap<Long, Parcel> waiting = new TreeMap<>();
+        parcels.forEachRemaining(parcel -> {
+            Subtree subtree = Subtree.of(parcel.sender());
+            List<Tensor> merged = parcel.tensors();
+            int leaves = leafCounts[subtree.result()];
+            for (; 1 << subtree.height() < leaves; subtree = subtree.parent()) {
+                Subtree sibling = subtree.sibling();
+                Parcel other = waiting.remove(sibling.sender());
+                if (other != null) {
+                    merged = sibling.first() < subtree.first()
+                            ? combiner.combine(engine, other.tensors(), merged)
+                            : combiner.combine(engine, merged, other.tensors());
+                } else if (sibling.first() < leaves) {
+                    break;
+                }
+            }
+            waiting.put(subtree.sender(), new Parcel(subtree.result(), subtree.sender(), merged));
+        });
+        return waiting.values().iterator();
+    }
+}
