@@ -13,10 +13,10 @@ public final class CpuBackend implements Backend {
     private static final CpuBackend INSTANCE = new CpuBackend(CpuInfo.kernels());
 
     @SuppressWarnings("ThreadLocalUsage") // only tests make a second back end
-    private final ThreadLocal<ProgramCache> programs;
+    private final ThreadLocal<ThreadState> states;
 
-    CpuBackend(VectorKernels vectors) {
-        this.programs = ThreadLocal.withInitial(() -> new ProgramCache(vectors));
+    CpuBackend(Kernels kernels) {
+        this.states = ThreadLocal.withInitial(() -> new ThreadState(kernels));
     }
 
     public static CpuBackend instance() {
@@ -31,7 +31,7 @@ public final class CpuBackend implements Backend {
     @Override
     public Tensor evaluate(Program program, List<Tensor> inputs, Shape shape) {
         Tensor result = Storage.allocate(program.dtype(), shape);
-        TileProgram compiled = programs.get().compiled(program, false);
+        TileProgram compiled = states.get().compiled(program, false);
         try {
             compiled.bind(inputs, shape);
             compiled.runInto(Storage.array(result), (int) shape.count());
@@ -45,10 +45,11 @@ public final class CpuBackend implements Backend {
     public Tensor reduce(Program program, List<Tensor> inputs, Shape shape, Reduction reduction, int[] axes) {
         ReductionLayout layout = ReductionLayout.of(shape, axes);
         Tensor result = Storage.allocate(Reduction.accumulator(program.dtype()), layout.result());
-        TileProgram compiled = programs.get().compiled(program, true);
+        ThreadState state = states.get();
+TileProgram compiled = state.compiled(program, true);
         try {
             compiled.bind(layout.arrange(inputs), layout.arranged());
-            Reducer.reduce(compiled, layout, reduction, result);
+            state.reducer(reduction, compiled.result.lane).reduce(compiled, layout, result);
         } finally {
             compiled.release();
         }

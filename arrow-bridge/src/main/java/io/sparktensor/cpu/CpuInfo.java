@@ -9,17 +9,17 @@ public final class CpuInfo {
     private static final String MODULE = "jdk.incubator.vector";
     private static final CpuInfo FOUND = find();
 
-    private final VectorKernels kernels;
+    private final Kernels kernels;
     private final String description;
 
-    private CpuInfo(VectorKernels kernels, String description) {
+    private CpuInfo(Kernels kernels, String description) {
         this.kernels = kernels;
         this.description = description;
     }
 
     /** Returns the width of the vectors that kernels use, or 0 if they are scalar. */
     public static int vectorBits() {
-        return FOUND.kernels.bits();
+        return FOUND.kernels.vectorBits();
     }
 
     /** Returns one line for users: the vector width, or why there is none. */
@@ -27,7 +27,7 @@ public final class CpuInfo {
         return FOUND.description;
     }
 
-    static VectorKernels kernels() {
+    static Kernels kernels() {
         return FOUND.kernels;
     }
 
@@ -36,11 +36,11 @@ public final class CpuInfo {
             return scalar("the JVM was started without --add-modules=" + MODULE);
         }
         try {
-            VectorKernels kernels = Class.forName("io.sparktensor.cpu.simd.SimdKernels")
-                    .asSubclass(VectorKernels.class)
+            Kernels kernels = Class.forName("io.sparktensor.cpu.simd.SimdKernels")
+                    .asSubclass(Kernels.class)
                     .getConstructor()
                     .newInstance();
-            return new CpuInfo(kernels, kernels.bits() + "-bit vectors");
+            return new CpuInfo(kernels, kernels.vectorBits() + "-bit vectors");
         } catch (ReflectiveOperationException | LinkageError failure) {
             return scalar(
                     failure.getCause() instanceof UnsupportedOperationException refusal
@@ -51,6 +51,6 @@ public final class CpuInfo {
 
     private static CpuInfo scalar(String reason) {
         LOG.warn("Tensor kernels are scalar, which is several times slower: {}", reason);
-        return new CpuInfo(VectorKernels.NONE, "scalar kernels, because " + reason);
+        return new CpuInfo(new Kernels(), "scalar kernels, because " + reason);
     }
 }

@@ -1,11 +1,11 @@
 package io.sparktensor.cpu;
 
-/** One primitive in one lane. */
+/** One pass over tiles. */
 @FunctionalInterface
 public interface Kernel {
-    /** Vector kernels are given whole groups of this many elements; their scalar twins do the rest. */
+    /** Vector kernels work on whole groups of this many elements, so every tile has room up to the end of its last. */
     int GROUP = 16;
 
-    /** Computes positions {@code from} up to {@code to} of {@code out}, which overlaps no operand. */
-    void run(Tile out, Tile a, Tile b, Tile c, int from, int to);
+    /** Computes {@code count} elements of {@code out}; operands that a kernel does not take repeat another. */
+    void run(Tile out, Tile a, Tile b, Tile c, int count);
 }

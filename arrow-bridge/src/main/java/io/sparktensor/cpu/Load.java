@@ -7,17 +7,20 @@ import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Views;
 import io.sparktensor.core.Walk;
 import io.sparktensor.program.Program;
+import java.lang.reflect.Array;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Brings an input's elements into a tile: in place where they are adjacent and of the lane's type, else by a copy. */
 final class Load extends Step {
     private static final Object UNBOUND = new Object();
+private static final int LARGE = 1 << 16;
 
     final int input;
     private final DType dtype;
     private Object array = UNBOUND;
-    private int offset;
+    private int arrayLength;
+private int offset;
     private int stride;
 
     /** Absent when one offset and stride describe the whole input. */
@@ -29,8 +32,10 @@ final class Load extends Step {
         this.dtype = input.dtype();
     }
 
-    void bind(Tensor tensor, Shape shape) {
+    void bind(Tensor given, Shape shape) {
+Tensor tensor = isTransposed(given) ? Storage.copy(given) : given;
         array = Storage.array(tensor);
+arrayLength = Array.getLength(array);
         offset = Storage.offset(tensor);
         long count = tensor.shape().count();
         stride = count == 1 ? 0 : 1;
@@ -39,22 +44,29 @@ final class Load extends Step {
         }
     }
 
-    void release() {
+    /** Row-major reads of a large transposed tensor would use one element of each cache line; a blocked copy uses all. */
+private static boolean isTransposed(Tensor tensor) {
+ if (tensor.shape().count() < LARGE) { return false; }
+ Walk walk = new Walk(tensor);
+ return walk.rank() > 1 && walk.runStride(0) >= Kernel.GROUP && walk.runLength() > Tile.CAPACITY / 2 && walk.stride(0, walk.rank() - 2) == 1;
+}
+
+void release() {
         array = UNBOUND;
         walk = null;
         out.useBuffer();
     }
 
     @Override
-    void run(long start, int count) {
+    void run(int start, int count) {
         if (walk == null) {
-            read(offset + (int) start * stride, stride, count);
+            read(offset + start * stride, stride, count);
             return;
         }
         int length = walk.runLength();
         int step = walk.runStride(0);
-        int run = (int) start / length;
-        int within = (int) start - run * length;
+        int run = start / length;
+        int within = start - run * length;
         if (count <= length - within) {
             read(walk.runStart(0, run) + within * step, step, count);
             return;
@@ -69,7 +81,7 @@ final class Load extends Step {
     }
 
     private void read(int from, int step, int count) {
-        if (step == 1 && dtype == out.lane.dtype()) {
+        if (step == 1 && dtype == out.lane.dtype() && ((count + Kernel.GROUP - 1) & -Kernel.GROUP) <= arrayLength - from) {
             out.pointAt(array, from);
         } else {
             out.useBuffer();

@@ -3,6 +3,8 @@ package io.sparktensor.cpu;
 import io.sparktensor.core.DType;
 import io.sparktensor.cpu.math.Arithmetic;
 import io.sparktensor.cpu.math.CounterRandom;
+import io.sparktensor.cpu.math.DoubleExponentials;
+import io.sparktensor.cpu.math.FloatExponentials;
 import io.sparktensor.cpu.math.Polygamma;
 import io.sparktensor.cpu.math.SpecialFunctions;
 import io.sparktensor.program.Primitive;
@@ -29,16 +31,32 @@ final class ScalarKernels {
         };
     }
 
-    static Kernel conversion(Lane source) {
-        return (out, a, b, c, from, to) -> out.load(source.dtype(), a.array(), a.offset + from, 1, from, to - from);
-    }
+    
 
-    /** Returns the kernel that keeps of each long what a narrower integer holds. */
+    static Kernel floatStage(Stage stage) {
+ return switch (stage) {
+ case EXP_REMAINDER -> floats((x, y) -> FloatExponentials.expRemainder((float) x));
+ case EXP_SCALED -> floats((x, y) -> FloatExponentials.expScaled((float) x, (float) y));
+ case LOG_RATIO -> floats((x, y) -> FloatExponentials.logRatio((float) x));
+ case LOG_ASSEMBLED -> (out, a, b, c, count) -> { for (int i = 0; i < count; i++) { out.floats[out.offset + i] = FloatExponentials.logAssembled(a.floats[a.offset + i], b.floats[b.offset + i], c.floats[c.offset + i]); } };
+ };
+}
+
+static Kernel doubleStage(Stage stage) {
+ return switch (stage) {
+ case EXP_REMAINDER -> doubles((x, y) -> DoubleExponentials.expRemainder(x));
+ case EXP_SCALED -> doubles(DoubleExponentials::expScaled);
+ case LOG_RATIO -> doubles((x, y) -> DoubleExponentials.logRatio(x));
+ case LOG_ASSEMBLED -> (out, a, b, c, count) -> { for (int i = 0; i < count; i++) { out.doubles[out.offset + i] = DoubleExponentials.logAssembled(a.doubles[a.offset + i], b.doubles[b.offset + i], c.doubles[c.offset + i]); } };
+ };
+}
+
+/** Returns the kernel that keeps of each long what a narrower integer holds. */
     static Kernel wrapping(DType dtype) {
         int unused = Long.SIZE - Byte.SIZE * dtype.byteSize();
         long mask = dtype == DType.UINT8 ? 0xFF : -1;
-        return (out, a, b, c, from, to) -> {
-            for (int i = from; i < to; i++) {
+        return (out, a, b, c, count) -> {
+            for (int i = 0; i < count; i++) {
                 out.longs[out.offset + i] = (a.longs[a.offset + i] << unused >> unused) & mask;
             }
         };
@@ -48,6 +66,7 @@ final class ScalarKernels {
     private static DoubleBinaryOperator floatFunction(Primitive primitive) {
         return switch (primitive) {
             case FLOOR_DIVIDE -> (x, y) -> Arithmetic.floorDivide((float) x, (float) y);
+
             default -> doubleFunction(primitive);
         };
     }
@@ -73,7 +92,7 @@ final class ScalarKernels {
             case SQRT -> (x, y) -> Math.sqrt(x);
             case EXP -> (x, y) -> StrictMath.exp(x);
             case EXPM1 -> (x, y) -> StrictMath.expm1(x);
-            case LOG -> (x, y) -> StrictMath.log(x);
+            case LOG -> (x, y) -> x == 0 ? Double.NEGATIVE_INFINITY : StrictMath.log(x);
             case LOG1P -> (x, y) -> StrictMath.log1p(x);
             case SIN -> (x, y) -> StrictMath.sin(x);
             case COS -> (x, y) -> StrictMath.cos(x);
@@ -105,7 +124,7 @@ final class ScalarKernels {
         };
     }
 
-    static LongBinaryOperator longFunction(Primitive primitive) {
+    private static LongBinaryOperator longFunction(Primitive primitive) {
         return switch (primitive) {
             case NEGATE -> (x, y) -> -x;
             case ABS -> (x, y) -> Math.abs(x);
@@ -129,8 +148,8 @@ final class ScalarKernels {
     }
 
     private static Kernel floats(DoubleBinaryOperator function) {
-        return (out, a, b, c, from, to) -> {
-            for (int i = from; i < to; i++) {
+        return (out, a, b, c, count) -> {
+            for (int i = 0; i < count; i++) {
                 out.floats[out.offset + i] =
                         (float) function.applyAsDouble(a.floats[a.offset + i], b.floats[b.offset + i]);
             }
@@ -138,16 +157,16 @@ final class ScalarKernels {
     }
 
     private static Kernel doubles(DoubleBinaryOperator function) {
-        return (out, a, b, c, from, to) -> {
-            for (int i = from; i < to; i++) {
+        return (out, a, b, c, count) -> {
+            for (int i = 0; i < count; i++) {
                 out.doubles[out.offset + i] = function.applyAsDouble(a.doubles[a.offset + i], b.doubles[b.offset + i]);
             }
         };
     }
 
     private static Kernel longs(LongBinaryOperator function) {
-        return (out, a, b, c, from, to) -> {
-            for (int i = from; i < to; i++) {
+        return (out, a, b, c, count) -> {
+            for (int i = 0; i < count; i++) {
                 out.longs[out.offset + i] = function.applyAsLong(a.longs[a.offset + i], b.longs[b.offset + i]);
             }
         };
@@ -156,24 +175,24 @@ final class ScalarKernels {
     private static Kernel where(Lane lane) {
         return switch (lane) {
             case FLOAT ->
-                (out, a, b, c, from, to) -> {
-                    for (int i = from; i < to; i++) {
+                (out, a, b, c, count) -> {
+                    for (int i = 0; i < count; i++) {
                         float ifTrue = b.floats[b.offset + i];
                         float ifFalse = c.floats[c.offset + i];
                         out.floats[out.offset + i] = a.floats[a.offset + i] != 0 ? ifTrue : ifFalse;
                     }
                 };
             case DOUBLE ->
-                (out, a, b, c, from, to) -> {
-                    for (int i = from; i < to; i++) {
+                (out, a, b, c, count) -> {
+                    for (int i = 0; i < count; i++) {
                         double ifTrue = b.doubles[b.offset + i];
                         double ifFalse = c.doubles[c.offset + i];
                         out.doubles[out.offset + i] = a.doubles[a.offset + i] != 0 ? ifTrue : ifFalse;
                     }
                 };
             case LONG ->
-                (out, a, b, c, from, to) -> {
-                    for (int i = from; i < to; i++) {
+                (out, a, b, c, count) -> {
+                    for (int i = 0; i < count; i++) {
                         long ifTrue = b.longs[b.offset + i];
                         long ifFalse = c.longs[c.offset + i];
                         out.longs[out.offset + i] = a.longs[a.offset + i] != 0 ? ifTrue : ifFalse;
@@ -182,8 +201,8 @@ final class ScalarKernels {
         };
     }
 
-    private static void permutedIndex(Tile out, Tile seed, Tile length, Tile position, int from, int to) {
-        for (int i = from; i < to; i++) {
+    private static void permutedIndex(Tile out, Tile seed, Tile length, Tile position, int count) {
+        for (int i = 0; i < count; i++) {
             out.longs[out.offset + i] = CounterRandom.permutedIndex(
                     seed.longs[seed.offset + i], length.longs[length.offset + i], position.longs[position.offset + i]);
         }

@@ -1,7 +1,6 @@
 package io.sparktensor.cpu;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** One pass over a tile. */
 abstract class Step {
@@ -14,35 +13,26 @@ abstract class Step {
     }
 
     /** Produces the elements from a row-major position on. */
-    abstract void run(long start, int count);
+    abstract void run(int start, int count);
 
-    /** A kernel: in its vector form, if it has one, for whole groups, and as its scalar twin for the rest. */
+    /** A kernel on other tiles. */
     static final class Compute extends Step {
-        private final Kernel scalar;
-        private final @Nullable Kernel vector;
+        private final Kernel kernel;
         private final Tile a;
         private final Tile b;
         private final Tile c;
 
-        Compute(Tile out, List<Tile> operands, Kernel scalar, @Nullable Kernel vector) {
+        Compute(Tile out, List<Tile> operands, Kernel kernel) {
             super(out, operands);
-            this.scalar = scalar;
-            this.vector = vector;
+            this.kernel = kernel;
             a = operands.get(0);
             b = operands.get(Math.min(1, operands.size() - 1));
             c = operands.get(operands.size() - 1);
         }
 
         @Override
-        void run(long start, int count) {
-            int done = 0;
-            if (vector != null && count >= Kernel.GROUP) {
-                done = count & -Kernel.GROUP;
-                vector.run(out, a, b, c, 0, done);
-            }
-            if (done < count) {
-                scalar.run(out, a, b, c, done, count);
-            }
+        void run(int start, int count) {
+            kernel.run(out, a, b, c, count);
         }
     }
 }

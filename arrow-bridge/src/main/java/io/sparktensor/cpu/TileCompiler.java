@@ -2,23 +2,18 @@ package io.sparktensor.cpu;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Scalar;
-import io.sparktensor.core.Storage;
-import io.sparktensor.core.Tensor;
 import io.sparktensor.program.Primitive;
 import io.sparktensor.program.Program;
 import io.sparktensor.program.Reduction;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.EnumSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 
-/** Turns a program into steps over tiles, and gives the tiles as few buffers as their lifetimes allow. */
+/** Turns a program into steps over tiles: chooses the lane of each value, and converts between lanes. */
 final class TileCompiler {
     /** Their results can leave the range of a narrow integer. */
     private static final Set<Primitive> WRAPPING = EnumSet.of(
@@ -32,31 +27,31 @@ final class TileCompiler {
             Primitive.POWER);
 
     private final List<Program.Instruction> instructions;
-    private final VectorKernels vectors;
-    private final List<Step> steps = new ArrayList<>();
+    private final StepList steps;
+    private final Formulas formulas;
 
     /** The lane in which each value is computed, and its tile in each lane that it is needed in. */
     private final Lane[] lanes;
 
     private final List<Map<Lane, Tile>> tiles = new ArrayList<>();
 
-    private TileCompiler(Program program, VectorKernels vectors) {
+    private TileCompiler(Program program, Kernels kernels) {
         this.instructions = program.instructions();
-        this.vectors = vectors;
+        this.steps = new StepList(kernels);
+        this.formulas = new Formulas(steps);
         this.lanes = new Lane[instructions.size()];
     }
 
     /** Compiles a program to give its result in its own lane or, if {@code wide}, in its accumulator's. */
-    static TileProgram compile(Program program, boolean wide, VectorKernels vectors) {
-        TileCompiler compiler = new TileCompiler(program, vectors);
+    static TileProgram compile(Program program, boolean wide, Kernels kernels) {
+        TileCompiler compiler = new TileCompiler(program, kernels);
         int last = compiler.instructions.size() - 1;
         for (int value = 0; value <= last; value++) {
             compiler.define(value);
         }
-        Tile result =
-                compiler.tile(last, wide ? Lane.of(Reduction.accumulator(program.dtype())) : compiler.lanes[last]);
-        compiler.assignBuffers(result);
-        return new TileProgram(program, wide, compiler.steps, result);
+        Lane lane = wide ? Lane.of(Reduction.accumulator(program.dtype())) : compiler.lanes[last];
+        Tile result = compiler.tile(last, lane);
+        return new TileProgram(program, wide, compiler.steps.finish(result), result);
     }
 
     private void define(int value) {
@@ -74,33 +69,32 @@ final class TileCompiler {
         int operand = cast.operands().get(0);
         if (cast.dtype() == DType.BOOL) {
             Lane lane = lanes[operand];
-            return compute(Primitive.NOT_EQUAL, lane, List.of(tile(operand, lane), constant(Scalar.of(0), lane)));
+            return steps.apply(Primitive.NOT_EQUAL, tile(operand, lane), steps.constant(Scalar.of(0), lane));
         }
         return wrapped(tile(operand, Lane.of(cast.dtype())), cast.dtype());
     }
 
     private Tile apply(Program.Apply apply) {
         // Operands differ in their lanes only if they are bools, which stay where a comparison left them.
+        Primitive primitive = apply.primitive();
         List<Integer> operands = apply.operands();
-        Lane lane = lanes[operands.get(apply.primitive() == Primitive.WHERE ? 1 : 0)];
-        List<Tile> arguments = new ArrayList<>();
-        for (int operand : operands) {
-            arguments.add(tile(operand, lane));
+        Lane lane = lanes[operands.get(primitive == Primitive.WHERE ? 1 : 0)];
+        Tile first = tile(operands.get(0), lane);
+        if (primitive == Primitive.POWER && isTwo(instructions.get(operands.get(1)))) {
+            return wrapped(steps.apply(Primitive.MULTIPLY, first, first), apply.dtype());
         }
-        Tile result = compute(apply.primitive(), lane, arguments);
-        return WRAPPING.contains(apply.primitive()) ? wrapped(result, apply.dtype()) : result;
+        Tile[] arguments = new Tile[operands.size()];
+        Arrays.setAll(arguments, i -> tile(operands.get(i), lane));
+        Tile result = formulas.apply(primitive, arguments);
+        return WRAPPING.contains(primitive) ? wrapped(result, apply.dtype()) : result;
     }
 
-    private Tile compute(Primitive primitive, Lane lane, List<Tile> operands) {
-        Kernel scalar = ScalarKernels.primitive(primitive, lane);
-        return emit(new Step.Compute(new Tile(lane), operands, scalar, vectors.primitive(primitive, lane)));
+    private static boolean isTwo(Program.Instruction instruction) {
+        return instruction instanceof Program.Constant constant && constant.value().asDouble() == 2;
     }
 
     private Tile wrapped(Tile tile, DType dtype) {
-        if (!dtype.isInteger() || dtype == DType.INT64) {
-            return tile;
-        }
-        return emit(new Step.Compute(new Tile(Lane.LONG), List.of(tile), ScalarKernels.wrapping(dtype), null));
+        return dtype.isInteger() && dtype != DType.INT64 ? steps.compute(ScalarKernels.wrapping(dtype), tile) : tile;
     }
 
     /** Returns a value in a lane. Inputs and constants go there directly, when they are first needed. */
@@ -112,51 +106,13 @@ final class TileCompiler {
         Program.Instruction instruction = instructions.get(value);
         Lane home = lanes[value];
         if (instruction instanceof Program.Constant constant) {
-            tile = constant(constant.value(), lane);
+            tile = steps.constant(constant.value(), lane);
         } else if (instruction instanceof Program.Input input && (lane == home || input.dtype() != home.dtype())) {
-            tile = emit(new Load(new Tile(lane), input));
+            tile = steps.load(input, lane);
         } else {
-            List<Tile> source = List.of(tile(value, home));
-            tile = emit(new Step.Compute(
-                    new Tile(lane), source, ScalarKernels.conversion(home), vectors.conversion(home, lane)));
+            tile = steps.convert(tile(value, home), lane);
         }
         tiles.get(value).put(lane, tile);
         return tile;
-    }
-
-    /** A constant is a tile that is filled once, so that no kernel needs a second form for it. */
-    private static Tile constant(Scalar value, Lane lane) {
-        Tensor buffer = Tensor.zeros(lane.dtype(), Tile.CAPACITY);
-        Storage.set(buffer, 0, value);
-        Tile tile = new Tile(lane);
-        tile.assign(Storage.array(buffer));
-        tile.repeat(0, Tile.CAPACITY);
-        return tile;
-    }
-
-    private Tile emit(Step step) {
-        steps.add(step);
-        return step.out;
-    }
-
-    private void assignBuffers(Tile result) {
-        IdentityHashMap<Tile, Step> lastUse = new IdentityHashMap<>();
-        for (Step step : steps) {
-            step.operands.forEach(operand -> lastUse.replace(operand, step));
-            lastUse.put(step.out, step);
-        }
-        lastUse.remove(result);
-        Map<Lane, Deque<Object>> free = new EnumMap<>(Lane.class);
-        for (Step step : steps) {
-            Lane lane = step.out.lane;
-            Object buffer =
-                    free.computeIfAbsent(lane, unused -> new ArrayDeque<>()).poll();
-            step.out.assign(buffer != null ? buffer : Storage.newArray(lane.dtype(), Tile.CAPACITY));
-            for (Tile operand : step.operands) {
-                if (lastUse.remove(operand, step)) {
-                    Objects.requireNonNull(free.get(operand.lane)).push(operand.buffer());
-                }
-            }
-        }
     }
 }

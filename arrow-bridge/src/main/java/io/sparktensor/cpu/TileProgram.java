@@ -39,7 +39,7 @@ final class TileProgram {
     }
 
     /** Computes at most a tile of elements, from a row-major position on, into {@link #result}. */
-    void run(long start, int count) {
+    void run(int start, int count) {
         for (Step step : steps) {
             step.run(start, count);
         }
@@ -47,12 +47,11 @@ final class TileProgram {
 
     /** Computes all elements into an array of the program's dtype. */
     void runInto(Object target, int total) {
-        boolean direct = computesResult && program.dtype() == result.lane.dtype();
+        boolean inPlace = computesResult && program.dtype() == result.lane.dtype();
         for (int start = 0, count; start < total; start += count) {
             count = Math.min(Tile.CAPACITY, total - start);
-            if (direct) {
-                result.pointAt(target, start);
-            }
+            boolean direct = inPlace && count % Kernel.GROUP == 0;
+if (direct) { result.pointAt(target, start); } else { result.useBuffer(); }
             run(start, count);
             if (!direct) {
                 store(target, start, count);

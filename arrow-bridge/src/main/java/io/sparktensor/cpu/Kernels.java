@@ -1,0 +1,53 @@
+package io.sparktensor.cpu;
+
+import io.sparktensor.program.Primitive;
+
+/**
+ * The passes that programs are built from. This class has the scalar ones; the subclass in {@code cpu.simd} replaces
+ * some with vector loops that give exactly the same bits.
+ */
+public class Kernels {
+    /** Returns the width of a vector, or 0. */
+    public int vectorBits() {
+        return 0;
+    }
+
+    public Kernel primitive(Primitive primitive, Lane lane) {
+        return ScalarKernels.primitive(primitive, lane);
+    }
+
+    public Kernel stage(Stage stage, Lane lane) {
+return lane == Lane.FLOAT ? ScalarKernels.floatStage(stage) : ScalarKernels.doubleStage(stage);
+}
+
+public Kernel conversion(Lane from, Lane to) {
+        return (out, a, b, c, count) -> out.load(from.dtype(), a.array(), a.offset, 1, 0, count);
+    }
+
+    /** Returns four steps of Horner's rule, from the sum so far and the variable, with the coefficients given. */
+    public Kernel horner(Lane lane, double first, double second, double third, double fourth) {
+        if (lane == Lane.FLOAT) {
+            return floatHorner((float) first, (float) second, (float) third, (float) fourth);
+        }
+        return (out, a, b, c, count) -> {
+            for (int i = 0; i < count; i++) {
+                double x = b.doubles[b.offset + i];
+                out.doubles[out.offset + i] = (((a.doubles[a.offset + i] * x + first) * x + second) * x + third) * x + fourth;
+            }
+        };
+    }
+
+    /** From the start of a group on, returns the start of the first that may hold a NaN, or {@code count}. */
+    public int skipNumbers(Lane lane, Tile tile, int from, int count) {
+        return from;
+    }
+
+    private static Kernel floatHorner(float first, float second, float third, float fourth) {
+        return (out, a, b, c, count) -> {
+            for (int i = 0; i < count; i++) {
+                float x = b.floats[b.offset + i];
+                out.floats[out.offset + i] = (((a.floats[a.offset + i] * x + first) * x + second) * x + third) * x + fourth;
+            }
+        };
+    }
+}

@@ -1,0 +1,11 @@
+package io.sparktensor.cpu;
+
+import io.sparktensor.cpu.math.FloatExponentials;
+
+/** The passes of exp and log that are not primitives; {@link FloatExponentials} defines them. */
+public enum Stage {
+    EXP_REMAINDER,
+    EXP_SCALED,
+    LOG_RATIO,
+    LOG_ASSEMBLED
+}

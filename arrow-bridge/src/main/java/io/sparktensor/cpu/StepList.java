@@ -1,0 +1,121 @@
+package io.sparktensor.cpu;
+
+import io.sparktensor.core.Scalar;
+import io.sparktensor.core.Storage;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.program.Primitive;
+import io.sparktensor.program.Program;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.DoubleBinaryOperator;
+
+/** The steps of a program, as they are emitted. */
+final class StepList {
+    private record Constant(Scalar value, Lane lane) {}
+
+    private final Kernels kernels;
+    private final List<Step> steps = new ArrayList<>();
+    private final Map<Constant, Tile> constants = new HashMap<>();
+
+    StepList(Kernels kernels) {
+        this.kernels = kernels;
+    }
+
+    Tile load(Program.Input input, Lane lane) {
+        return emit(new Load(new Tile(lane), input));
+    }
+
+    /** A constant is a tile that is filled once, so that no kernel needs a second form for it. */
+    Tile constant(Scalar value, Lane lane) {
+        return constants.computeIfAbsent(new Constant(value, lane), unused -> {
+            Tensor buffer = Tensor.zeros(lane.dtype(), Tile.CAPACITY);
+            Storage.set(buffer, 0, value);
+            Tile tile = new Tile(lane);
+            tile.assign(Storage.array(buffer));
+            tile.repeat(0, Tile.CAPACITY);
+            return tile;
+        });
+    }
+
+    /** Applies a primitive's own kernel to tiles of one lane. */
+    Tile apply(Primitive primitive, Tile... operands) {
+        return compute(kernels.primitive(primitive, operands[0].lane), operands);
+    }
+
+    Tile stage(Stage stage, Tile... operands) {
+return compute(kernels.stage(stage, operands[0].lane), operands);
+}
+
+Tile compute(Kernel kernel, Tile... operands) {
+        return emit(new Step.Compute(new Tile(operands[0].lane), List.of(operands), kernel));
+    }
+
+    Tile convert(Tile tile, Lane lane) {
+        if (tile.lane == lane) {
+            return tile;
+        }
+        return emit(new Step.Compute(new Tile(lane), List.of(tile), kernels.conversion(tile.lane, lane)));
+    }
+
+    Tile polynomial(Polynomial polynomial, Tile x) {
+        double[] terms = polynomial.coefficients(x.lane);
+        Tile sum = constant(Scalar.of(terms[0]), x.lane);
+        for (int i = 1; i < terms.length; i += 4) {
+            sum = compute(kernels.horner(x.lane, terms[i], terms[i + 1], terms[i + 2], terms[i + 3]), sum, x);
+        }
+        return sum;
+    }
+
+    /** Returns an estimate of a function, with each NaN in it replaced by what the scalar function gives. */
+    Tile completed(Tile estimate, Primitive function, Tile argument) {
+        DoubleBinaryOperator exact = ScalarKernels.doubleFunction(function);
+        Lane lane = estimate.lane;
+        Kernel kernel = (out, a, b, c, count) -> {
+            System.arraycopy(a.array(), a.offset, out.array(), out.offset, count);
+            for (int group = 0; (group = kernels.skipNumbers(lane, a, group, count)) < count; group += Kernel.GROUP) {
+                for (int i = group; i < Math.min(count, group + Kernel.GROUP); i++) {
+                    if (lane == Lane.FLOAT && Float.isNaN(a.floats[a.offset + i])) {
+                        out.floats[out.offset + i] = (float) exact.applyAsDouble(b.floats[b.offset + i], 0);
+                    } else if (lane == Lane.DOUBLE && Double.isNaN(a.doubles[a.offset + i])) {
+                        out.doubles[out.offset + i] = exact.applyAsDouble(b.doubles[b.offset + i], 0);
+                    }
+                }
+            }
+        };
+        return compute(kernel, estimate, argument);
+    }
+
+    private Tile emit(Step step) {
+        steps.add(step);
+        return step.out;
+    }
+
+    /** Returns the steps, with as few buffers for their tiles as the tiles' lifetimes allow. */
+    List<Step> finish(Tile result) {
+        IdentityHashMap<Tile, Step> lastUse = new IdentityHashMap<>();
+        for (Step step : steps) {
+            step.operands.forEach(operand -> lastUse.replace(operand, step));
+            lastUse.put(step.out, step);
+        }
+        lastUse.remove(result);
+        Map<Lane, Deque<Object>> free = new EnumMap<>(Lane.class);
+        for (Step step : steps) {
+            Lane lane = step.out.lane;
+            Object buffer = free.computeIfAbsent(lane, unused -> new ArrayDeque<>()).poll();
+            step.out.assign(buffer != null ? buffer : Storage.newArray(lane.dtype(), Tile.CAPACITY));
+            for (Tile operand : step.operands) {
+                if (lastUse.remove(operand, step)) {
+                    Objects.requireNonNull(free.get(operand.lane)).push(operand.buffer());
+                }
+            }
+        }
+        return steps;
+    }
+}

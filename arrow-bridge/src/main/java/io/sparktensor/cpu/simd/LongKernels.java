@@ -1,0 +1,117 @@
+package io.sparktensor.cpu.simd;
+
+import static jdk.incubator.vector.VectorOperators.EQ;
+import static jdk.incubator.vector.VectorOperators.LE;
+import static jdk.incubator.vector.VectorOperators.LT;
+import static jdk.incubator.vector.VectorOperators.NE;
+
+import io.sparktensor.cpu.Kernel;
+import io.sparktensor.cpu.Tile;
+import io.sparktensor.program.Primitive;
+import jdk.incubator.vector.LongVector;
+import jdk.incubator.vector.VectorSpecies;
+import org.jspecify.annotations.Nullable;
+
+/** The primitives on longs that are one vector instruction, or nearly. */
+final class LongKernels {
+    static final VectorSpecies<Long> SPECIES = VectorSpecies.of(long.class, SimdKernels.SHAPE);
+    static final int LANES = SPECIES.length();
+    private static final LongVector ZERO = LongVector.zero(SPECIES);
+    private static final LongVector ONE = LongVector.broadcast(SPECIES, 1);
+
+    private LongKernels() {}
+
+    static @Nullable Kernel of(Primitive primitive) {
+        return switch (primitive) {
+            case NEGATE -> LongKernels::negate;
+            case ABS -> LongKernels::abs;
+            case ADD -> LongKernels::add;
+            case SUBTRACT -> LongKernels::subtract;
+            case MULTIPLY -> LongKernels::multiply;
+            case MAXIMUM -> LongKernels::maximum;
+            case MINIMUM -> LongKernels::minimum;
+            case EQUAL -> LongKernels::equal;
+            case NOT_EQUAL -> LongKernels::notEqual;
+            case LESS -> LongKernels::less;
+            case LESS_EQUAL -> LongKernels::lessEqual;
+            case WHERE -> LongKernels::where;
+            default -> null;
+        };
+    }
+
+    private static LongVector load(Tile tile, int position) {
+        return LongVector.fromArray(SPECIES, tile.longs, tile.offset + position);
+    }
+
+    private static void negate(Tile out, Tile a, Tile b, Tile c, int count) {
+        for (int i = 0; i < count; i += LANES) {
+            load(a, i).neg().intoArray(out.longs, out.offset + i);
+        }
+    }
+
+    private static void abs(Tile out, Tile a, Tile b, Tile c, int count) {
+        for (int i = 0; i < count; i += LANES) {
+            load(a, i).abs().intoArray(out.longs, out.offset + i);
+        }
+    }
+
+    private static void add(Tile out, Tile a, Tile b, Tile c, int count) {
+        for (int i = 0; i < count; i += LANES) {
+            load(a, i).add(load(b, i)).intoArray(out.longs, out.offset + i);
+        }
+    }
+
+    private static void subtract(Tile out, Tile a, Tile b, Tile c, int count) {
+        for (int i = 0; i < count; i += LANES) {
+            load(a, i).sub(load(b, i)).intoArray(out.longs, out.offset + i);
+        }
+    }
+
+    private static void multiply(Tile out, Tile a, Tile b, Tile c, int count) {
+        for (int i = 0; i < count; i += LANES) {
+            load(a, i).mul(load(b, i)).intoArray(out.longs, out.offset + i);
+        }
+    }
+
+    private static void maximum(Tile out, Tile a, Tile b, Tile c, int count) {
+        for (int i = 0; i < count; i += LANES) {
+            load(a, i).max(load(b, i)).intoArray(out.longs, out.offset + i);
+        }
+    }
+
+    private static void minimum(Tile out, Tile a, Tile b, Tile c, int count) {
+        for (int i = 0; i < count; i += LANES) {
+            load(a, i).min(load(b, i)).intoArray(out.longs, out.offset + i);
+        }
+    }
+
+    private static void equal(Tile out, Tile a, Tile b, Tile c, int count) {
+        for (int i = 0; i < count; i += LANES) {
+            ZERO.blend(ONE, load(a, i).compare(EQ, load(b, i))).intoArray(out.longs, out.offset + i);
+        }
+    }
+
+    private static void notEqual(Tile out, Tile a, Tile b, Tile c, int count) {
+        for (int i = 0; i < count; i += LANES) {
+            ZERO.blend(ONE, load(a, i).compare(NE, load(b, i))).intoArray(out.longs, out.offset + i);
+        }
+    }
+
+    private static void less(Tile out, Tile a, Tile b, Tile c, int count) {
+        for (int i = 0; i < count; i += LANES) {
+            ZERO.blend(ONE, load(a, i).compare(LT, load(b, i))).intoArray(out.longs, out.offset + i);
+        }
+    }
+
+    private static void lessEqual(Tile out, Tile a, Tile b, Tile c, int count) {
+        for (int i = 0; i < count; i += LANES) {
+            ZERO.blend(ONE, load(a, i).compare(LE, load(b, i))).intoArray(out.longs, out.offset + i);
+        }
+    }
+
+    private static void where(Tile out, Tile a, Tile b, Tile c, int count) {
+        for (int i = 0; i < count; i += LANES) {
+            load(b, i).blend(load(c, i), load(a, i).compare(EQ, ZERO)).intoArray(out.longs, out.offset + i);
+        }
+    }
+}
