@@ -16,8 +16,6 @@ import org.jspecify.annotations.Nullable;
 final class FloatKernels {
     static final VectorSpecies<Float> SPECIES = VectorSpecies.of(float.class, SimdKernels.SHAPE);
     static final int LANES = SPECIES.length();
-    private static final FloatVector ZERO = FloatVector.zero(SPECIES);
-    private static final FloatVector ONE = FloatVector.broadcast(SPECIES, 1);
 
     private FloatKernels() {}
 
@@ -101,31 +99,31 @@ final class FloatKernels {
 
     private static void equal(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
-            ZERO.blend(ONE, load(a, i).compare(EQ, load(b, i))).intoArray(out.floats, out.offset + i);
+            FloatVector.zero(SPECIES).blend(1, load(a, i).compare(EQ, load(b, i))).intoArray(out.floats, out.offset + i);
         }
     }
 
     private static void notEqual(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
-            ZERO.blend(ONE, load(a, i).compare(NE, load(b, i))).intoArray(out.floats, out.offset + i);
+            FloatVector.zero(SPECIES).blend(1, load(a, i).compare(NE, load(b, i))).intoArray(out.floats, out.offset + i);
         }
     }
 
     private static void less(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
-            ZERO.blend(ONE, load(a, i).compare(LT, load(b, i))).intoArray(out.floats, out.offset + i);
+            FloatVector.zero(SPECIES).blend(1, load(a, i).compare(LT, load(b, i))).intoArray(out.floats, out.offset + i);
         }
     }
 
     private static void lessEqual(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
-            ZERO.blend(ONE, load(a, i).compare(LE, load(b, i))).intoArray(out.floats, out.offset + i);
+            FloatVector.zero(SPECIES).blend(1, load(a, i).compare(LE, load(b, i))).intoArray(out.floats, out.offset + i);
         }
     }
 
     private static void where(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
-            load(b, i).blend(load(c, i), load(a, i).compare(EQ, ZERO)).intoArray(out.floats, out.offset + i);
+            load(b, i).blend(load(c, i), load(a, i).compare(EQ, FloatVector.zero(SPECIES))).intoArray(out.floats, out.offset + i);
         }
     }
 }

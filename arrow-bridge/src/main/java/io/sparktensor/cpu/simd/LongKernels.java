@@ -16,8 +16,6 @@ import org.jspecify.annotations.Nullable;
 final class LongKernels {
     static final VectorSpecies<Long> SPECIES = VectorSpecies.of(long.class, SimdKernels.SHAPE);
     static final int LANES = SPECIES.length();
-    private static final LongVector ZERO = LongVector.zero(SPECIES);
-    private static final LongVector ONE = LongVector.broadcast(SPECIES, 1);
 
     private LongKernels() {}
 
@@ -87,31 +85,31 @@ final class LongKernels {
 
     private static void equal(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
-            ZERO.blend(ONE, load(a, i).compare(EQ, load(b, i))).intoArray(out.longs, out.offset + i);
+            LongVector.zero(SPECIES).blend(1, load(a, i).compare(EQ, load(b, i))).intoArray(out.longs, out.offset + i);
         }
     }
 
     private static void notEqual(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
-            ZERO.blend(ONE, load(a, i).compare(NE, load(b, i))).intoArray(out.longs, out.offset + i);
+            LongVector.zero(SPECIES).blend(1, load(a, i).compare(NE, load(b, i))).intoArray(out.longs, out.offset + i);
         }
     }
 
     private static void less(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
-            ZERO.blend(ONE, load(a, i).compare(LT, load(b, i))).intoArray(out.longs, out.offset + i);
+            LongVector.zero(SPECIES).blend(1, load(a, i).compare(LT, load(b, i))).intoArray(out.longs, out.offset + i);
         }
     }
 
     private static void lessEqual(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
-            ZERO.blend(ONE, load(a, i).compare(LE, load(b, i))).intoArray(out.longs, out.offset + i);
+            LongVector.zero(SPECIES).blend(1, load(a, i).compare(LE, load(b, i))).intoArray(out.longs, out.offset + i);
         }
     }
 
     private static void where(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
-            load(b, i).blend(load(c, i), load(a, i).compare(EQ, ZERO)).intoArray(out.longs, out.offset + i);
+            load(b, i).blend(load(c, i), load(a, i).compare(EQ, LongVector.zero(SPECIES))).intoArray(out.longs, out.offset + i);
         }
     }
 }
