@@ -80,13 +80,17 @@ final class Combiner {
         if (reduction == Reduction.SUM) {
             return x + y;
         }
-        return reduction == Reduction.PRODUCT ? x * y : reduction == Reduction.MAXIMUM ? Math.max(x, y) : Math.min(x, y);
+        return reduction == Reduction.PRODUCT
+                ? x * y
+                : reduction == Reduction.MAXIMUM ? Math.max(x, y) : Math.min(x, y);
     }
 
     private long combine(long x, long y) {
         if (reduction == Reduction.SUM) {
             return x + y;
         }
-        return reduction == Reduction.PRODUCT ? x * y : reduction == Reduction.MAXIMUM ? Math.max(x, y) : Math.min(x, y);
+        return reduction == Reduction.PRODUCT
+                ? x * y
+                : reduction == Reduction.MAXIMUM ? Math.max(x, y) : Math.min(x, y);
     }
 }

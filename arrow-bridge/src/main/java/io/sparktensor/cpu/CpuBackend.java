@@ -46,7 +46,7 @@ public final class CpuBackend implements Backend {
         ReductionLayout layout = ReductionLayout.of(shape, axes);
         Tensor result = Storage.allocate(Reduction.accumulator(program.dtype()), layout.result());
         ThreadState state = states.get();
-TileProgram compiled = state.compiled(program, true);
+        TileProgram compiled = state.compiled(program, true);
         try {
             compiled.bind(layout.arrange(inputs), layout.arranged());
             state.reducer(reduction, compiled.result.lane).reduce(compiled, layout, result);

@@ -40,8 +40,8 @@ final class Formulas {
         Tile x = operands[0];
         return switch (primitive) {
             case EXP -> exp(x);
-case LOG -> steps.completed(log(x), primitive, x);
-case EXPM1 -> expm1(x);
+            case LOG -> steps.completed(log(x), primitive, x);
+            case EXPM1 -> expm1(x);
             case TANH -> tanh(x);
             case ERF -> erf(x);
             case LOG1P -> steps.completed(log1p(x), primitive, x);
@@ -54,18 +54,19 @@ case EXPM1 -> expm1(x);
     }
 
     private Tile exp(Tile argument) {
- // Past these bounds the result is zero or infinite.
- boolean single = argument.lane == Lane.FLOAT;
- Tile x = apply(MINIMUM, apply(MAXIMUM, argument, single ? -105 : -746), single ? 89 : 710);
- return steps.stage(Stage.EXP_SCALED, x, steps.polynomial(Polynomial.EXP, steps.stage(Stage.EXP_REMAINDER, x)));
-}
+        // Past these bounds the result is zero or infinite.
+        boolean single = argument.lane == Lane.FLOAT;
+        Tile x = apply(MINIMUM, apply(MAXIMUM, argument, single ? -105 : -746), single ? 89 : 710);
+        return steps.stage(Stage.EXP_SCALED, x, steps.polynomial(Polynomial.EXP, steps.stage(Stage.EXP_REMAINDER, x)));
+    }
 
-private Tile log(Tile x) {
- Tile ratio = steps.stage(Stage.LOG_RATIO, x);
- return steps.stage(Stage.LOG_ASSEMBLED, x, ratio, steps.polynomial(Polynomial.LOG, apply(MULTIPLY, ratio, ratio)));
-}
+    private Tile log(Tile x) {
+        Tile ratio = steps.stage(Stage.LOG_RATIO, x);
+        return steps.stage(
+                Stage.LOG_ASSEMBLED, x, ratio, steps.polynomial(Polynomial.LOG, apply(MULTIPLY, ratio, ratio)));
+    }
 
-private Tile expm1(Tile x) {
+    private Tile expm1(Tile x) {
         Tile series = apply(MULTIPLY, x, steps.polynomial(Polynomial.EXPM1, x));
         return apply(WHERE, apply(LESS, apply(ABS, x), 0.5), series, apply(SUBTRACT, apply(EXP, x), 1));
     }
@@ -74,7 +75,7 @@ private Tile expm1(Tile x) {
     private Tile log1p(Tile x) {
         Tile sum = apply(ADD, x, 1);
         Tile lost = apply(SUBTRACT, x, apply(SUBTRACT, sum, 1));
-        return apply(WHERE, apply(EQUAL, sum, 1), x, apply(ADD, log( sum), apply(DIVIDE, lost, sum)));
+        return apply(WHERE, apply(EQUAL, sum, 1), x, apply(ADD, log(sum), apply(DIVIDE, lost, sum)));
     }
 
     private Tile tanh(Tile x) {
@@ -95,7 +96,7 @@ private Tile expm1(Tile x) {
 
     /** Giles's change of variable, which leaves a thousandth of (-1, 1) to the scalar function. */
     private Tile erfinv(Tile x) {
-        Tile logarithm = log( apply(MULTIPLY, apply(SUBTRACT, 1, x), apply(ADD, x, 1)));
+        Tile logarithm = log(apply(MULTIPLY, apply(SUBTRACT, 1, x), apply(ADD, x, 1)));
         Tile centred = apply(SUBTRACT, -3.125, logarithm);
         Tile estimate = apply(MULTIPLY, x, steps.polynomial(Polynomial.ERFINV, centred));
         return onlyWhere(apply(LESS, centred, 3.125), estimate);
@@ -108,7 +109,7 @@ private Tile expm1(Tile x) {
         Tile centred = apply(WHERE, belowOne, lessOne, apply(SUBTRACT, x, 2));
         Tile roots = apply(MULTIPLY, centred, apply(WHERE, belowOne, x, lessOne));
         Tile shifted = apply(MULTIPLY, roots, steps.polynomial(Polynomial.LGAMMA, centred));
-        Tile logarithm = log( x);
+        Tile logarithm = log(x);
         Tile near = apply(SUBTRACT, shifted, apply(WHERE, belowOne, logarithm, constant(-0.0, x)));
 
         Tile reciprocal = apply(DIVIDE, 1, x);
@@ -127,7 +128,8 @@ private Tile expm1(Tile x) {
         for (double part : PI_PARTS) {
             rest = apply(SUBTRACT, rest, apply(MULTIPLY, multiple, part));
         }
-        Tile sine = apply(MULTIPLY, rest, steps.polynomial(Polynomial.SINE, apply(MULTIPLY, apply(NEGATE, rest), rest)));
+        Tile sine =
+                apply(MULTIPLY, rest, steps.polynomial(Polynomial.SINE, apply(MULTIPLY, apply(NEGATE, rest), rest)));
         Tile half = apply(MULTIPLY, turns, 0.5);
         Tile signed = apply(WHERE, apply(EQUAL, half, rounded(half)), sine, apply(NEGATE, sine));
         return steps.convert(onlyWhere(apply(LESS, apply(ABS, x), 1e6), signed), argument.lane);

@@ -17,10 +17,10 @@ public class Kernels {
     }
 
     public Kernel stage(Stage stage, Lane lane) {
-return lane == Lane.FLOAT ? ScalarKernels.floatStage(stage) : ScalarKernels.doubleStage(stage);
-}
+        return lane == Lane.FLOAT ? ScalarKernels.floatStage(stage) : ScalarKernels.doubleStage(stage);
+    }
 
-public Kernel conversion(Lane from, Lane to) {
+    public Kernel conversion(Lane from, Lane to) {
         return (out, a, b, c, count) -> out.load(from.dtype(), a.array(), a.offset, 1, 0, count);
     }
 
@@ -32,7 +32,8 @@ public Kernel conversion(Lane from, Lane to) {
         return (out, a, b, c, count) -> {
             for (int i = 0; i < count; i++) {
                 double x = b.doubles[b.offset + i];
-                out.doubles[out.offset + i] = (((a.doubles[a.offset + i] * x + first) * x + second) * x + third) * x + fourth;
+                out.doubles[out.offset + i] =
+                        (((a.doubles[a.offset + i] * x + first) * x + second) * x + third) * x + fourth;
             }
         };
     }
@@ -46,7 +47,8 @@ public Kernel conversion(Lane from, Lane to) {
         return (out, a, b, c, count) -> {
             for (int i = 0; i < count; i++) {
                 float x = b.floats[b.offset + i];
-                out.floats[out.offset + i] = (((a.floats[a.offset + i] * x + first) * x + second) * x + third) * x + fourth;
+                out.floats[out.offset + i] =
+                        (((a.floats[a.offset + i] * x + first) * x + second) * x + third) * x + fourth;
             }
         };
     }

@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
 /** Brings an input's elements into a tile: in place where they are adjacent and of the lane's type, else by a copy. */
 final class Load extends Step {
     private static final Object UNBOUND = new Object();
-private static final int LARGE = 1 << 16;
+    private static final int LARGE = 1 << 16;
 
     final int input;
     private final DType dtype;
     private Object array = UNBOUND;
     private int arrayLength;
-private int offset;
+    private int offset;
     private int stride;
 
     /** Absent when one offset and stride describe the whole input. */
@@ -33,9 +33,9 @@ private int offset;
     }
 
     void bind(Tensor given, Shape shape) {
-Tensor tensor = isTransposed(given) ? Storage.copy(given) : given;
+        Tensor tensor = isTransposed(given) ? Storage.copy(given) : given;
         array = Storage.array(tensor);
-arrayLength = Array.getLength(array);
+        arrayLength = Array.getLength(array);
         offset = Storage.offset(tensor);
         long count = tensor.shape().count();
         stride = count == 1 ? 0 : 1;
@@ -45,13 +45,18 @@ arrayLength = Array.getLength(array);
     }
 
     /** Row-major reads of a large transposed tensor would use one element of each cache line; a blocked copy uses all. */
-private static boolean isTransposed(Tensor tensor) {
- if (tensor.shape().count() < LARGE) { return false; }
- Walk walk = new Walk(tensor);
- return walk.rank() > 1 && walk.runStride(0) >= Kernel.GROUP && walk.runLength() > Tile.CAPACITY / 2 && walk.stride(0, walk.rank() - 2) == 1;
-}
+    private static boolean isTransposed(Tensor tensor) {
+        if (tensor.shape().count() < LARGE) {
+            return false;
+        }
+        Walk walk = new Walk(tensor);
+        return walk.rank() > 1
+                && walk.runStride(0) >= Kernel.GROUP
+                && walk.runLength() > Tile.CAPACITY / 2
+                && walk.stride(0, walk.rank() - 2) == 1;
+    }
 
-void release() {
+    void release() {
         array = UNBOUND;
         walk = null;
         out.useBuffer();
@@ -72,16 +77,23 @@ void release() {
             return;
         }
         out.useBuffer();
-        for (int at = 0; at < count; run++) {
-            int piece = Math.min(length - within, count - at);
+        // A broadcast row is read once, and then doubled.
+        int distinct = walk.rank() == 2 && walk.stride(0, 0) == 0 ? Math.min(length, count) : count;
+        for (int at = 0; at < distinct; run++) {
+            int piece = Math.min(length - within, distinct - at);
             copy(walk.runStart(0, run) + within * step, step, at, piece);
             at += piece;
             within = 0;
         }
+        for (int at = distinct; at < count; at *= 2) {
+            System.arraycopy(out.array(), 0, out.array(), at, Math.min(at, count - at));
+        }
     }
 
     private void read(int from, int step, int count) {
-        if (step == 1 && dtype == out.lane.dtype() && ((count + Kernel.GROUP - 1) & -Kernel.GROUP) <= arrayLength - from) {
+        if (step == 1
+                && dtype == out.lane.dtype()
+                && ((count + Kernel.GROUP - 1) & -Kernel.GROUP) <= arrayLength - from) {
             out.pointAt(array, from);
         } else {
             out.useBuffer();

@@ -31,27 +31,37 @@ final class ScalarKernels {
         };
     }
 
-    
-
     static Kernel floatStage(Stage stage) {
- return switch (stage) {
- case EXP_REMAINDER -> floats((x, y) -> FloatExponentials.expRemainder((float) x));
- case EXP_SCALED -> floats((x, y) -> FloatExponentials.expScaled((float) x, (float) y));
- case LOG_RATIO -> floats((x, y) -> FloatExponentials.logRatio((float) x));
- case LOG_ASSEMBLED -> (out, a, b, c, count) -> { for (int i = 0; i < count; i++) { out.floats[out.offset + i] = FloatExponentials.logAssembled(a.floats[a.offset + i], b.floats[b.offset + i], c.floats[c.offset + i]); } };
- };
-}
+        return switch (stage) {
+            case EXP_REMAINDER -> floats((x, y) -> FloatExponentials.expRemainder((float) x));
+            case EXP_SCALED -> floats((x, y) -> FloatExponentials.expScaled((float) x, (float) y));
+            case LOG_RATIO -> floats((x, y) -> FloatExponentials.logRatio((float) x));
+            case LOG_ASSEMBLED ->
+                (out, a, b, c, count) -> {
+                    for (int i = 0; i < count; i++) {
+                        out.floats[out.offset + i] = FloatExponentials.logAssembled(
+                                a.floats[a.offset + i], b.floats[b.offset + i], c.floats[c.offset + i]);
+                    }
+                };
+        };
+    }
 
-static Kernel doubleStage(Stage stage) {
- return switch (stage) {
- case EXP_REMAINDER -> doubles((x, y) -> DoubleExponentials.expRemainder(x));
- case EXP_SCALED -> doubles(DoubleExponentials::expScaled);
- case LOG_RATIO -> doubles((x, y) -> DoubleExponentials.logRatio(x));
- case LOG_ASSEMBLED -> (out, a, b, c, count) -> { for (int i = 0; i < count; i++) { out.doubles[out.offset + i] = DoubleExponentials.logAssembled(a.doubles[a.offset + i], b.doubles[b.offset + i], c.doubles[c.offset + i]); } };
- };
-}
+    static Kernel doubleStage(Stage stage) {
+        return switch (stage) {
+            case EXP_REMAINDER -> doubles((x, y) -> DoubleExponentials.expRemainder(x));
+            case EXP_SCALED -> doubles(DoubleExponentials::expScaled);
+            case LOG_RATIO -> doubles((x, y) -> DoubleExponentials.logRatio(x));
+            case LOG_ASSEMBLED ->
+                (out, a, b, c, count) -> {
+                    for (int i = 0; i < count; i++) {
+                        out.doubles[out.offset + i] = DoubleExponentials.logAssembled(
+                                a.doubles[a.offset + i], b.doubles[b.offset + i], c.doubles[c.offset + i]);
+                    }
+                };
+        };
+    }
 
-/** Returns the kernel that keeps of each long what a narrower integer holds. */
+    /** Returns the kernel that keeps of each long what a narrower integer holds. */
     static Kernel wrapping(DType dtype) {
         int unused = Long.SIZE - Byte.SIZE * dtype.byteSize();
         long mask = dtype == DType.UINT8 ? 0xFF : -1;
@@ -113,7 +123,7 @@ static Kernel doubleStage(Stage stage) {
             case LGAMMA -> (x, y) -> SpecialFunctions.lgamma(x);
             case DIGAMMA -> (x, y) -> Polygamma.digamma(x);
             case I0 -> (x, y) -> SpecialFunctions.i0(x);
-            case COPY_SIGN -> Math::copySign;
+            case COPY_SIGN -> StrictMath::copySign;
             case ATAN2 -> StrictMath::atan2;
             case HYPOT -> StrictMath::hypot;
             case IGAMMA -> SpecialFunctions::igamma;

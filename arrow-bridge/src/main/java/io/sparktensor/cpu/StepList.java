@@ -50,10 +50,10 @@ final class StepList {
     }
 
     Tile stage(Stage stage, Tile... operands) {
-return compute(kernels.stage(stage, operands[0].lane), operands);
-}
+        return compute(kernels.stage(stage, operands[0].lane), operands);
+    }
 
-Tile compute(Kernel kernel, Tile... operands) {
+    Tile compute(Kernel kernel, Tile... operands) {
         return emit(new Step.Compute(new Tile(operands[0].lane), List.of(operands), kernel));
     }
 
@@ -108,7 +108,8 @@ Tile compute(Kernel kernel, Tile... operands) {
         Map<Lane, Deque<Object>> free = new EnumMap<>(Lane.class);
         for (Step step : steps) {
             Lane lane = step.out.lane;
-            Object buffer = free.computeIfAbsent(lane, unused -> new ArrayDeque<>()).poll();
+            Object buffer =
+                    free.computeIfAbsent(lane, unused -> new ArrayDeque<>()).poll();
             step.out.assign(buffer != null ? buffer : Storage.newArray(lane.dtype(), Tile.CAPACITY));
             for (Tile operand : step.operands) {
                 if (lastUse.remove(operand, step)) {

@@ -41,12 +41,12 @@ public final class Tile {
     }
 
     void clear() {
-floats = NO_FLOATS;
-doubles = NO_DOUBLES;
-longs = NO_LONGS;
-}
+        floats = NO_FLOATS;
+        doubles = NO_DOUBLES;
+        longs = NO_LONGS;
+    }
 
-void pointAt(Object array, int start) {
+    void pointAt(Object array, int start) {
         offset = start;
         // Storing a reference costs a collector barrier, and most calls only move the offset.
         if (array == floats || array == doubles || array == longs) {

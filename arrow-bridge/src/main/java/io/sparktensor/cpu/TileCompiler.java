@@ -90,7 +90,8 @@ final class TileCompiler {
     }
 
     private static boolean isTwo(Program.Instruction instruction) {
-        return instruction instanceof Program.Constant constant && constant.value().asDouble() == 2;
+        return instruction instanceof Program.Constant constant
+                && constant.value().asDouble() == 2;
     }
 
     private Tile wrapped(Tile tile, DType dtype) {

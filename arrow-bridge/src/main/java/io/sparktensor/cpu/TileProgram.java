@@ -51,7 +51,11 @@ final class TileProgram {
         for (int start = 0, count; start < total; start += count) {
             count = Math.min(Tile.CAPACITY, total - start);
             boolean direct = inPlace && count % Kernel.GROUP == 0;
-if (direct) { result.pointAt(target, start); } else { result.useBuffer(); }
+            if (direct) {
+                result.pointAt(target, start);
+            } else {
+                result.useBuffer();
+            }
             run(start, count);
             if (!direct) {
                 store(target, start, count);

@@ -32,11 +32,16 @@ public final class Backends {
 
     /** Returns the back end for a value of the setting; {@code gpu} is an error where there is none. */
     public static Backend named(String setting) {
+        return named(setting, -1);
+    }
+
+    /** As {@link #named(String)}, for the GPU that Spark assigned. A JVM stays with the device it used first. */
+    public static Backend named(String setting, int address) {
         if (resolve(setting).equals("cpu")) {
             return CpuBackend.instance();
         }
         try {
-            return provider().backend();
+            return provider().backend(address);
         } catch (TensorException missing) {
             throw missing.at("the gpu back end cannot run");
         }

@@ -39,7 +39,9 @@ public final class DoubleExponentials {
     public static double expScaled(double x, double expOfRemainder) {
         long bits = Double.doubleToRawLongBits(x * LOG2_E + ROUNDER);
         long half = bits >>> 1;
-        return expOfRemainder * Double.longBitsToDouble(half << FRACTION_BITS) * Double.longBitsToDouble((bits - half) << FRACTION_BITS);
+        return expOfRemainder
+                * Double.longBitsToDouble(half << FRACTION_BITS)
+                * Double.longBitsToDouble((bits - half) << FRACTION_BITS);
     }
 
     /** Returns s = f / (2 + f) of x = 2^n (1 + f), for which log(1 + f) = 2 atanh(s). */

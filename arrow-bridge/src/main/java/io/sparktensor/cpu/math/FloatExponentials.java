@@ -39,7 +39,9 @@ public final class FloatExponentials {
     public static float expScaled(float x, float expOfRemainder) {
         int bits = Float.floatToRawIntBits(x * LOG2_E + ROUNDER);
         int half = bits >>> 1;
-        return expOfRemainder * Float.intBitsToFloat(half << FRACTION_BITS) * Float.intBitsToFloat((bits - half) << FRACTION_BITS);
+        return expOfRemainder
+                * Float.intBitsToFloat(half << FRACTION_BITS)
+                * Float.intBitsToFloat((bits - half) << FRACTION_BITS);
     }
 
     /** Returns s = f / (2 + f) of x = 2^n (1 + f), for which log(1 + f) = 2 atanh(s). */

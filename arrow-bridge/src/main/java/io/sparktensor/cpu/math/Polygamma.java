@@ -38,7 +38,7 @@ public final class Polygamma {
         if (order == 0) {
             return digamma(x);
         }
-        if (!(order > 0) || Double.isNaN(x)) {
+        if (!(order > 0 && Double.isFinite(order)) || Double.isNaN(x)) {
             return Double.NaN;
         }
         double sign = order % 2 == 0 ? -1 : 1;
@@ -63,10 +63,10 @@ public final class Polygamma {
         double sum = 0;
         double term = 1;
         double shifted = x;
-        while (shifted < ASYMPTOTIC + 2 * power && term > NEGLIGIBLE) {
+        for (int k = 1; shifted < ASYMPTOTIC + 2 * power && term > NEGLIGIBLE; k++) {
             sum += term;
-            shifted++;
-            term = StrictMath.pow(x / shifted, power);
+            shifted = x + k;
+            term = StrictMath.exp(-power * StrictMath.log1p(k / x));
         }
         if (term > NEGLIGIBLE) {
             double tail = shifted / order + 0.5;

@@ -11,7 +11,6 @@ import static io.sparktensor.cpu.math.DoubleExponentials.ROUNDER;
 import static io.sparktensor.cpu.math.DoubleExponentials.SQRT_HALF_BITS;
 import static io.sparktensor.cpu.math.DoubleExponentials.WHOLE_BITS;
 import static io.sparktensor.cpu.simd.DoubleKernels.LANES;
-import static io.sparktensor.cpu.simd.DoubleKernels.SPECIES;
 import static io.sparktensor.cpu.simd.DoubleKernels.load;
 import static jdk.incubator.vector.VectorOperators.LSHL;
 import static jdk.incubator.vector.VectorOperators.LSHR;
@@ -50,14 +49,20 @@ final class DoubleFunctions {
         for (int i = 0; i < count; i += LANES) {
             LongVector bits = load(a, i).mul(LOG2_E).add(ROUNDER).reinterpretAsLongs();
             LongVector half = bits.lanewise(LSHR, 1);
-            load(b, i).mul(half.lanewise(LSHL, FRACTION_BITS).reinterpretAsDoubles()).mul(bits.sub(half).lanewise(LSHL, FRACTION_BITS).reinterpretAsDoubles()).intoArray(out.doubles, out.offset + i);
+            load(b, i)
+                    .mul(half.lanewise(LSHL, FRACTION_BITS).reinterpretAsDoubles())
+                    .mul(bits.sub(half).lanewise(LSHL, FRACTION_BITS).reinterpretAsDoubles())
+                    .intoArray(out.doubles, out.offset + i);
         }
     }
 
     private static void logRatio(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
             LongVector bits = load(a, i).reinterpretAsLongs().add(CENTRING);
-            DoubleVector f = bits.and(FRACTION_MASK).add(SQRT_HALF_BITS).reinterpretAsDoubles().sub(1);
+            DoubleVector f = bits.and(FRACTION_MASK)
+                    .add(SQRT_HALF_BITS)
+                    .reinterpretAsDoubles()
+                    .sub(1);
             f.div(f.add(2)).intoArray(out.doubles, out.offset + i);
         }
     }
@@ -68,11 +73,20 @@ final class DoubleFunctions {
             DoubleVector s = load(b, i);
             DoubleVector series = load(c, i);
             LongVector bits = x.reinterpretAsLongs().add(CENTRING);
-            DoubleVector n = bits.lanewise(LSHR, FRACTION_BITS).or(WHOLE_BITS).reinterpretAsDoubles().sub(EXPONENT_OFFSET);
-            DoubleVector f = bits.and(FRACTION_MASK).add(SQRT_HALF_BITS).reinterpretAsDoubles().sub(1);
-            DoubleVector log = n.mul(LN2_HIGH).add(f.sub(s.mul(f.sub(s.mul(s).mul(series))).sub(n.mul(LN2_LOW))));
+            DoubleVector n = bits.lanewise(LSHR, FRACTION_BITS)
+                    .or(WHOLE_BITS)
+                    .reinterpretAsDoubles()
+                    .sub(EXPONENT_OFFSET);
+            DoubleVector f = bits.and(FRACTION_MASK)
+                    .add(SQRT_HALF_BITS)
+                    .reinterpretAsDoubles()
+                    .sub(1);
+            DoubleVector log =
+                    n.mul(LN2_HIGH).add(f.sub(s.mul(f.sub(s.mul(s).mul(series))).sub(n.mul(LN2_LOW))));
             // x - x is NaN for what is not finite, and else zero.
-            log.add(x.sub(x)).blend(Double.NaN, x.compare(LT, Double.MIN_NORMAL)).intoArray(out.doubles, out.offset + i);
+            log.add(x.sub(x))
+                    .blend(Double.NaN, x.compare(LT, Double.MIN_NORMAL))
+                    .intoArray(out.doubles, out.offset + i);
         }
     }
 
@@ -80,7 +94,16 @@ final class DoubleFunctions {
         return (out, a, b, c, count) -> {
             for (int i = 0; i < count; i += LANES) {
                 DoubleVector x = load(b, i);
-                load(a, i).mul(x).add(first).mul(x).add(second).mul(x).add(third).mul(x).add(fourth).intoArray(out.doubles, out.offset + i);
+                load(a, i)
+                        .mul(x)
+                        .add(first)
+                        .mul(x)
+                        .add(second)
+                        .mul(x)
+                        .add(third)
+                        .mul(x)
+                        .add(fourth)
+                        .intoArray(out.doubles, out.offset + i);
             }
         };
     }

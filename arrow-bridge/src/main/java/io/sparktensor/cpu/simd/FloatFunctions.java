@@ -11,7 +11,6 @@ import static io.sparktensor.cpu.math.FloatExponentials.ROUNDER;
 import static io.sparktensor.cpu.math.FloatExponentials.SQRT_HALF_BITS;
 import static io.sparktensor.cpu.math.FloatExponentials.WHOLE_BITS;
 import static io.sparktensor.cpu.simd.FloatKernels.LANES;
-import static io.sparktensor.cpu.simd.FloatKernels.SPECIES;
 import static io.sparktensor.cpu.simd.FloatKernels.load;
 import static jdk.incubator.vector.VectorOperators.LSHL;
 import static jdk.incubator.vector.VectorOperators.LSHR;
@@ -50,14 +49,20 @@ final class FloatFunctions {
         for (int i = 0; i < count; i += LANES) {
             IntVector bits = load(a, i).mul(LOG2_E).add(ROUNDER).reinterpretAsInts();
             IntVector half = bits.lanewise(LSHR, 1);
-            load(b, i).mul(half.lanewise(LSHL, FRACTION_BITS).reinterpretAsFloats()).mul(bits.sub(half).lanewise(LSHL, FRACTION_BITS).reinterpretAsFloats()).intoArray(out.floats, out.offset + i);
+            load(b, i)
+                    .mul(half.lanewise(LSHL, FRACTION_BITS).reinterpretAsFloats())
+                    .mul(bits.sub(half).lanewise(LSHL, FRACTION_BITS).reinterpretAsFloats())
+                    .intoArray(out.floats, out.offset + i);
         }
     }
 
     private static void logRatio(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
             IntVector bits = load(a, i).reinterpretAsInts().add(CENTRING);
-            FloatVector f = bits.and(FRACTION_MASK).add(SQRT_HALF_BITS).reinterpretAsFloats().sub(1);
+            FloatVector f = bits.and(FRACTION_MASK)
+                    .add(SQRT_HALF_BITS)
+                    .reinterpretAsFloats()
+                    .sub(1);
             f.div(f.add(2)).intoArray(out.floats, out.offset + i);
         }
     }
@@ -68,9 +73,16 @@ final class FloatFunctions {
             FloatVector s = load(b, i);
             FloatVector series = load(c, i);
             IntVector bits = x.reinterpretAsInts().add(CENTRING);
-            FloatVector n = bits.lanewise(LSHR, FRACTION_BITS).or(WHOLE_BITS).reinterpretAsFloats().sub(EXPONENT_OFFSET);
-            FloatVector f = bits.and(FRACTION_MASK).add(SQRT_HALF_BITS).reinterpretAsFloats().sub(1);
-            FloatVector log = n.mul(LN2_HIGH).add(f.sub(s.mul(f.sub(s.mul(s).mul(series))).sub(n.mul(LN2_LOW))));
+            FloatVector n = bits.lanewise(LSHR, FRACTION_BITS)
+                    .or(WHOLE_BITS)
+                    .reinterpretAsFloats()
+                    .sub(EXPONENT_OFFSET);
+            FloatVector f = bits.and(FRACTION_MASK)
+                    .add(SQRT_HALF_BITS)
+                    .reinterpretAsFloats()
+                    .sub(1);
+            FloatVector log =
+                    n.mul(LN2_HIGH).add(f.sub(s.mul(f.sub(s.mul(s).mul(series))).sub(n.mul(LN2_LOW))));
             // x - x is NaN for what is not finite, and else zero.
             log.add(x.sub(x)).blend(Float.NaN, x.compare(LT, Float.MIN_NORMAL)).intoArray(out.floats, out.offset + i);
         }
@@ -80,7 +92,16 @@ final class FloatFunctions {
         return (out, a, b, c, count) -> {
             for (int i = 0; i < count; i += LANES) {
                 FloatVector x = load(b, i);
-                load(a, i).mul(x).add(first).mul(x).add(second).mul(x).add(third).mul(x).add(fourth).intoArray(out.floats, out.offset + i);
+                load(a, i)
+                        .mul(x)
+                        .add(first)
+                        .mul(x)
+                        .add(second)
+                        .mul(x)
+                        .add(third)
+                        .mul(x)
+                        .add(fourth)
+                        .intoArray(out.floats, out.offset + i);
             }
         };
     }

@@ -85,31 +85,41 @@ final class LongKernels {
 
     private static void equal(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
-            LongVector.zero(SPECIES).blend(1, load(a, i).compare(EQ, load(b, i))).intoArray(out.longs, out.offset + i);
+            LongVector.zero(SPECIES)
+                    .blend(1, load(a, i).compare(EQ, load(b, i)))
+                    .intoArray(out.longs, out.offset + i);
         }
     }
 
     private static void notEqual(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
-            LongVector.zero(SPECIES).blend(1, load(a, i).compare(NE, load(b, i))).intoArray(out.longs, out.offset + i);
+            LongVector.zero(SPECIES)
+                    .blend(1, load(a, i).compare(NE, load(b, i)))
+                    .intoArray(out.longs, out.offset + i);
         }
     }
 
     private static void less(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
-            LongVector.zero(SPECIES).blend(1, load(a, i).compare(LT, load(b, i))).intoArray(out.longs, out.offset + i);
+            LongVector.zero(SPECIES)
+                    .blend(1, load(a, i).compare(LT, load(b, i)))
+                    .intoArray(out.longs, out.offset + i);
         }
     }
 
     private static void lessEqual(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
-            LongVector.zero(SPECIES).blend(1, load(a, i).compare(LE, load(b, i))).intoArray(out.longs, out.offset + i);
+            LongVector.zero(SPECIES)
+                    .blend(1, load(a, i).compare(LE, load(b, i)))
+                    .intoArray(out.longs, out.offset + i);
         }
     }
 
     private static void where(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
-            load(b, i).blend(load(c, i), load(a, i).compare(EQ, LongVector.zero(SPECIES))).intoArray(out.longs, out.offset + i);
+            load(b, i)
+                    .blend(load(c, i), load(a, i).compare(EQ, LongVector.zero(SPECIES)))
+                    .intoArray(out.longs, out.offset + i);
         }
     }
 }

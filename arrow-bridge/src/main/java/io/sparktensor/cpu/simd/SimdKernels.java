@@ -17,9 +17,9 @@ import jdk.incubator.vector.VectorSpecies;
 /** The kernels for a JVM that compiles the Vector API to vector instructions. */
 public final class SimdKernels extends Kernels {
     /** Java arrays are not aligned, so every wider load would cross a cache line; that measured slower. */
-private static final int WIDEST = 256;
+    private static final int WIDEST = 256;
 
-private static final int BITS = Math.min(VectorShape.preferredShape().vectorBitSize(), WIDEST);
+    private static final int BITS = Math.min(VectorShape.preferredShape().vectorBitSize(), WIDEST);
     private static final int NARROWEST = 128;
 
     static final VectorShape SHAPE = VectorShape.forBitSize(Math.max(NARROWEST, BITS));
@@ -46,21 +46,22 @@ private static final int BITS = Math.min(VectorShape.preferredShape().vectorBitS
 
     @Override
     public Kernel primitive(Primitive primitive, Lane lane) {
-        Kernel kernel = switch (lane) {
-            case FLOAT -> FloatKernels.of(primitive);
-            case DOUBLE -> DoubleKernels.of(primitive);
-            case LONG -> LongKernels.of(primitive);
-        };
+        Kernel kernel =
+                switch (lane) {
+                    case FLOAT -> FloatKernels.of(primitive);
+                    case DOUBLE -> DoubleKernels.of(primitive);
+                    case LONG -> LongKernels.of(primitive);
+                };
         return kernel != null ? kernel : super.primitive(primitive, lane);
     }
 
     @Override
     public Kernel stage(Stage stage, Lane lane) {
-return lane == Lane.FLOAT ? FloatFunctions.of(stage) : DoubleFunctions.of(stage);
-}
+        return lane == Lane.FLOAT ? FloatFunctions.of(stage) : DoubleFunctions.of(stage);
+    }
 
-@Override
-public Kernel conversion(Lane from, Lane to) {
+    @Override
+    public Kernel conversion(Lane from, Lane to) {
         if (from == Lane.LONG || to == Lane.LONG) {
             return super.conversion(from, to);
         }
@@ -76,12 +77,15 @@ public Kernel conversion(Lane from, Lane to) {
 
     @Override
     public int skipNumbers(Lane lane, Tile tile, int from, int count) {
-        return lane == Lane.FLOAT ? FloatFunctions.firstNaN(tile, from, count) : DoubleFunctions.firstNaN(tile, from, count);
+        return lane == Lane.FLOAT
+                ? FloatFunctions.firstNaN(tile, from, count)
+                : DoubleFunctions.firstNaN(tile, from, count);
     }
 
     private static void widen(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += DoubleKernels.LANES) {
-            ((DoubleVector) FloatVector.fromArray(HALF, a.floats, a.offset + i).convertShape(F2D, DoubleKernels.SPECIES, 0))
+            ((DoubleVector) FloatVector.fromArray(HALF, a.floats, a.offset + i)
+                            .convertShape(F2D, DoubleKernels.SPECIES, 0))
                     .intoArray(out.doubles, out.offset + i);
         }
     }
