@@ -1,5 +1,6 @@
 package io.sparktensor.lapack;
 
+import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import java.util.Optional;
 
@@ -19,10 +20,12 @@ public final class Finite {
     /** As {@link #require(Matrix, String)}, for a block that starts at a given place in the user's matrix. */
     public static void require(Matrix block, String name, long firstRow, long firstColumn) {
         firstOther(block).ifPresent(place -> {
-            throw Kind.ARGUMENT.error(
-                    "%s has %s at [%d, %d], but must be finite",
-                    name, block.get(place[0], place[1]), firstRow + place[0], firstColumn + place[1]);
+            throw refusal(name, block.get(place[0], place[1]), firstRow + place[0], firstColumn + place[1]);
         });
+    }
+
+    public static TensorException refusal(String name, double value, long row, long column) {
+        return Kind.ARGUMENT.error("%s has %s at [%d, %d], but must be finite", name, value, row, column);
     }
 
     /** Returns the row and column of the first element, in row-major order, that is not finite. */

@@ -21,6 +21,7 @@ import io.sparktensor.spark.block.RowKeys;
 import io.sparktensor.spark.distributed.ClusterEngine;
 import io.sparktensor.spark.distributed.Keys;
 import io.sparktensor.spark.distributed.MatrixAlgorithms;
+import io.sparktensor.spark.linalg.Algorithms;
 import io.sparktensor.spark.runtime.Actions;
 import io.sparktensor.spark.runtime.Plans;
 import io.sparktensor.spark.runtime.Sessions;
@@ -46,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  * The object lives on the driver, and may be shared between its threads.
  */
 public final class DistributedTensor implements TensorOperators<DistributedTensor> {
-    private static final @Nullable MatrixAlgorithms MATRICES = null;
+    private static final MatrixAlgorithms MATRICES = new Algorithms();
 
     private final SparkSession spark;
     private final List<String> names;

@@ -1,7 +1,5 @@
 package io.sparktensor.spark.linalg;
 
-import io.sparktensor.core.Conversions;
-import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.lapack.Blas;
@@ -88,7 +86,7 @@ public final class BlockedLu {
         TileRun.TileFunction norm = (first, j) -> {
             double[] sums = new double[layout.width(j)];
             for (int i = 0; i < layout.rows(); i++) {
-                addMagnitudes(a.get(i, j), sums);
+                Norms.addColumns(a.get(i, j), sums);
                 if (!Arrays.stream(sums).allMatch(Double::isFinite)) {
                     try (Workspace workspace = new Workspace(layout.dtype())) {
                         Finite.require(workspace.stage(a.get(i, j)), "A", layout.top(i), layout.left(j));
@@ -98,18 +96,6 @@ public final class BlockedLu {
             return Tensor.of(new double[] {Arrays.stream(sums).max().orElse(0)});
         };
         return run.eachTile(layout, Region.row(0), norm, a);
-    }
-
-    private static void addMagnitudes(Tensor tile, double[] sums) {
-        double[] row = new double[sums.length];
-        for (int r = 0; r < tile.shape().size(0); r++) {
-            int start = Storage.offset(tile) + r * Storage.stride(tile, 0);
-            Conversions.toDoubles(
-                    tile.dtype(), Storage.array(tile), start, Storage.stride(tile, 1), row, 0, row.length);
-            for (int c = 0; c < row.length; c++) {
-                sums[c] += Math.abs(row[c]);
-            }
-        }
     }
 
     /** The diagonal tile gets the panel's swaps, in rows of the whole matrix, as its attachment. */

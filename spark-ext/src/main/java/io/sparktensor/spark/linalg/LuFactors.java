@@ -42,7 +42,7 @@ public final class LuFactors {
 
     /** Returns LAPACK's 1-based row swaps, as int32. */
     public Tensor pivots() {
-        return Tensor.of(swaps);
+        return Tensor.of(swaps.clone());
     }
 
     /** Returns the order in which {@code L U} has the rows of A. */

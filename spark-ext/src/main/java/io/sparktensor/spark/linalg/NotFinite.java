@@ -2,6 +2,7 @@ package io.sparktensor.spark.linalg;
 
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Window;
+import io.sparktensor.lapack.Finite;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.runtime.Actions;
@@ -12,7 +13,14 @@ import java.util.List;
 import java.util.Optional;
 
 /** A NaN or an infinity, and its place in a matrix. */
-record NotFinite(double value, long row, long column) {
+public record NotFinite(double value, long row, long column) {
+    /** Refuses a matrix with NaN or an infinity, naming the place of the first. */
+    public static void refuse(Blocks matrix, String name) {
+        first(matrix, Region.ALL).ifPresent(found -> {
+            throw Finite.refusal(name, found.value, found.row, found.column);
+        });
+    }
+
     /** Finds the first, in row-major order, among the elements of a matrix whose row and column are in a region. */
     static Optional<NotFinite> first(Blocks matrix, Region elements) {
         Grid grid = matrix.grid();

@@ -1,0 +1,146 @@
+package io.sparktensor.spark;
+
+import io.sparktensor.core.SolverMethods;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.lapack.Conditioning;
+import io.sparktensor.spark.linalg.BlockedLu;
+import io.sparktensor.spark.linalg.LuFactors;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * {@code A[permutation] = L U} with partial pivoting, for a matrix of any shape. Solves need a square one.
+ *
+ * <pre>{@code
+ * Lu lu = Linalg.lu(a);
+ * DistributedTensor x = lu.solve(b);
+ * }</pre>
+ *
+ * <p>The factors are computed when this is made, also of a singular matrix, and stay cached on the executors until
+ * {@link #unpersist}.
+ */
+public final class Lu {
+    private final DistributedTensor a;
+    private final LuFactors factors;
+
+    private Lu(DistributedTensor a, LuFactors factors) {
+        this.a = a;
+        this.factors = factors;
+    }
+
+    static Lu of(DistributedTensor matrix) {
+        return Systems.named("lu", () -> factor(Systems.matrix(matrix)));
+    }
+
+    /** Solves one system, and refuses a B that does not fit before any work. */
+    static DistributedTensor solve(DistributedTensor matrix, DistributedTensor b) {
+        return Systems.named("solve", () -> {
+            DistributedTensor a = Systems.matrix(matrix);
+            Systems.rightSides(a, b);
+            return factor(a).solve(b);
+        });
+    }
+
+    private static Lu factor(DistributedTensor a) {
+        return new Lu(a, BlockedLu.factor(a.blocks(), true));
+    }
+
+    /** Returns the unit lower triangular factor, with as many columns as the shorter side of A. */
+    public DistributedTensor l() {
+        return unpacked().l();
+    }
+
+    /** Returns the upper triangular factor, with as many rows as the shorter side of A. */
+    public DistributedTensor u() {
+        return unpacked().u();
+    }
+
+    /** Returns the int64 row order: row i of {@code L U} is row {@code permutation[i]} of A. */
+    public DistributedTensor permutation() {
+        return Tensors.distribute(
+                a.spark(),
+                Tensor.of(IntStream.of(factors.rowOrder()).asLongStream().toArray()));
+    }
+
+    /** Returns L below the diagonal and U on and above it, as LAPACK and {@code lu_solve} have them. */
+    public DistributedTensor packed() {
+        return DistributedTensor.of(factors.packed());
+    }
+
+    /** Returns LAPACK's 1-based row swaps, as int32. */
+    public Tensor pivots() {
+        return factors.pivots();
+    }
+
+    /** Returns the 1-based position of the first pivot that is exactly zero, or 0 if there is none. */
+    public int firstZeroPivot() {
+        return factors.info();
+    }
+
+    /**
+     * Returns X with {@code A X = B}, computed and cached, in the dtype of the factors. A vector gives a vector.
+     * Refuses a zero pivot, and logs a warning if A {@linkplain #isSingularToWorkingPrecision is nearly singular}.
+     */
+    public DistributedTensor solve(DistributedTensor b) {
+        return Systems.solve(a, b, factors::solve);
+    }
+
+    /** Returns the inverse of A, computed and cached. To solve a system, {@link #solve} is faster and more accurate. */
+    public DistributedTensor inverse() {
+        return ifSquare("inv", () -> DistributedTensor.of(factors.inverse()));
+    }
+
+    /** Returns the sign of the determinant: 1, -1, or 0 for a singular matrix. */
+    public double determinantSign() {
+        return ifSquare("slogdet", factors::determinant).sign();
+    }
+
+    /** Returns the natural logarithm of the magnitude of the determinant. */
+    public double logAbsDeterminant() {
+        return ifSquare("slogdet", factors::determinant).logAbsolute();
+    }
+
+    /** Estimates the condition number of a square A in the 1-norm, from below. Takes three thin solves, once. */
+    public double conditionEstimate() {
+        return ifSquare("condition estimate", factors::condition);
+    }
+
+    /** Tells whether the condition estimate is so large that a solution may have no correct digit. */
+    public boolean isSingularToWorkingPrecision() {
+        return Conditioning.isSingularToWorkingPrecision(a.dtype(), conditionEstimate());
+    }
+
+    /** Estimates {@code |A[permutation] - L U| / |A|} in the Frobenius norm, from products with a few random vectors. */
+    public double residual() {
+        DistributedTensor z = Systems.probes(a);
+        return Systems.relativeDistance(
+                Systems.wide(a).matmul(z).indexSelect(0, permutation()),
+                Systems.wide(l()).matmul(Systems.wide(u()).matmul(z)));
+    }
+
+    /** Returns {@code |B - A X| / (|A| |X|)} in Frobenius norms, for a solution X. */
+    public double residual(DistributedTensor x, DistributedTensor b) {
+        return Systems.backwardError(a, x, b);
+    }
+
+    /** Frees the cache. The factors stay valid, but any further use of them computes them again, and more slowly. */
+    public void unpersist() {
+        factors.packed().unpersist();
+    }
+
+    @Override
+    public String toString() {
+        return "LU factors, " + a.dtype() + " " + a.shape();
+    }
+
+    private SolverMethods.LuMatrices<DistributedTensor> unpacked() {
+        return packed().luUnpack(pivots(), true, false);
+    }
+
+    private <T> T ifSquare(String operation, Supplier<T> work) {
+        return Systems.named(operation, () -> {
+            Systems.requireSquare(a);
+            return work.get();
+        });
+    }
+}
