@@ -145,8 +145,9 @@ public final class DistributedTensor implements TensorOperators<DistributedTenso
 
     /** Frees what was persisted. The tensor stays usable, and is computed again when it is needed. */
     public DistributedTensor unpersist() {
-        if (isPersisted()) {
-            blocks().unpersist();
+        // Also blocks that are not persisted: the result of a factorization frees its panels this way.
+        if (node.source() instanceof Blocks blocks && blocks.shape().equals(shape())) {
+            blocks.unpersist();
         }
         return this;
     }

@@ -85,10 +85,6 @@ final class Lanes implements Serializable {
         return new Lanes(senders, targets, axis, loads, fewest);
     }
 
-    int count() {
-        return blocks.length;
-    }
-
     int blockOf(int lane) {
         return blocks[lane];
     }

@@ -3,7 +3,6 @@ package io.sparktensor.spark.distributed;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.program.Node;
-import io.sparktensor.program.Reduction;
 import io.sparktensor.spark.block.Blocking;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
@@ -83,11 +82,8 @@ final class Multiplying {
                                 unit.index(),
                                 0,
                                 unit.engine().fetch(unit.engine().matmul(unit.node(0), unit.node(1)))));
-        return new TreeMerge(engine.settings(), units, unit -> unit / depth, TreeMerge.by(Reduction.SUM))
-                .merge(
-                        new Results(engine.spark(), placement, partials),
-                        product.largestBlock().count())
-                .blocks("product", 0, left.dtype(), product);
+        return TreeMerge.sum(
+                engine.spark(), "product", left.dtype(), product, placement, partials, unit -> unit / depth);
     }
 
     /** The cuts of the product and of the inner axis. Units are numbered by the product's block, then inner segment. */

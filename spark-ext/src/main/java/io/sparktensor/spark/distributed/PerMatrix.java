@@ -2,6 +2,7 @@ package io.sparktensor.spark.distributed;
 
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.local.MatrixBatches;
 import io.sparktensor.program.MatrixKernel;
@@ -13,6 +14,7 @@ import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.block.RowKeys;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -83,7 +85,10 @@ final class PerMatrix {
         long bytes = operands.stream()
                 .mapToLong(operand -> own(operand).count() * operand.dtype().byteSize())
                 .sum();
-        return !engine.settings().fitsOneTask(bytes)
+        long largestOutput = kernel.outputs().stream()
+                .mapToLong(output -> output.shape().count() * output.dtype().byteSize())
+                .reduce(0, Math::max);
+        return !engine.settings().fitsOneTask(Math.max(bytes, largestOutput))
                 && operands.stream().allMatch(operand -> own(operand).count() > 0)
                 && (batch.count() == 1 || largestMatrix() > Placement.PARTITION_ELEMENTS / 2);
     }
@@ -101,14 +106,14 @@ final class PerMatrix {
     }
 
     private Optional<List<Blocks>> oneByOne() {
-        MatrixAlgorithms matrices = engine.matrices();
+
         List<List<Blocks>> results = new ArrayList<>();
         for (long element = 0; element < batch.count(); element++) {
             long[] coordinates = batch.coordinates(element);
             List<Blocks> inputs = operands.stream()
                     .map(operand -> element(operand, coordinates))
                     .toList();
-            Optional<List<Blocks>> outputs = matrices == null ? Optional.empty() : matrices.apply(kernel, inputs);
+            Optional<List<Blocks>> outputs = distributed(inputs, coordinates);
             if (outputs.isEmpty() || batch.rank() == 0) {
                 return outputs;
             }
@@ -118,6 +123,15 @@ final class PerMatrix {
                 .mapToObj(output -> stacked(
                         results.stream().map(result -> result.get(output)).toList()))
                 .toList());
+    }
+
+    private Optional<List<Blocks>> distributed(List<Blocks> inputs, long[] element) {
+        MatrixAlgorithms matrices = engine.matrices();
+        try {
+            return matrices == null ? Optional.empty() : matrices.apply(kernel, inputs);
+        } catch (TensorException e) {
+            throw element.length == 0 ? e : e.at("batch element " + Arrays.toString(element));
+        }
     }
 
     private Blocks element(Node operand, long[] coordinates) {

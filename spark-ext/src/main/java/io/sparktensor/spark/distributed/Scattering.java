@@ -40,13 +40,8 @@ final class Scattering {
                         Tensor wide = unit.engine().fetch(unit.node(1).to(dtype));
                         return new Parcel(unit.index(), 0, Scans.scatterSum(wide, axis, positions, size));
                     });
-            return new TreeMerge(
-                            engine.settings(),
-                            senders.blockCount(),
-                            unit -> lines.broadcastFrom(senders, unit),
-                            TreeMerge.by(Reduction.SUM))
-                    .merge(new Results(engine.spark(), placement, sums), partial)
-                    .blocks("merge", 0, dtype, lines);
+            return TreeMerge.sum(
+                    engine.spark(), "merge", dtype, lines, placement, sums, unit -> lines.broadcastFrom(senders, unit));
         }
         // An axis that is cut keeps the length of its segments; a short one grows to the default.
         long extent = senders.isCut(axis) && size / block.size(axis) < 4L * senders.segments(axis)
@@ -87,10 +82,6 @@ final class Scattering {
                     .forEach(parcel -> Entries.add(parcel.tensor(1), (int[]) Storage.array(parcel.tensor(0)), sum));
             return new Parcel(lane.index(), 0, sum);
         });
-        return new TreeMerge(engine.settings(), lanes.count(), lanes::blockOf, TreeMerge.by(Reduction.SUM))
-                .merge(
-                        new Results(engine.spark(), placement, sums),
-                        targets.largestBlock().count())
-                .blocks("merge", 0, dtype, targets);
+        return TreeMerge.sum(engine.spark(), "merge", dtype, targets, placement, sums, lanes::blockOf);
     }
 }

@@ -1,11 +1,14 @@
 package io.sparktensor.spark.distributed;
 
+import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.local.LocalEngine;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Reduction;
 import io.sparktensor.spark.block.Blocking;
+import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Exchange;
+import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.runtime.Settings;
@@ -25,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * of their units, and only siblings are ever merged. So the bits of the result do not depend on which task merges what,
  * and a task may merge whatever it has, in the order of arrival.
  */
-final class TreeMerge implements Serializable {
+public final class TreeMerge implements Serializable {
     /** Merges two partial results, of which the first comes from the earlier units. */
     interface Combiner extends Serializable {
         List<Tensor> combine(LocalEngine engine, List<Tensor> first, List<Tensor> second);
@@ -72,6 +75,22 @@ final class TreeMerge implements Serializable {
         leafOf = new int[units];
         leafCounts = new int[Arrays.stream(resultOf).max().orElseThrow() + 1];
         Arrays.setAll(leafOf, unit -> leafCounts[resultOf[unit]]++);
+    }
+
+    /** Returns the blocks that are the sums of the partials of some units: one parcel for each, addressed to it. */
+    public static Blocks sum(
+            SparkSession spark,
+            String step,
+            DType dtype,
+            Grid result,
+            Placement units,
+            JavaRDD<Parcel> partials,
+            IntUnaryOperator blockOfUnit) {
+        return new TreeMerge(Settings.of(spark), units.blockCount(), blockOfUnit, by(Reduction.SUM))
+                .merge(
+                        new Results(spark, units, partials),
+                        result.largestBlock().count())
+                .blocks(step, 0, dtype, result);
     }
 
     static Combiner by(Reduction reduction) {

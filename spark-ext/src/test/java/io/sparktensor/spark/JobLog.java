@@ -1,0 +1,56 @@
+package io.sparktensor.spark;
+
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.spark.SparkContext;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerJobStart;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.apache.spark.sql.SparkSession;
+
+/** What Spark did while some code ran. */
+public record JobLog(List<String> descriptions, int failedTasks, long shuffledBytes, long resultBytes) {
+    public static JobLog of(SparkSession spark, Runnable code) {
+        SparkContext context = spark.sparkContext();
+        List<String> descriptions = new CopyOnWriteArrayList<>();
+        AtomicInteger failed = new AtomicInteger();
+        AtomicLong shuffled = new AtomicLong();
+        AtomicLong results = new AtomicLong();
+        SparkListener listener = new SparkListener() {
+            @Override
+            public void onJobStart(SparkListenerJobStart job) {
+                descriptions.add(String.valueOf(job.properties().getProperty("spark.job.description")));
+            }
+
+            @Override
+            public void onTaskEnd(SparkListenerTaskEnd task) {
+                if (task.taskInfo().failed()) {
+                    failed.incrementAndGet();
+                } else if (task.taskMetrics() != null) {
+                    shuffled.addAndGet(task.taskMetrics().shuffleWriteMetrics().bytesWritten());
+                    results.addAndGet(task.taskMetrics().resultSize());
+                }
+            }
+        };
+        drain(context);
+        context.addSparkListener(listener);
+        try {
+            code.run();
+            drain(context);
+        } finally {
+            context.removeSparkListener(listener);
+        }
+        return new JobLog(List.copyOf(descriptions), failed.get(), shuffled.get(), results.get());
+    }
+
+    private static void drain(SparkContext context) {
+        try {
+            context.listenerBus().waitUntilEmpty();
+        } catch (TimeoutException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}
