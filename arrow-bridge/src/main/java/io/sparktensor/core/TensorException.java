@@ -34,7 +34,6 @@ public final class TensorException extends RuntimeException {
         UNSUPPORTED;
 
         /** Returns an exception of this kind; the message is formatted as by {@link String#format}. */
-        @Internal
         @SuppressWarnings("AnnotateFormatMethod") // the annotation would be a dependency of the public API
         public TensorException error(String format, @Nullable Object... values) {
             return new TensorException(this, String.format(Locale.ROOT, format, values));
@@ -58,7 +57,6 @@ public final class TensorException extends RuntimeException {
     }
 
     /** Returns this error with {@code "place: "} before its message, unless it starts that way already. */
-    @Internal
     public TensorException at(String place) {
         String message = String.valueOf(getMessage());
         if (message.startsWith(place + ": ")) {
