@@ -70,7 +70,7 @@ public record LocalLu(Matrix packed, int[] swaps, int info) {
     /** Returns {@code inv(A) B}. */
     Tensor solve(Tensor b) {
         int[] order = Pivots.rowOrder(swaps, packed.rows());
-        Matrix x = packed.workspace().rowMajor(order.length, b.shape().intSize(1));
+        Matrix x = packed.workspace().spacedRowMajor(order.length, b.shape().intSize(1));
         for (int row = 0; row < order.length; row++) {
             x.rows(row, 1).load(Views.slice(b, 0, order[row], 1, 1));
         }
@@ -79,7 +79,7 @@ public record LocalLu(Matrix packed, int[] swaps, int info) {
 
     Tensor inverse() {
         int[] order = Pivots.rowOrder(swaps, packed.rows());
-        Matrix x = packed.workspace().rowMajor(order.length, order.length).fill(0);
+        Matrix x = packed.workspace().spacedRowMajor(order.length, order.length).fill(0);
         for (int row = 0; row < order.length; row++) {
             x.set(row, order[row], 1);
         }

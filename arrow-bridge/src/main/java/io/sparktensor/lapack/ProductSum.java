@@ -16,7 +16,7 @@ public final class ProductSum {
     private boolean lowerOnly;
 
     public ProductSum(Workspace workspace, int rows, int columns) {
-        this.sum = workspace.rowMajor(rows, columns);
+        this.sum = workspace.spacedRowMajor(rows, columns);
     }
 
     /** Adds {@code A B}. */

@@ -15,7 +15,7 @@ final class Scratch {
     private static final int LARGEST_KEPT = 128 << 20;
     private static final long MOST_BYTES_KEPT = 256L << 20;
     private static final int MOST_SLABS_KEPT = 256;
-    private static final int CACHE_LINE = 64;
+    static final int CACHE_LINE = 64;
 
     /** The most bytes in one slab: what a {@code ByteBuffer} addresses, less the alignment. */
     static final int MOST_BYTES = Integer.MAX_VALUE - 2 * CACHE_LINE;
@@ -42,7 +42,7 @@ final class Scratch {
     }
 
     static synchronized Scratch take(int wanted) {
-        int size = wanted > LARGEST_KEPT ? wanted : Integer.highestOneBit(Math.max(SMALLEST, wanted) * 2 - 1);
+        int size = wanted > LARGEST_KEPT ? wanted : roundedUp(Math.max(SMALLEST, wanted));
         Scratch slab = removeIdle(size).orElseGet(() -> new Scratch(size));
         bytesInUse += size;
         return slab;
@@ -58,6 +58,12 @@ final class Scratch {
 
     void giveBack() {
         keepOrFree(this);
+    }
+
+    /** Rounds to one of four sizes between powers of two, so that slabs fit many requests and waste little. */
+    private static int roundedUp(int bytes) {
+        int step = Integer.highestOneBit(bytes) / 4;
+        return (bytes + step - 1) / step * step;
     }
 
     private static Optional<Scratch> removeIdle(int size) {

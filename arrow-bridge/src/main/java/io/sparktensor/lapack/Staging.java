@@ -64,7 +64,7 @@ final class Staging {
         int width = Math.min(matrix.columns(), Math.max(TILE_WIDTH, TILE_ELEMENTS / matrix.rows()));
         int height = Math.min(matrix.rows(), TILE_ELEMENTS / width);
         try (Workspace workspace = matrix.workspace().nested()) {
-            Matrix scratch = workspace.rowMajor(height, width);
+            Matrix scratch = workspace.spacedRowMajor(height, width);
             for (int row = 0; row < matrix.rows(); row += height) {
                 for (int column = 0; column < matrix.columns(); column += width) {
                     int rows = Math.min(height, matrix.rows() - row);

@@ -52,7 +52,7 @@ public final class Workspace implements AutoCloseable {
         return dtype;
     }
 
-    /** Returns a column-major matrix with undefined content. */
+    /** Returns a column-major matrix with undefined content, and no gaps. */
     public Matrix matrix(int rows, int columns) {
         long count = (long) rows * columns;
         if (count * dtype.byteSize() > Scratch.MOST_BYTES) {
@@ -68,6 +68,20 @@ public final class Workspace implements AutoCloseable {
         return matrix(/* rows= */ columns, /* columns= */ rows).transposed();
     }
 
+    /**
+     * As {@link #matrix}, but there may be a gap after each column. Columns that are a multiple of 1 KiB apart compete
+     * for the same cache sets, which makes a transposition four times slower.
+     */
+    public Matrix spaced(int rows, int columns) {
+        boolean collides = columns > 1 && rows > 0 && (long) rows * dtype.byteSize() % 1024 == 0;
+        return matrix(collides ? rows + Scratch.CACHE_LINE / dtype.byteSize() : rows, columns).rows(0, rows);
+    }
+
+    /** As {@link #rowMajor}, but there may be a gap after each row. */
+    public Matrix spacedRowMajor(int rows, int columns) {
+        return spaced(/* rows= */ columns, /* columns= */ rows).transposed();
+    }
+
     /** Returns integers with undefined content. */
     public IntBuffer integers(int count) {
         return (IntBuffer) allocate(DType.INT32, count);
@@ -77,12 +91,12 @@ public final class Workspace implements AutoCloseable {
     public Matrix stage(Tensor tensor) {
         int rows = tensor.shape().intSize(0);
         int columns = tensor.shape().intSize(1);
-        return (Staging.runsAlongRows(tensor) ? rowMajor(rows, columns) : matrix(rows, columns)).load(tensor);
+        return (Staging.runsAlongRows(tensor) ? spacedRowMajor(rows, columns) : spaced(rows, columns)).load(tensor);
     }
 
     /** Returns a copy of a tensor of rank 2 in the layout that LAPACK needs. */
     public Matrix stageColumnMajor(Tensor tensor) {
-        return matrix(tensor.shape().intSize(0), tensor.shape().intSize(1)).load(tensor);
+        return spaced(tensor.shape().intSize(0), tensor.shape().intSize(1)).load(tensor);
     }
 
     /**

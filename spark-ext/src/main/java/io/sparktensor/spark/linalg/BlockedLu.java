@@ -104,7 +104,7 @@ public final class BlockedLu {
         int top = (int) layout.top(k);
         TileRun.ColumnFunction factor = (rows, j) -> {
             try (Workspace workspace = new Workspace(layout.dtype())) {
-                Matrix panel = workspace.matrix(layout.grid().shape().intSize(0) - top, layout.width(k));
+                Matrix panel = workspace.spaced(layout.grid().shape().intSize(0) - top, layout.width(k));
                 IntFunction<Matrix> tile = i -> panel.rows((int) layout.top(i) - top, layout.height(i));
                 IntStream.of(rows).forEach(i -> tile.apply(i).load(a.get(i, k)));
                 int[] swaps = LocalLu.factor(panel, pivot).swaps();

@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkContext;
@@ -23,7 +24,16 @@ import scala.runtime.AbstractFunction2;
 
 /** The Spark job that computes some steps. An algorithm runs many, so each starts only the tasks that have work. */
 final class TileJob {
-    private record Owner(Placement placement, int partition) {}
+    /** The work of some steps in one partition. */
+    private static final class Task {
+        final int partition;
+        final Set<Integer> steps = new TreeSet<>();
+        int tiles;
+
+        Task(int partition) {
+            this.partition = partition;
+        }
+    }
 
     private TileJob() {}
 
@@ -33,30 +43,14 @@ final class TileJob {
      * @param fetch whether to return the tiles, in no particular order
      */
     static List<Block> run(String description, List<Tiles> steps, boolean fetch) {
-        Map<Owner, Set<Integer>> stepsByOwner = new LinkedHashMap<>();
-        for (int step = 0; step < steps.size(); step++) {
-            TileLayout layout = steps.get(step).layout();
-            Placement placement = layout.placement();
-            int[] partitions = layout.blocks(steps.get(step).region())
-                    .map(placement::partitionOf)
-                    .distinct()
-                    .toArray();
-            for (int partition : partitions) {
-                stepsByOwner
-                        .computeIfAbsent(new Owner(placement, partition), owner -> new TreeSet<>())
-                        .add(step);
-            }
-        }
-        // The tasks with a further step, such as factoring the next panel, start first.
-        List<Map.Entry<Owner, Set<Integer>>> tasks = new ArrayList<>(stepsByOwner.entrySet());
-        tasks.sort(Comparator.comparingInt(task -> -task.getValue().size()));
+        List<Task> tasks = tasks(steps);
         if (tasks.isEmpty()) {
             return List.of();
         }
         int[][][] reads = new int[steps.size()][tasks.size()][0];
         for (int task = 0; task < tasks.size(); task++) {
-            for (int step : tasks.get(task).getValue()) {
-                reads[step][task] = new int[] {tasks.get(task).getKey().partition()};
+            for (int step : tasks.get(task).steps) {
+                reads[step][task] = new int[] {tasks.get(task).partition};
             }
         }
         SparkContext context = steps.get(0).rdd().context();
@@ -67,6 +61,25 @@ final class TileJob {
                 NarrowRdd.of(context, tasks.size(), parents, (task, inputs) -> attempt(reads, task, inputs, fetch));
         return results(Actions.described(context, description, () ->
                 (Object[]) context.runJob(job.rdd(), new ToArray(), NarrowRdd.objectTag())));
+    }
+
+    /** Returns the tasks with the most tiles first, which keeps cores from idling at the end of the job. */
+    private static List<Task> tasks(List<Tiles> steps) {
+        Map<Placement, Map<Integer, Task>> tasks = new LinkedHashMap<>();
+        for (int position = 0; position < steps.size(); position++) {
+            int step = position;
+            TileLayout layout = steps.get(step).layout();
+            Map<Integer, Task> byPartition = tasks.computeIfAbsent(layout.placement(), placement -> new TreeMap<>());
+            layout.blocks(steps.get(step).region()).forEach(block -> {
+                Task task = byPartition.computeIfAbsent(layout.placement().partitionOf(block), Task::new);
+                task.steps.add(step);
+                task.tiles++;
+            });
+        }
+        return tasks.values().stream()
+                .flatMap(byPartition -> byPartition.values().stream())
+                .sorted(Comparator.comparingInt(task -> -task.tiles))
+                .toList();
     }
 
     /** A user's error is a result: Spark would log a failed task and retry it in vain. */

@@ -27,7 +27,7 @@ record TileLayout(DType dtype, Grid grid, Placement placement) implements Serial
     private static final long SMALLEST_PARTITION_BYTES = 1 << 20;
 
     /** More tasks than cores even out the steps, in which the work of the tasks differs. */
-    private static final int TASKS_PER_CORE = 4;
+    private static final int TASKS_PER_CORE = 8;
 
     static TileLayout of(Blocks matrix) {
         return new TileLayout(matrix.dtype(), matrix.grid(), matrix.placement());
