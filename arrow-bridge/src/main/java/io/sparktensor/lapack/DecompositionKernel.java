@@ -3,7 +3,6 @@ package io.sparktensor.lapack;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Scalar;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.core.TensorException;
 import io.sparktensor.program.MatrixKernel;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,18 +15,6 @@ import org.jspecify.annotations.Nullable;
  * matching algorithm. The matrix or its factors are the first operands.
  */
 public sealed interface DecompositionKernel extends MatrixKernel {
-    /** Computes the outputs; errors need not name the operator or the batch element. */
-    List<Tensor> compute(List<Tensor> operands);
-
-    @Override
-    default List<Tensor> apply(List<Tensor> operands, long[] element) {
-        try {
-            return compute(operands);
-        } catch (TensorException error) {
-            throw (element.length == 0 ? error : error.at("batch element " + Arrays.toString(element))).at(operator());
-        }
-    }
-
     /** A to Q and R. */
     record Qr(String operator, List<Output> outputs, boolean complete) implements DecompositionKernel {
         @Override

@@ -3,10 +3,8 @@ package io.sparktensor.lapack;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Scalar;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.program.MatrixKernel;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -15,23 +13,6 @@ import java.util.stream.IntStream;
  * matching algorithm. Operands are the matrix or its factors first, and the right-hand side last.
  */
 public sealed interface SolverKernel extends MatrixKernel {
-    /** Computes the outputs; errors need not name the operator or the batch element. */
-    List<Tensor> compute(List<Tensor> operands);
-
-    @Override
-    default List<Tensor> apply(List<Tensor> operands, long[] element) {
-        try {
-            return compute(operands);
-        } catch (TensorException error) {
-            throw located(error, element);
-        }
-    }
-
-    /** Returns an error with the operator and, in a batch, the element before its message. */
-    default TensorException located(TensorException error, long[] element) {
-        return (element.length == 0 ? error : error.at("batch element " + Arrays.toString(element))).at(operator());
-    }
-
     /** A to its factor. */
     record Cholesky(String operator, List<Output> outputs, boolean upper) implements SolverKernel {
         @Override

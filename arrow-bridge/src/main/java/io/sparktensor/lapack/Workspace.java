@@ -74,7 +74,8 @@ public final class Workspace implements AutoCloseable {
      */
     public Matrix spaced(int rows, int columns) {
         boolean collides = columns > 1 && rows > 0 && (long) rows * dtype.byteSize() % 1024 == 0;
-        return matrix(collides ? rows + Scratch.CACHE_LINE / dtype.byteSize() : rows, columns).rows(0, rows);
+        return matrix(collides ? rows + Scratch.CACHE_LINE / dtype.byteSize() : rows, columns)
+                .rows(0, rows);
     }
 
     /** As {@link #rowMajor}, but there may be a gap after each row. */

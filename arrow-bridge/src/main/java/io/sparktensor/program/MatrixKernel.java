@@ -3,7 +3,9 @@ package io.sparktensor.program;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
 
 /** A function of whole matrices, such as a factorization, that is applied to each element of a batch. */
@@ -16,10 +18,19 @@ public interface MatrixKernel extends Serializable {
 
     List<Output> outputs();
 
+    /** Computes the outputs for one element of the batch; errors need not name the operator or the element. */
+    List<Tensor> compute(List<Tensor> operands);
+
     /**
-     * Computes the outputs for one element of the batch.
+     * As {@link #compute}, with the operator and the element before an error's message.
      *
-     * @param element its coordinates in the whole batch, for errors
+     * @param element its coordinates in the whole batch
      */
-    List<Tensor> apply(List<Tensor> operands, long[] element);
+    default List<Tensor> apply(List<Tensor> operands, long[] element) {
+        try {
+            return compute(operands);
+        } catch (TensorException error) {
+            throw (element.length == 0 ? error : error.at("batch element " + Arrays.toString(element))).at(operator());
+        }
+    }
 }

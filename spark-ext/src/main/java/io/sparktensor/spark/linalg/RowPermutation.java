@@ -53,8 +53,8 @@ final class RowPermutation {
 
     /** Stages a tile of the result, so that exchanging its rows costs no pass of its own. */
     static Matrix stage(Workspace workspace, Tiles source, int i, int j, int[] order) {
-        Matrix tile =
-                workspace.spacedRowMajor(source.layout().height(i), source.layout().width(j));
+        Matrix tile = workspace.spacedRowMajor(
+                source.layout().height(i), source.layout().width(j));
         forEachRun(
                 source,
                 i,
