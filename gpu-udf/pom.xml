@@ -11,6 +11,10 @@
   <artifactId>gpu-udf</artifactId>
   <description>The GPU back end, on RAPIDS cuDF.</description>
 
+  <properties>
+    <cuda.binding.version>13.1-9.19-${javacpp.version}</cuda.binding.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.sparktensor</groupId>
@@ -25,10 +29,39 @@
       <classifier>cuda13</classifier>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>cuda</artifactId>
+      <version>${cuda.binding.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>cuda</artifactId>
+      <version>${cuda.binding.version}</version>
+      <classifier>linux-x86_64</classifier>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
+      <!-- The launcher passes these jars to Spark beside ours; they are too large to be inside it. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>cudf,cuda</includeArtifactIds>
+              <outputFile>${project.build.directory}/gpu.classpath</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>

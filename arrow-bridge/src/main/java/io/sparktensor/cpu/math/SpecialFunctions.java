@@ -15,6 +15,9 @@ public final class SpecialFunctions {
     /** From here on, Wilson and Hilferty's normal approximation of the incomplete gamma function is good to 1e-12. */
     private static final double IGAMMA_NORMAL = 1e10;
 
+    /** Below this the upper function is proportional to a; Commons Numbers gives 0 once gamma(a) overflows. */
+    private static final double IGAMMAC_LINEAR = 0x1p-100;
+
     private SpecialFunctions() {}
 
     /** Returns the logarithm of the absolute value of the gamma function. */
@@ -69,6 +72,9 @@ public final class SpecialFunctions {
     public static double igammac(double a, double x) {
         if (!isInterior(a, x)) {
             return 1 - igammaAtEdge(a, x);
+        }
+        if (a < IGAMMAC_LINEAR) {
+            return a / IGAMMAC_LINEAR * RegularizedGamma.Q.value(IGAMMAC_LINEAR, x);
         }
         return a < IGAMMA_NORMAL ? RegularizedGamma.Q.value(a, x) : normalTail(deviation(a, x));
     }

@@ -1,0 +1,41 @@
+package io.sparktensor.gpu.plan;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Tensor;
+import java.util.List;
+import java.util.Optional;
+
+/** What the back end needs of a GPU. Whatever allocates throws {@link FullException} when memory runs out. */
+public interface Device {
+    /** A column or a scalar on the device, which belongs to the thread that made it. */
+    interface Value extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    /** Stands in for cuDF's {@link OutOfMemoryError}, which would make Spark end the executor, even as a cause. */
+    final class FullException extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        public FullException(String message) {
+            super(message);
+        }
+    }
+
+    /** Copies a contiguous tensor to a new column. */
+    Value upload(Tensor values);
+
+    /** Copies a column into a dense tensor of its dtype and length. */
+    void download(Value column, Tensor target);
+
+    /** Returns a column with any contents. */
+    Value allocate(DType dtype, int rows);
+
+    Value call(ColumnCall call, List<Value> operands);
+
+    /** Returns why {@link #launch} cannot be used, if it cannot. */
+    Optional<String> whyNoKernels();
+
+    /** Runs CUDA source's kernel {@code run}, whose argument holds the columns' addresses and then the numbers. */
+    void launch(String source, int threads, List<Value> columns, long[] numbers);
+}

@@ -1,0 +1,70 @@
+package io.sparktensor.gpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
+import ai.rapids.cudf.Rmm;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.gpu.plan.BackendContract;
+import io.sparktensor.gpu.plan.DeviceBackend;
+import io.sparktensor.local.Backends;
+import io.sparktensor.local.LocalEngine;
+import io.sparktensor.program.Backend;
+import io.sparktensor.program.Node;
+import io.sparktensor.program.Primitive;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+
+/** The real calls. They run only where there is a GPU. */
+class CudfDeviceTest extends BackendContract {
+    @BeforeAll
+    static void requireGpu() {
+        assumeFalse(Backends.describeGpu().contains("no NVIDIA driver"), "there is no GPU");
+    }
+
+    @Override
+    protected Backend backend() {
+        return Backends.named("gpu");
+    }
+
+    @Override
+    protected int tries() {
+        return 40;
+    }
+
+    @AfterEach
+    void nothingIsLeftOnTheDevice() {
+        assertThat(Rmm.getTotalBytesAllocated()).isZero();
+    }
+
+    @Test
+    void aTensorLargerThanTheStagingBufferTravelsWhole() {
+        Node numbers = Node.of(Tensor.of(LongStream.range(0, 5_000_001).toArray()));
+        assertThat(gpu().fetch(numbers.plus(1)).equals(LocalEngine.cpu().fetch(numbers.plus(1))))
+                .isTrue();
+    }
+
+    /** As on a host without NVRTC. */
+    @Nested
+    class WithCudfAlone extends BackendContract {
+        @Override
+        protected Backend backend() {
+            return new DeviceBackend(CudfDevice.start(-1, Optional.of("this test does without it")));
+        }
+
+        @Override
+        protected int tries() {
+            return 200;
+        }
+
+        @Override
+        protected Set<Primitive> primitives() {
+            return withinCudf();
+        }
+    }
+}

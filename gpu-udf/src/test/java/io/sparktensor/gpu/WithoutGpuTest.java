@@ -1,0 +1,56 @@
+package io.sparktensor.gpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import ai.rapids.cudf.BinaryOp;
+import ai.rapids.cudf.UnaryOp;
+import io.sparktensor.core.DType;
+import io.sparktensor.core.TensorException;
+import io.sparktensor.gpu.plan.ColumnCall.Operation;
+import io.sparktensor.gpu.plan.KernelSourceTest;
+import io.sparktensor.local.Backends;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What can be known of the real calls without a GPU. */
+class WithoutGpuTest {
+    @Test
+    void aHostWithoutADriverIsToldSo() {
+        assumeTrue(Files.notExists(Path.of("/dev/nvidiactl")) && Files.notExists(Path.of("/dev/dxg")));
+        assertThatThrownBy(() -> Backends.named("gpu"))
+                .isInstanceOf(TensorException.class)
+                .hasMessage("the gpu back end cannot run: this host has no NVIDIA driver");
+        assertThat(Backends.describeGpu()).isEqualTo("none, because this host has no NVIDIA driver");
+    }
+
+    @Test
+    void cudfHasEveryOperationThatIsCalledByName() {
+        assertThat(Stream.of(UnaryOp.values()).map(Enum::name)).containsAll(names(Operation.ABS, Operation.RINT));
+        assertThat(Stream.of(BinaryOp.values()).map(Enum::name))
+                .containsAll(names(Operation.ADD, Operation.LOGICAL_OR));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void nvrtcCompilesTheKernels(DType dtype) {
+        Optional<String> missing = CudfDevice.findWhyNoKernels();
+        assumeTrue(missing.isEmpty(), missing::orElseThrow);
+        for (String source : KernelSourceTest.sources(dtype)) {
+            assertThat(Nvrtc.compile(source, 90)).startsWith(0x7F, 'E', 'L', 'F');
+        }
+        assertThatThrownBy(() -> Nvrtc.compile("nonsense", 90)).hasMessageContaining("program.cu(1)");
+    }
+
+    private static List<String> names(Operation first, Operation last) {
+        return EnumSet.range(first, last).stream().map(Enum::name).toList();
+    }
+}

@@ -1,0 +1,87 @@
+package io.sparktensor.gpu.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Scalar;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Storage;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.Views;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A device in the heap, with a limit on its memory, that interprets calls as {@link CudfSemantics} says. */
+public class SimulatedDevice implements Device {
+    /** A column, or with rank 0 a scalar. */
+    final class Held implements Value {
+        private final Tensor tensor;
+        private boolean closed;
+
+        Held(Tensor tensor) {
+            this.tensor = tensor;
+            if (used + bytes(tensor) > capacity) {
+                refusals++;
+                throw new FullException("the simulated pool is full");
+            }
+            used += bytes(tensor);
+        }
+
+        @Override
+        public void close() {
+            used -= bytes(tensor(this));
+            closed = true;
+        }
+    }
+
+    long capacity = Long.MAX_VALUE;
+    long used;
+    long uploaded;
+    int refusals;
+    final List<ColumnCall.Operation> calls = new ArrayList<>();
+
+    static Tensor tensor(Value value) {
+        assertThat(((Held) value).closed).as("closed").isFalse();
+        return ((Held) value).tensor;
+    }
+
+    static long bytes(Tensor tensor) {
+        return tensor.shape().count() * tensor.dtype().byteSize();
+    }
+
+    @Override
+    public Value upload(Tensor values) {
+        assertThat(Storage.isContiguous(values)).isTrue();
+        uploaded += values.shape().count();
+        return new Held(Storage.copy(values));
+    }
+
+    @Override
+    public void download(Value column, Tensor target) {
+        Storage.copy(
+                tensor(column), Views.reshape(target, Shape.of(target.shape().count())));
+    }
+
+    @Override
+    public Value allocate(DType dtype, int rows) {
+        return new Held(Storage.copy(Views.expand(Tensor.scalar(dtype, Scalar.of(77)), Shape.of(rows))));
+    }
+
+    @Override
+    public Value call(ColumnCall call, List<Value> operands) {
+        calls.add(call.operation());
+        return new Held(CudfSemantics.run(
+                call, operands.stream().map(SimulatedDevice::tensor).toList()));
+    }
+
+    @Override
+    public Optional<String> whyNoKernels() {
+        return Optional.of("this device has no compiler");
+    }
+
+    @Override
+    public void launch(String source, int threads, List<Value> columns, long[] numbers) {
+        throw new AssertionError("a kernel was launched on a device without kernels");
+    }
+}
