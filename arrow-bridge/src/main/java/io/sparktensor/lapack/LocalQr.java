@@ -63,6 +63,14 @@ public final class LocalQr {
         }
     }
 
+    /** Returns the vectors of packed reflectors, with their ones and zeros, as the columns of V. */
+    public static Tensor unpackVectors(Tensor packed) {
+        try (Workspace workspace = new Workspace(packed.dtype())) {
+            Matrix staged = workspace.stage(packed);
+            return Reflectors.unpackVectors(staged, staged.columns()).toTensorAsStored();
+        }
+    }
+
     /** Returns the T of {@code Q = I - V T V'}, given {@code V'V}. */
     public static Tensor compactFactor(Tensor gram, Tensor tau) {
         try (Workspace workspace = new Workspace(gram.dtype())) {

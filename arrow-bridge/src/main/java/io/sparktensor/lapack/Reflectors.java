@@ -44,10 +44,10 @@ record Reflectors(Matrix packed, Matrix tau) {
     }
 
     /** Overwrites R with the ones and zeros that complete the vectors, and returns those as the columns of V. */
-    Matrix unpackVectors() {
-        Matrix vectors = packed.columns(0, count());
-        vectors.rows(0, count()).keepLower();
-        for (int i = 0; i < count(); i++) {
+    static Matrix unpackVectors(Matrix packed, int count) {
+        Matrix vectors = packed.columns(0, count);
+        vectors.rows(0, count).keepLower();
+        for (int i = 0; i < count; i++) {
             vectors.set(i, i, 1);
         }
         return vectors;
@@ -77,7 +77,7 @@ record Reflectors(Matrix packed, Matrix tau) {
     /** Sets {@code target = Q [top; 0]} with one large product, and gives up R. */
     void expand(Matrix top, Matrix target) {
         try (Workspace workspace = packed.workspace().nested()) {
-            Matrix vectors = unpackVectors();
+            Matrix vectors = unpackVectors(packed, count());
             Matrix gram = workspace.matrix(count(), count());
             Blas.syrk(1, vectors.transposed(), 0, gram.transposed());
             Matrix coefficients = workspace.matrix(count(), top.columns()).load(top);

@@ -6,6 +6,7 @@ import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.core.Views;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -62,14 +63,20 @@ public final class RowBlock {
     /** Returns these rows, each times the square root of its weight. */
     public RowBlock weighted(Tensor weights) {
         double[] scales = weights.toDoubleArray();
-        for (int row = 0; row < scales.length; row++) {
-            if (!Double.isFinite(scales[row]) || scales[row] < 0) {
-                throw Kind.ARGUMENT.error(
-                        "the weight of row %d is %s, but must be finite and not negative", firstRow + row, scales[row]);
-            }
-            scales[row] = Math.sqrt(scales[row]);
-        }
+        requireWeights(scales, firstRow);
+        Arrays.setAll(scales, row -> Math.sqrt(scales[row]));
         return new RowBlock(firstRow, parts, scales);
+    }
+
+    /** Refuses a weight that is negative or not finite, with its row. */
+    public static void requireWeights(double[] weights, long firstRow) {
+        for (int row = 0; row < weights.length; row++) {
+            if (!Double.isFinite(weights[row]) || weights[row] < 0) {
+                throw Kind.ARGUMENT.error(
+                        "the weight of row %d is %s, but must be finite and not negative",
+                        firstRow + row, weights[row]);
+            }
+        }
     }
 
     public int rows() {

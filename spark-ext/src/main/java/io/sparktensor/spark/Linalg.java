@@ -1,11 +1,80 @@
 package io.sparktensor.spark;
 
 /**
- * Factorizations and solvers for one distributed matrix, with results that can check themselves. Integer input becomes
- * float64. For batches of matrices and for PyTorch's own signatures, use the methods of {@link DistributedTensor}.
+ * Dense linear algebra on one distributed matrix, with results that can say how good they are.
+ *
+ * <pre>{@code
+ * Qr qr = Linalg.qr(a);
+ * Tensor r = qr.r().collect();
+ * double loss = qr.orthogonalityLoss();
+ * }</pre>
+ *
+ * <p>Integers become float64, and NaN or an infinity is an error that names its place. A problem under {@code
+ * spark.tensor.singleTaskBytes} is solved in one task. For batches of matrices and PyTorch's own signatures, use the
+ * tensor's methods.
  */
 public final class Linalg {
     private Linalg() {}
+
+    /** Returns the QR factorization of a matrix of any shape. */
+    public static Qr qr(DistributedTensor a) {
+        return Qr.of(a);
+    }
+
+    /** Returns the thin singular value decomposition. */
+    public static Svd svd(DistributedTensor a) {
+        return Svd.of(a, null);
+    }
+
+    /** Returns the k largest singular values, and their vectors. */
+    public static Svd svd(DistributedTensor a, int k) {
+        return svd(a, TopK.of(k));
+    }
+
+    /** Returns the largest singular values and their vectors, with options for the iteration. */
+    public static Svd svd(DistributedTensor a, TopK top) {
+        return Svd.of(a, top);
+    }
+
+    /** Returns all principal components of a matrix whose rows are observations. */
+    public static Pca pca(DistributedTensor a) {
+        return Pca.of(a, null);
+    }
+
+    /** Returns the first k principal components. */
+    public static Pca pca(DistributedTensor a, int k) {
+        return pca(a, TopK.of(k));
+    }
+
+    /** Returns the first principal components, with options for the iteration. */
+    public static Pca pca(DistributedTensor a, TopK top) {
+        return Pca.of(a, top);
+    }
+
+    /** Minimizes {@code |A X - B|} for a vector or matrix B. Rows with keys must have the same ones. */
+    public static LeastSquares lstsq(DistributedTensor a, DistributedTensor b) {
+        return lstsq(a, b, LeastSquares.Options.defaults());
+    }
+
+    /** Solves a least-squares problem with an intercept, weights or a ridge term. */
+    public static LeastSquares lstsq(DistributedTensor a, DistributedTensor b, LeastSquares.Options options) {
+        return LeastSquares.of(a, b, options);
+    }
+
+    /** Returns all eigenvalues and eigenvectors of a symmetric matrix, of which only the upper triangle is read. */
+    public static SymmetricEigen symeig(DistributedTensor a) {
+        return SymmetricEigen.of(a, null);
+    }
+
+    /** Returns the k largest eigenvalues, by value and not by magnitude, and their vectors. */
+    public static SymmetricEigen symeig(DistributedTensor a, int k) {
+        return symeig(a, TopK.of(k));
+    }
+
+    /** Returns the largest eigenvalues and their vectors, with options for the iteration. */
+    public static SymmetricEigen symeig(DistributedTensor a, TopK top) {
+        return SymmetricEigen.of(a, top);
+    }
 
     /** Factors a symmetric positive definite matrix, reading only its lower triangle. */
     public static Cholesky cholesky(DistributedTensor a) {

@@ -1,5 +1,6 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.lapack.DecompositionKernel;
 import io.sparktensor.lapack.SolverKernel;
 import io.sparktensor.program.MatrixKernel;
 import io.sparktensor.spark.block.Blocks;
@@ -18,6 +19,9 @@ public final class Algorithms implements MatrixAlgorithms {
     public Optional<List<Blocks>> apply(MatrixKernel kernel, List<Blocks> operands) {
         if (kernel instanceof SolverKernel solver) {
             return DistributedSolvers.apply(solver, operands);
+        }
+        if (kernel instanceof DecompositionKernel decomposition) {
+            return DecompositionAlgorithms.apply(this, decomposition, operands);
         }
         return Optional.empty();
     }

@@ -1,0 +1,87 @@
+package io.sparktensor.spark;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.lapack.Precision;
+import java.util.Arrays;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The principal components of a matrix whose rows are observations: the {@link Svd} of the matrix less its column means.
+ * No covariance matrix is formed, so small components keep their digits.
+ */
+public final class Pca {
+    private final MatrixInput a;
+    private final double[] mean;
+    private final Svd svd;
+    private final Supplier<Double> norm;
+
+    private Pca(MatrixInput a, @Nullable TopK top) {
+        if (a.rows() == 0) {
+            throw Kind.SHAPE.error("A has no rows, and so no mean");
+        }
+        this.a = a;
+        // A sum that is not finite is left out, so that the factorization finds the element at fault and names it.
+        this.mean = Arrays.stream(a.algebra().columnSums(a.node()))
+                .map(sum -> Double.isFinite(sum) ? sum / a.rows() : 0)
+                .toArray();
+        this.svd = new Svd(a, mean, top);
+        this.norm = a.later(svd::norm);
+    }
+
+    static Pca of(DistributedTensor matrix, @Nullable TopK top) {
+        MatrixInput a = new MatrixInput("pca", matrix);
+        return a.run(() -> new Pca(a, top));
+    }
+
+    /** Returns the decomposition of the centred matrix, with its rank and its checks. */
+    public Svd svd() {
+        return svd;
+    }
+
+    /** Returns the vector of column means. */
+    public DistributedTensor mean() {
+        return a.result(mean);
+    }
+
+    /** Returns the principal directions as columns, n x k. */
+    public DistributedTensor components() {
+        return svd.v();
+    }
+
+    /** Returns the coordinates of the matrix's own rows along the components, m x k, with their keys. */
+    public DistributedTensor scores() {
+        return svd.u().mul(Precision.to(a.dtype(), Tensor.of(svd.values())));
+    }
+
+    /** Returns the coordinates of other rows along the components, with their keys. */
+    public DistributedTensor transform(DistributedTensor rows) {
+        if (rows.shape().rank() == 0 || rows.shape().size(-1) != a.columns()) {
+            throw Kind.SHAPE.error(
+                    "transform: rows of shape %s do not have the %d columns that were fitted",
+                    rows.shape(), a.columns());
+        }
+        return rows.to(DType.FLOAT64)
+                .sub(Tensor.of(mean))
+                .to(a.dtype())
+                .matmul(components().withoutKeys());
+    }
+
+    /** Returns the float64 sample variance along each component, with m - 1 degrees of freedom. */
+    public Tensor explainedVariance() {
+        return squaresOver(Math.sqrt((double) Math.max(1, a.rows() - 1)));
+    }
+
+    /** Returns the float64 share of each component in the variance of the whole matrix. */
+    public Tensor explainedVarianceRatio() {
+        return squaresOver(norm.get());
+    }
+
+    private Tensor squaresOver(double root) {
+        return Tensor.of(Arrays.stream(svd.values())
+                .map(value -> value == 0 ? 0 : Math.pow(value / root, 2))
+                .toArray());
+    }
+}

@@ -1,0 +1,108 @@
+package io.sparktensor.spark;
+
+import io.sparktensor.core.Tensor;
+import io.sparktensor.lapack.Matrices;
+import io.sparktensor.lapack.Rank;
+import io.sparktensor.spark.linalg.DistributedSvd;
+import io.sparktensor.spark.linalg.Truncation;
+import java.util.Arrays;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code A = U diag(S) V'} for an m x n matrix, with k = min(m, n) values or only the k largest. S is computed at once,
+ * U and V when they are asked for; the U of a tall matrix then reads A again.
+ *
+ * <p>The largest component of each column of V is positive, or that of U if A is wide.
+ */
+public final class Svd {
+    private final MatrixInput a;
+    private final DistributedTensor factored;
+    private final DistributedSvd factors;
+    private final double[] values;
+    private final Supplier<DistributedTensor> u;
+    private final Supplier<DistributedTensor> v;
+
+    /** Factors a matrix, less a value for each column if there is a centre. */
+    Svd(MatrixInput a, double @Nullable [] centre, @Nullable TopK top) {
+        Truncation truncation = top == null ? null : top.on(a);
+        DistributedSvd computed = DistributedSvd.of(a.algebra(), a.node(), centre, truncation);
+        this.a = a;
+        this.factored = centre == null ? a.exact() : a.exact().sub(Tensor.of(centre));
+        this.factors = computed;
+        this.values = truncation == null ? computed.s() : Arrays.copyOf(computed.s(), truncation.count());
+        this.u = a.later(() -> a.keyedResult(computed.u().get(), 0));
+        this.v = a.later(() -> a.keyedResult(computed.v().get(), 1));
+    }
+
+    static Svd of(DistributedTensor matrix, @Nullable TopK top) {
+        MatrixInput a = new MatrixInput("svd", matrix);
+        return a.run(() -> new Svd(a, null, top));
+    }
+
+    /** Returns U, m x k, with A's row keys. Every call gives the same tensor, so persisting it also serves the checks. */
+    public DistributedTensor u() {
+        return u.get();
+    }
+
+    /** Returns the k singular values in descending order. */
+    public DistributedTensor s() {
+        return a.result(values);
+    }
+
+    /** Returns V, n x k. */
+    public DistributedTensor v() {
+        return v.get();
+    }
+
+    /** Tells whether all singular values are known, as they are unless an iteration looked for the largest only. */
+    public boolean knowsAllValues() {
+        return factors.s().length == Math.min(a.rows(), a.columns());
+    }
+
+    /** Returns how many of the {@linkplain #knowsAllValues known} singular values are above the level of rounding. */
+    public long rank() {
+        return Rank.of(factors.s(), a.cutoff());
+    }
+
+    /** Returns the largest singular value over the smallest {@linkplain #knowsAllValues known} one. */
+    public double conditionEstimate() {
+        return Rank.condition(factors.s());
+    }
+
+    /** Returns false if a {@link TopK} iteration ended short of its tolerance. */
+    public boolean converged() {
+        return factors.converged();
+    }
+
+    /** Estimates the larger of {@code |A V - U S|} and {@code |A' U - V S|} over {@code |S|}, in the Frobenius norm. */
+    public double residual() {
+        return a.run(() -> {
+            Tensor x = MatrixInput.probes(values.length);
+            Tensor scaled = x.mul(Tensor.of(values, values.length, 1));
+            DistributedTensor left = Systems.wide(u());
+            DistributedTensor right = Systems.wide(v());
+            DistributedTensor forward = factored.matmul(right.matmul(x)).sub(left.matmul(scaled));
+            DistributedTensor backward = left.matmul(x)
+                    .transpose()
+                    .matmul(factored)
+                    .sub(right.matmul(scaled).transpose());
+            double norm = Matrices.norm(Matrices.columnNorms(scaled));
+            return Math.max(a.relative(forward, norm), a.relative(backward, norm));
+        });
+    }
+
+    /** Estimates the larger of {@code |U'U - I|} and {@code |V'V - I|} in the Frobenius norm. */
+    public double orthogonalityLoss() {
+        return a.run(() -> Math.max(a.orthogonalityLoss(u()), a.orthogonalityLoss(v())));
+    }
+
+    double[] values() {
+        return values;
+    }
+
+    /** Returns the Frobenius norm of the matrix that was factored. */
+    double norm() {
+        return knowsAllValues() ? Matrices.norm(factors.s()) : a.norm(factored);
+    }
+}

@@ -1,0 +1,69 @@
+package io.sparktensor.spark;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.spark.linalg.Truncation;
+import java.util.OptionalDouble;
+
+/**
+ * Asks for the k largest singular values or eigenvalues only. Immutable.
+ *
+ * <p>A tall or small matrix is decomposed exactly, and then cut. For any other, a randomized iteration runs until each
+ * pair's residual is within a tolerance; if the allowed iterations end first it logs a warning, and the result says so.
+ */
+public final class TopK {
+    private static final double FLOAT64_TOLERANCE = 1e-10;
+    private static final double FLOAT32_TOLERANCE = 1e-6;
+    private static final int ITERATIONS = 200;
+
+    private final int k;
+    private final OptionalDouble tolerance;
+    private final int iterations;
+    private final long seed;
+
+    private TopK(int k, OptionalDouble tolerance, int iterations, long seed) {
+        this.k = k;
+        this.tolerance = tolerance;
+        this.iterations = iterations;
+        this.seed = seed;
+    }
+
+    /** Returns the request for k values, with a tolerance of 1e-10 (1e-6 for float32), 200 iterations and seed 0. */
+    public static TopK of(int k) {
+        if (k < 1) {
+            throw Kind.ARGUMENT.error("k is %d, but must be positive", k);
+        }
+        return new TopK(k, OptionalDouble.empty(), ITERATIONS, 0);
+    }
+
+    /** Sets the largest residual of a pair, such as {@code |A v - w v|}, as a fraction of the matrix's 2-norm. */
+    public TopK tolerance(double fraction) {
+        if (!(fraction > 0 && fraction < 1)) {
+            throw Kind.ARGUMENT.error("the tolerance is %s, but must lie between 0 and 1", fraction);
+        }
+        return new TopK(k, OptionalDouble.of(fraction), iterations, seed);
+    }
+
+    /** Sets the most iterations; each reads the matrix twice for an SVD, and once for eigenvalues. */
+    public TopK maxIterations(int count) {
+        if (count < 1) {
+            throw Kind.ARGUMENT.error("the iterations are %d, but must be at least 1", count);
+        }
+        return new TopK(k, tolerance, count, seed);
+    }
+
+    /** Sets the seed of the random start. */
+    public TopK seed(long value) {
+        return new TopK(k, tolerance, iterations, value);
+    }
+
+    Truncation on(MatrixInput a) {
+        long most = Math.min(a.rows(), a.columns());
+        if (k > most) {
+            throw Kind.ARGUMENT.error(
+                    "k is %d, but a matrix of %d x %d has only %d values", k, a.rows(), a.columns(), most);
+        }
+        double fallback = a.dtype() == DType.FLOAT32 ? FLOAT32_TOLERANCE : FLOAT64_TOLERANCE;
+        return new Truncation(k, tolerance.orElse(fallback), iterations, seed);
+    }
+}

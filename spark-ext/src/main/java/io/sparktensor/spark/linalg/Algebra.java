@@ -1,0 +1,247 @@
+package io.sparktensor.spark.linalg;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException;
+import io.sparktensor.lapack.Matrices;
+import io.sparktensor.lapack.Signs;
+import io.sparktensor.lapack.SolverKernel;
+import io.sparktensor.lapack.Triangle;
+import io.sparktensor.program.MatrixKernel;
+import io.sparktensor.program.Node;
+import io.sparktensor.program.Reduction;
+import io.sparktensor.spark.block.Block;
+import io.sparktensor.spark.block.Blocks;
+import io.sparktensor.spark.block.Exchange;
+import io.sparktensor.spark.block.Grid;
+import io.sparktensor.spark.block.Parcel;
+import io.sparktensor.spark.distributed.ClusterEngine;
+import io.sparktensor.spark.runtime.Actions;
+import java.util.Arrays;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+
+/** Lazy distributed matrices in the words of the textbook, for algorithms that are made of products and other parts. */
+public final class Algebra {
+    private final ClusterEngine engine;
+
+    /** What {@link #keep} has cached. */
+    private final IdentityHashMap<Node, Tiles> kept = new IdentityHashMap<>();
+
+    public Algebra(ClusterEngine engine) {
+        this.engine = engine;
+    }
+
+    /** Returns the values as one float64 row, which scales or shifts columns. */
+    public static Node row(double... values) {
+        return Node.of(Tensor.of(values, 1, values.length));
+    }
+
+    /** Returns the values as one float64 column, which scales rows. */
+    static Node column(double... values) {
+        return Node.of(Tensor.of(values, values.length, 1));
+    }
+
+    /** Returns the float64 identity, which may be rectangular, with its ones moved down by some rows. */
+    static Node identity(long rows, long columns, long lowered) {
+        Shape shape = Shape.of(rows, columns);
+        return Node.coordinate(shape, 0)
+                .equalTo(Node.coordinate(shape, 1).plus(lowered))
+                .to(DType.FLOAT64);
+    }
+
+    static Node zeros(DType dtype, long rows, long columns) {
+        return Node.constant(dtype, 0).expand(Shape.of(rows, columns));
+    }
+
+    /** Returns the upper triangle of one matrix, with the diagonal, and the rest of another. */
+    static Node upperOf(Node upper, Node rest) {
+        return Node.coordinate(upper.shape(), 0)
+                .atMost(Node.coordinate(upper.shape(), 1))
+                .choose(upper, rest);
+    }
+
+    static long height(Node matrix) {
+        return matrix.shape().size(0);
+    }
+
+    static long width(Node matrix) {
+        return matrix.shape().size(1);
+    }
+
+    ClusterEngine engine() {
+        return engine;
+    }
+
+    Node times(Node left, Node right) {
+        return engine.matmul(left, right);
+    }
+
+    Node transposed(Node matrix) {
+        return engine.permute(matrix, 1, 0);
+    }
+
+    Node rows(Node matrix, long first, long count) {
+        return count == height(matrix) ? matrix : engine.slice(matrix, 0, first, count, 1);
+    }
+
+    Node columns(Node matrix, long first, long count) {
+        return count == width(matrix) ? matrix : engine.slice(matrix, 1, first, count, 1);
+    }
+
+    Node rows(Node matrix, int[] order) {
+        return engine.indexSelect("reordering", matrix, 0, indices(order));
+    }
+
+    Node columns(Node matrix, int[] order) {
+        return engine.indexSelect("reordering", matrix, 1, indices(order));
+    }
+
+    private static Node indices(int[] order) {
+        return Node.of(Tensor.of(IntStream.of(order).asLongStream().toArray()));
+    }
+
+    Node stacked(Node... matrices) {
+        return engine.concatenate(List.of(matrices), 0);
+    }
+
+    Node beside(Node... matrices) {
+        return engine.concatenate(List.of(matrices), 1);
+    }
+
+    /** Returns {@code inv(T) B}. */
+    Node solve(Triangle triangle, Node t, Node b) {
+        var outputs = List.of(new MatrixKernel.Output(b.dtype(), b.shape()));
+        return apply(new SolverKernel.TriangularSolve("triangular solve", outputs, triangle), t, b)
+                .get(0);
+    }
+
+    List<Node> apply(MatrixKernel kernel, Node... operands) {
+        return engine.perMatrix(kernel, Shape.of(), List.of(operands));
+    }
+
+    Blocks blocks(Node matrix) {
+        return engine.blocks(matrix);
+    }
+
+    Tensor fetch(Node small) {
+        return engine.fetch(small);
+    }
+
+    boolean fitsOneTask(Node matrix) {
+        return matrix.shape().count() == 0
+                || engine.settings()
+                        .fitsOneTask(matrix.shape().count() * matrix.dtype().byteSize());
+    }
+
+    /** Returns the sum of each column in float64. */
+    public double[] columnSums(Node matrix) {
+        return fetch(engine.reduce(Reduction.SUM, matrix, 0)).toDoubleArray();
+    }
+
+    /** Returns the 2-norm of each column in float64, without overflow or underflow. */
+    double[] columnNorms(Node matrix) {
+        double[] norms = new double[matrix.shape().intSize(1)];
+        if (matrix.shape().count() == 0) {
+            return norms;
+        }
+        Blocks whole = blocks(matrix);
+        Grid grid = whole.grid();
+        JavaRDD<Parcel> parts =
+                whole.rdd().map(block -> new Parcel(block.index(), 0, Tensor.of(Matrices.columnNorms(block.tensor()))));
+        TreeMap<Integer, double[]> byBlock = new TreeMap<>();
+        Actions.collect("column norms", parts)
+                .forEach(part -> byBlock.put(part.target(), part.tensor(0).toDoubleArray()));
+        byBlock.forEach((block, own) -> {
+            int first = (int) grid.window(block).start(1);
+            for (int column = 0; column < own.length; column++) {
+                norms[first + column] = Math.hypot(norms[first + column], own[column]);
+            }
+        });
+        return norms;
+    }
+
+    /** Returns the Frobenius norm. */
+    public double norm(Node matrix) {
+        return Matrices.norm(columnNorms(matrix));
+    }
+
+    /** Returns, for each column, the 1 or -1 that makes it follow {@link Signs}. */
+    double[] signs(Node vectors) {
+        Node largest =
+                row(fetch(engine.reduce(Reduction.MAXIMUM, vectors.abs(), 0)).toDoubleArray());
+        Node place = Node.coordinate(vectors.shape(), 0)
+                .times(2)
+                .plus(vectors.below(0).to(DType.INT64));
+        Node candidates = largest.times(Signs.TIE).atMost(vectors.abs()).choose(place, place.like(Long.MAX_VALUE));
+        long[] leaders = fetch(engine.reduce(Reduction.MINIMUM, candidates, 0)).toLongArray();
+        return Arrays.stream(leaders)
+                .mapToDouble(leader -> leader % 2 == 0 ? 1 : -1)
+                .toArray();
+    }
+
+    /** Computes and caches a matrix, with its lineage cut if it is long, until it is released or no longer used. */
+    Node keep(Node matrix) {
+        Blocks blocks = blocks(matrix);
+        if (blocks.isPersisted() || blocks.shape().count() == 0) {
+            return Node.of(blocks);
+        }
+        TileLayout layout = TileLayout.of(blocks);
+        JavaRDD<Block> rdd = blocks.rdd();
+        if (Lineage.isLongForInput(rdd.rdd(), layout)) {
+            JavaRDD<Parcel> sent = rdd.map(block -> new Parcel(block.index(), 0, block.tensor()));
+            rdd = Exchange.deliver(
+                    sent,
+                    blocks.placement(),
+                    (block, own) -> new Block(block, own.get(0).tensor(0)));
+        }
+        Blocks cached = Blocks.of(
+                blocks.spark(), "kept", blocks.dtype(), blocks.grid(), blocks.placement(), rdd.map(block -> block));
+        cached.persist();
+        Actions.compute("caching", List.of(cached.rdd()));
+        Node node = Node.of(cached);
+        kept.put(node, new Tiles(layout, Region.ALL, cached.rdd().rdd()));
+        return node;
+    }
+
+    /** As {@link #keep}, but refuses NaN and infinities with their place. */
+    Node keepFinite(Node matrix, String name) {
+        Node cached = keep(matrix);
+        try {
+            requireFinite(cached, name);
+        } catch (TensorException error) {
+            release(cached);
+            throw error;
+        }
+        return cached;
+    }
+
+    void requireFinite(Node matrix, String name) {
+        NotFinite.refuse(blocks(matrix), name);
+    }
+
+    /** Computes and caches the outputs of one kernel, in one job. */
+    List<Node> keepAll(List<Node> outputs) {
+        List<Blocks> cached = outputs.stream().map(this::blocks).toList();
+        cached.forEach(Blocks::persist);
+        try {
+            Actions.compute("in one task", cached.stream().map(Blocks::rdd).toList());
+        } catch (TensorException error) {
+            cached.forEach(Blocks::unpersist);
+            throw error;
+        }
+        return cached.stream().map(Node::of).toList();
+    }
+
+    /** Frees what {@link #keep} cached. Whatever still depends on it computes it again. */
+    void release(Node... matrices) {
+        for (Node matrix : matrices) {
+            Optional.ofNullable(kept.remove(matrix)).ifPresent(Tiles::release);
+        }
+    }
+}

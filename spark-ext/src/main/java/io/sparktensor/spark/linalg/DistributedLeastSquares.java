@@ -1,0 +1,168 @@
+package io.sparktensor.spark.linalg;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.lapack.LocalSvd;
+import io.sparktensor.lapack.Rank;
+import io.sparktensor.lapack.Regression;
+import io.sparktensor.lapack.RowBlock;
+import io.sparktensor.lapack.Triangle;
+import io.sparktensor.program.Node;
+import io.sparktensor.spark.block.Blocks;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The float64 solution of a {@link LeastSquaresProblem}, of minimum norm if the rank is short.
+ *
+ * <p>A tall or small problem is one pass of {@link Tsqr} over {@code [1 A B]}, with {@link Regression} at the root. Any
+ * other follows the same steps on distributed factors: QR of the matrix, or of its transpose if it is wide; a triangular
+ * solve if a condition estimate shows full rank; else the SVD.
+ *
+ * @param residualNorms for each column of B, weighted and without the ridge term
+ * @param condition that of the matrix that was factored, with intercept, weights and ridge term
+ */
+@SuppressWarnings("ArrayRecordComponent") // never compared
+public record DistributedLeastSquares(Node x, long rank, double[] residualNorms, Supplier<Double> condition) {
+    private record Solution(Node x, long rank, Supplier<Double> condition) {}
+
+    public static DistributedLeastSquares of(Algebra algebra, LeastSquaresProblem problem) {
+        long rows = Algebra.height(problem.a());
+        long width = problem.unknowns() + Algebra.width(problem.b());
+        boolean tall =
+                problem.unknowns() <= Tsqr.WIDEST + 1 && width <= 2 * Tsqr.WIDEST && rows / 2 >= problem.unknowns();
+        boolean small = rows == 0
+                || algebra.engine()
+                        .settings()
+                        .fitsOneTask((rows + (problem.ridge() > 0 ? width : 0)) * width * Double.BYTES);
+        return tall || small ? inOnePass(algebra, problem) : tiled(algebra, problem);
+    }
+
+    private static DistributedLeastSquares inOnePass(Algebra algebra, LeastSquaresProblem problem) {
+        List<Blocks> operands = Stream.of(problem.a(), problem.b(), problem.weights())
+                .filter(Objects::nonNull)
+                .map(algebra::blocks)
+                .toList();
+        boolean intercept = problem.intercept();
+        Tsqr.Rows rows = (blocks, firstRow) -> {
+            RowBlock block = RowBlock.of("A", blocks.get(0), firstRow).beside("B", blocks.get(1));
+            block = intercept ? block.withOnes() : block;
+            return blocks.size() > 2 ? block.weighted(blocks.get(2)) : block;
+        };
+        Regression regression = problem.regression();
+        int targets = problem.b().shape().intSize(1);
+        List<Tensor> results = new Tsqr(operands, rows, problem.unknowns() + targets, targets, problem.dtype())
+                .factor("lstsq", r -> {
+                    Regression.Solution solution = regression.solve(r);
+                    double[] summary = {solution.rank(), Rank.condition(LocalSvd.values(solution.factor()))};
+                    return List.of(solution.x(), Tensor.of(solution.residualNorms()), Tensor.of(summary));
+                });
+        double[] summary = results.get(2).toDoubleArray();
+        return new DistributedLeastSquares(
+                Node.of(results.get(0)), (long) summary[0], results.get(1).toDoubleArray(), () -> summary[1]);
+    }
+
+    private static DistributedLeastSquares tiled(Algebra algebra, LeastSquaresProblem problem) {
+        Node weights = problem.weights();
+        if (weights != null) {
+            RowBlock.requireWeights(algebra.fetch(weights).toDoubleArray(), 0);
+        }
+        algebra.requireFinite(problem.a(), "A");
+        algebra.requireFinite(problem.b(), "B");
+        Node a = algebra.keep(problem.design(algebra));
+        Node b = algebra.keep(problem.targets());
+        Regression regression = problem.regression();
+        int unknowns = problem.unknowns();
+        Solution solution;
+        if (problem.ridge() == 0) {
+            solution = solve(algebra, a, b, regression);
+        } else if (Algebra.height(a) < unknowns) {
+            solution = wideRidge(algebra, a, b, regression);
+        } else {
+            Node penalty = Algebra.identity(unknowns, unknowns, 0)
+                    .times(Algebra.row(problem.penalties(Math.sqrt(problem.ridge()))));
+            Node zeros = Algebra.zeros(DType.FLOAT64, unknowns, Algebra.width(b));
+            solution = solve(algebra, algebra.stacked(a, penalty), algebra.stacked(b, zeros), regression);
+        }
+        Node x = algebra.keep(solution.x());
+        double[] residualNorms = algebra.columnNorms(algebra.times(a, x).minus(b));
+        algebra.release(a, b);
+        return new DistributedLeastSquares(x, solution.rank(), residualNorms, Lazy.of(solution.condition()));
+    }
+
+    private static Solution solve(Algebra algebra, Node a, Node b, Regression rule) {
+        boolean wide = Algebra.height(a) < Algebra.width(a);
+        DistributedQr qr = DistributedQr.of(algebra, wide ? algebra.transposed(a) : a);
+        Node r = qr.r();
+        Supplier<Double> condition = () -> Spectrum.condition(algebra, r);
+        if (Spectrum.isSurelyFull(algebra, Spectrum.divided(r, units(algebra, r, rule)), rule.cutoff())) {
+            Node x = wide ? shortest(algebra, qr, b) : algebra.solve(Triangle.UPPER, r, qr.transposedTimes(b));
+            return new Solution(x, Algebra.height(r), condition);
+        }
+        // With M = U S V' D, every solution has (D V)' x = inv(S) U' c in the columns that count.
+        Node m = wide ? a : r;
+        Node c = wide ? b : qr.transposedTimes(b);
+        double[] units = units(algebra, m, rule);
+        DistributedSvd svd = DistributedSvd.of(algebra, Spectrum.divided(m, units));
+        int rank = Rank.of(svd.s(), rule.cutoff());
+        if (rank == 0 || rank == Algebra.width(a)) {
+            Node x = rank == 0
+                    ? Algebra.zeros(DType.FLOAT64, Algebra.width(a), Algebra.width(b))
+                    : algebra.solve(Triangle.UPPER, r, c);
+            return new Solution(x, rank, condition);
+        }
+        Node y = algebra.times(algebra.transposed(algebra.columns(svd.u().get(), 0, rank)), c)
+                .over(Algebra.column(Arrays.copyOf(svd.s(), rank)));
+        // QR is accurate in rows of very different sizes if the largest come first.
+        int[] order = Spectrum.descending(units);
+        Node constraints = algebra.rows(algebra.columns(svd.v().get(), 0, rank).times(Algebra.column(units)), order);
+        Node sorted = shortest(algebra, DistributedQr.of(algebra, constraints), y);
+        return new Solution(
+                algebra.rows(
+                        sorted,
+                        Spectrum.ascending(IntStream.of(order).asDoubleStream().toArray())),
+                rank,
+                condition);
+    }
+
+    /** Returns the X of least norm with {@code M' X = B}, from the QR factors of M. */
+    private static Node shortest(Algebra algebra, DistributedQr qr, Node b) {
+        return qr.times(algebra.solve(Triangle.LOWER, algebra.transposed(qr.r()), b));
+    }
+
+    private static double[] units(Algebra algebra, Node matrix, Regression rule) {
+        return rule.scaleColumns()
+                ? algebra.columnNorms(matrix)
+                : DoubleStream.generate(() -> 1).limit(Algebra.width(matrix)).toArray();
+    }
+
+    /**
+     * Rows for the penalty would make a wide matrix huge. The first rows of the shortest solution of {@code [A, sqrt(ridge)
+     * I] X = B} are the same; the intercept's column is projected out before, and fits what remains after.
+     */
+    private static Solution wideRidge(Algebra algebra, Node a, Node b, Regression rule) {
+        int first = rule.intercept() ? 1 : 0;
+        long rows = Algebra.height(a);
+        Node ones = algebra.columns(a, 0, first);
+        double length = algebra.norm(ones);
+        Node unit = ones.over(length == 0 ? 1 : length);
+        UnaryOperator<Node> along = matrix -> algebra.times(algebra.transposed(unit), matrix);
+        UnaryOperator<Node> across = matrix -> matrix.minus(algebra.times(unit, along.apply(matrix)));
+        Node features = algebra.columns(a, first, Algebra.width(a) - first);
+        Node extended = algebra.beside(
+                across.apply(features), Algebra.identity(rows, rows, 0).times(Math.sqrt(rule.ridge())));
+        Solution dual = solve(algebra, algebra.keep(extended), across.apply(b), rule);
+        Node slopes = algebra.keep(algebra.rows(dual.x(), 0, Algebra.width(features)));
+        Node intercept = along.apply(b.minus(algebra.times(features, slopes))).over(length == 0 ? 1 : length);
+        return new Solution(
+                algebra.stacked(intercept, slopes),
+                dual.rank() == rows ? Algebra.width(a) : dual.rank(),
+                dual.condition());
+    }
+}

@@ -1,0 +1,145 @@
+package io.sparktensor.spark.linalg;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException;
+import io.sparktensor.lapack.DecompositionKernel;
+import io.sparktensor.lapack.LocalSvd;
+import io.sparktensor.lapack.Matrices;
+import io.sparktensor.lapack.Signs;
+import io.sparktensor.program.MatrixKernel;
+import io.sparktensor.program.Node;
+import io.sparktensor.spark.block.Blocks;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code A = U diag(S) V'}, thin or cut to the largest values. S is computed at once, and the longer of U and V only
+ * when asked for. The columns of V, or of U if A is wide, follow {@link Signs}.
+ *
+ * <p>A tall matrix goes through {@link Tsqr} and the SVD of its small R. Any other is reduced to R by {@link Caqr}; then
+ * {@link BlockJacobi} turns R into {@code S V'}. Two more QR factorizations, of {@code V S} and of {@code R V}, give V and
+ * U: they are orthonormal also where S is tiny or zero, and their R factors are diagonal to rounding.
+ *
+ * @param s in descending order: all singular values where those are known, which may be more than U and V have columns
+ * @param converged false if a top-k iteration stopped short of its tolerance
+ */
+@SuppressWarnings("ArrayRecordComponent") // never compared
+public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, boolean converged) {
+    /** Factors a matrix of any dtype. U and V may be float64 for a float32 matrix. */
+    public static DistributedSvd of(Algebra algebra, Node a) {
+        return of(algebra, a, null, null);
+    }
+
+    /** Factors a matrix less a value for each column, if there is a centre, and keeps all values or the largest. */
+    public static DistributedSvd of(Algebra algebra, Node a, double @Nullable [] centre, @Nullable Truncation top) {
+        long rows = Algebra.height(a);
+        long columns = Algebra.width(a);
+        int count = top == null ? (int) Math.min(rows, columns) : top.count();
+        if (count > 0 && Tsqr.suits(rows, columns)) {
+            return tall(algebra, a, centre, count);
+        }
+        Node floats = a.to(DType.FLOAT64);
+        Node centred = centre == null ? floats : floats.minus(Algebra.row(centre));
+        if (count == 0 || algebra.fitsOneTask(floats)) {
+            return inOneTask(algebra, centred).first(algebra, count);
+        }
+        if (Tsqr.suits(columns, rows)) {
+            try {
+                return tall(algebra, algebra.transposed(centre == null ? a : centred), null, count)
+                        .swapped();
+            } catch (TensorException error) {
+                algebra.requireFinite(a, "A"); // names the place in A, not in its transpose
+                throw error;
+            }
+        }
+        Node cached = algebra.keepFinite(centred, "A");
+        DistributedSvd svd;
+        if (top != null && BlockIteration.suits(top, Math.min(rows, columns))) {
+            svd = BlockIteration.singularTriplets(algebra, cached, top);
+        } else {
+            svd = rows >= columns
+                    ? tiled(algebra, cached, count)
+                    : tiled(algebra, algebra.transposed(cached), count).swapped();
+        }
+        algebra.release(cached);
+        return svd;
+    }
+
+    /** Returns the singular values alone. */
+    static double[] values(Algebra algebra, Node a) {
+        if (algebra.fitsOneTask(a)) {
+            var outputs = List.of(
+                    new MatrixKernel.Output(a.dtype(), Shape.of(Math.min(Algebra.height(a), Algebra.width(a)))));
+            return algebra.fetch(algebra.apply(new DecompositionKernel.SingularValues("svd", outputs), a)
+                            .get(0))
+                    .toDoubleArray();
+        }
+        return of(algebra, a).s();
+    }
+
+    DistributedSvd swapped() {
+        return new DistributedSvd(v, s, u, converged);
+    }
+
+    private DistributedSvd first(Algebra algebra, int count) {
+        return new DistributedSvd(
+                () -> algebra.columns(u.get(), 0, count), s, () -> algebra.columns(v.get(), 0, count), converged);
+    }
+
+    private static DistributedSvd tall(Algebra algebra, Node a, double @Nullable [] centre, int count) {
+        Tsqr tsqr = Tsqr.of(algebra.blocks(a), centre);
+        List<Tensor> small = tsqr.factor("svd", r -> {
+            LocalSvd svd = LocalSvd.of(r, false);
+            return List.of(r, Matrices.columns(svd.u(), 0, count), svd.s(), Matrices.columns(svd.v(), 0, count));
+        });
+        return new DistributedSvd(
+                () -> Node.of(tsqr.times("U", small.get(0), small.get(1))),
+                small.get(2).toDoubleArray(),
+                () -> Node.of(small.get(3)),
+                true);
+    }
+
+    private static DistributedSvd inOneTask(Algebra algebra, Node a) {
+        long count = Math.min(Algebra.height(a), Algebra.width(a));
+        var outputs = Stream.of(Shape.of(Algebra.height(a), count), Shape.of(count), Shape.of(Algebra.width(a), count))
+                .map(shape -> new MatrixKernel.Output(a.dtype(), shape))
+                .toList();
+        List<Node> factors = algebra.keepAll(algebra.apply(new DecompositionKernel.Svd("svd", outputs, false), a));
+        return new DistributedSvd(
+                () -> factors.get(0), algebra.fetch(factors.get(1)).toDoubleArray(), () -> factors.get(2), true);
+    }
+
+    private static DistributedSvd tiled(Algebra algebra, Node a, int count) {
+        DistributedQr qr = DistributedQr.of(algebra, a);
+        long blockSize = algebra.engine().grid(a).largestBlock().size(1);
+        DistributedSvd square = (algebra.fitsOneTask(qr.r())
+                        ? inOneTask(algebra, qr.r())
+                        : byJacobi(algebra, algebra.keep(qr.r()), blockSize))
+                .first(algebra, count);
+        return new DistributedSvd(() -> qr.times(square.u.get()), square.s, square.v, true);
+    }
+
+    private static DistributedSvd byJacobi(Algebra algebra, Node r, long blockSize) {
+        double norm = Spectrum.norm(algebra, r);
+        double scale = Spectrum.unitScale(norm);
+        Blocks orthogonal =
+                BlockJacobi.orthogonalize(algebra.blocks(r.times(scale)), norm == 0 ? 1 : norm * scale, blockSize);
+        double[] lengths = algebra.columnNorms(algebra.transposed(Node.of(orthogonal)));
+        int[] order = Spectrum.descending(lengths);
+        double[] s =
+                IntStream.of(order).mapToDouble(row -> lengths[row] / scale).toArray();
+        Supplier<Node> v = Lazy.of(() -> {
+            Node unsigned = DistributedQr.of(algebra, algebra.transposed(algebra.rows(Node.of(orthogonal), order)))
+                    .q();
+            orthogonal.unpersist();
+            return unsigned.times(Algebra.row(algebra.signs(unsigned)));
+        });
+        return new DistributedSvd(
+                () -> DistributedQr.of(algebra, algebra.times(r, v.get())).q(), s, v, true);
+    }
+}

@@ -1,0 +1,39 @@
+package io.sparktensor.spark;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.lapack.TestMatrices;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+
+@Tag("long")
+class DistributedDecompositionSweepTest extends DistributedDecompositionTest {
+    /** Rows, columns and a block's. */
+    private static final int[][] LAYOUTS = {
+        {50, 10, 1, 10},
+        {50, 10, 3, 3},
+        {50, 50, 20, 20},
+        {5, 5, 1, 1},
+        {1, 1, 1, 1},
+        {2, 2, 1, 1},
+        {10, 50, 3, 20},
+        {31, 23, 13, 6},
+        {17, 23, 5, 8},
+        {3, 1, 2, 1},
+        {13, 13, 50, 50}
+    };
+
+    @Override
+    Stream<Case> cases() {
+        List<Case> cases = new ArrayList<>();
+        for (int index = 0; index < LAYOUTS.length; index++) {
+            for (TestMatrices.Type type : TestMatrices.Type.values()) {
+                int[] layout = LAYOUTS[index];
+                DType dtype = cases.size() % 3 == 0 ? DType.FLOAT32 : DType.FLOAT64;
+                cases.add(new Case(type, dtype, layout[0], layout[1], layout[2], layout[3]));
+            }
+        }
+        return cases.stream();
+    }
+}
