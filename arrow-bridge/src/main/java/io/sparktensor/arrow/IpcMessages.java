@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.flatbuf.Buffer;
 import org.apache.arrow.flatbuf.FieldNode;
@@ -31,10 +32,17 @@ final class IpcMessages {
 
     private IpcMessages() {}
 
-    /** One column of a record batch: its elements, as lists of one size or, if not {@code listed}, one in each row. */
-    record Column(Tensor values, boolean listed) {
-        long byteLength() {
-            return ArrowElements.byteLength(values.dtype(), values.shape().count());
+    /**
+     * One column of a record batch, without nulls: its buffers after the validity buffer, and the number of values in
+     * its lists, or -1 if it has none.
+     */
+    record Column(List<Tensor> buffers, long listed) {
+        static Column lists(Tensor values) {
+            return new Column(List.of(values), values.shape().count());
+        }
+
+        static Column plain(Tensor... buffers) {
+            return new Column(List.of(buffers), -1);
         }
     }
 
@@ -43,28 +51,29 @@ final class IpcMessages {
         return framed(MessageSerializer.serializeMetadata(schema, IpcOption.DEFAULT));
     }
 
-    /** Returns the message that precedes {@link #writeBody}. No column has nulls, so none has a validity buffer. */
+    /** Returns the message that precedes {@link #writeBody}. Its validity buffers are empty. */
     static byte[] batch(long rows, List<Column> columns) {
         FlatBufferBuilder builder = new FlatBufferBuilder(256);
-        int lists = (int) columns.stream().filter(Column::listed).count();
-        // Flatbuffers builds vectors from the back.
-        RecordBatch.startNodesVector(builder, columns.size() + lists);
-        for (int i = columns.size() - 1; i >= 0; i--) {
-            FieldNode.createFieldNode(builder, columns.get(i).values().shape().count(), 0);
-            if (columns.get(i).listed()) {
-                FieldNode.createFieldNode(builder, rows, 0);
+        List<Long> nodeLengths = new ArrayList<>();
+        List<Long> bufferLengths = new ArrayList<>();
+        for (Column column : columns) {
+            for (long length : column.listed() < 0 ? List.of(rows) : List.of(rows, column.listed())) {
+                nodeLengths.add(length);
+                bufferLengths.add(0L);
             }
+            column.buffers().forEach(buffer -> bufferLengths.add(byteLength(buffer)));
+        }
+        // Flatbuffers builds vectors from the back.
+        RecordBatch.startNodesVector(builder, nodeLengths.size());
+        for (int i = nodeLengths.size() - 1; i >= 0; i--) {
+            FieldNode.createFieldNode(builder, nodeLengths.get(i), 0);
         }
         int nodes = builder.endVector();
-        RecordBatch.startBuffersVector(builder, 2 * columns.size() + lists);
+        RecordBatch.startBuffersVector(builder, bufferLengths.size());
         long offset = bodyLength(columns);
-        for (int i = columns.size() - 1; i >= 0; i--) {
-            offset -= padded(columns.get(i).byteLength());
-            Buffer.createBuffer(builder, offset, columns.get(i).byteLength());
-            Buffer.createBuffer(builder, offset, 0);
-            if (columns.get(i).listed()) {
-                Buffer.createBuffer(builder, offset, 0);
-            }
+        for (int i = bufferLengths.size() - 1; i >= 0; i--) {
+            offset -= padded(bufferLengths.get(i));
+            Buffer.createBuffer(builder, offset, bufferLengths.get(i));
         }
         int buffers = builder.endVector();
         RecordBatch.startRecordBatch(builder);
@@ -77,14 +86,26 @@ final class IpcMessages {
     }
 
     static long bodyLength(List<Column> columns) {
-        return columns.stream().mapToLong(column -> padded(column.byteLength())).sum();
+        long length = 0;
+        for (Column column : columns) {
+            for (Tensor buffer : column.buffers()) {
+                length += padded(byteLength(buffer));
+            }
+        }
+        return length;
     }
 
     static void writeBody(List<Column> columns, OutputStream out) throws IOException {
         for (Column column : columns) {
-            ArrowElements.write(column.values(), out);
-            out.write(new byte[(int) (padded(column.byteLength()) - column.byteLength())]);
+            for (Tensor buffer : column.buffers()) {
+                ArrowElements.write(buffer, out);
+                out.write(new byte[(int) (padded(byteLength(buffer)) - byteLength(buffer))]);
+            }
         }
+    }
+
+    private static long byteLength(Tensor buffer) {
+        return ArrowElements.byteLength(buffer.dtype(), buffer.shape().count());
     }
 
     static byte[] endOfStream() {

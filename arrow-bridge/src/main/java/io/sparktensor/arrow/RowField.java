@@ -45,16 +45,15 @@ public final class RowField {
         return shape.rank() == 0 ? 1 : shape.size(0);
     }
 
-    /** Returns the shape of the tensor that some rows of a field make up. */
-    public static Shape shape(Field field, long rows, long... rowSizes) {
-        boolean scalar =
-                rows == 1 && rowSizes.length == 0 && field.getMetadata().containsKey(SCALAR_KEY);
+    /** Returns the shape of the tensor that some rows of a field with this metadata make up. */
+    public static Shape shape(Map<String, String> metadata, long rows, long... rowSizes) {
+        boolean scalar = rows == 1 && rowSizes.length == 0 && metadata.containsKey(SCALAR_KEY);
         return scalar ? Shape.of() : Shape.of(rows).append(rowSizes);
     }
 
     /** Returns the names of that tensor. Where only the rows' own dimensions have names, the first is "row". */
-    public static String[] names(Field field, List<String> rowNames) {
-        String first = field.getMetadata().get(ROW_NAME_KEY);
+    public static String[] names(Map<String, String> metadata, List<String> rowNames) {
+        String first = metadata.get(ROW_NAME_KEY);
         if (first == null && rowNames.isEmpty()) {
             return new String[0];
         }

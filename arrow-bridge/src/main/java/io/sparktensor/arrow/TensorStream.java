@@ -31,7 +31,7 @@ public final class TensorStream {
     /** Writes a tensor with its names. The stream is neither flushed nor closed. */
     public static void write(Tensor tensor, OutputStream out) throws IOException {
         Field field = RowField.fixedShape(RowField.COLUMN, tensor.dtype(), tensor.shape(), tensor.names());
-        List<IpcMessages.Column> columns = List.of(new IpcMessages.Column(tensor, true));
+        List<IpcMessages.Column> columns = List.of(IpcMessages.Column.lists(tensor));
         out.write(IpcMessages.schema(new Schema(List.of(field))));
         out.write(IpcMessages.batch(RowField.rowCount(tensor.shape()), columns));
         IpcMessages.writeBody(columns, out);
@@ -97,8 +97,9 @@ public final class TensorStream {
         if (!plain || batch.compression() != null || values.offset() != 0) {
             throw notOneTensor();
         }
-        Shape shape = RowField.shape(field, batch.length(), type.sizes());
-        return new Header(type.dtype(), shape, List.of(RowField.names(field, type.names())), message.bodyLength());
+        Shape shape = RowField.shape(field.getMetadata(), batch.length(), type.sizes());
+        return new Header(
+                type.dtype(), shape, List.of(RowField.names(field.getMetadata(), type.names())), message.bodyLength());
     }
 
     private static Message next(InputStream in, byte headerType) throws IOException {

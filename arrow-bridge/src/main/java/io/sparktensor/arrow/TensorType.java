@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -49,6 +50,7 @@ public final class TensorType implements Serializable {
     private static final String METADATA_KEY = "ARROW:extension:metadata";
     private static final String FIXED = "arrow.fixed_shape_tensor";
     private static final String VARIABLE = "arrow.variable_shape_tensor";
+    private static final Set<String> RAY = Set.of("ray.data.arrow_tensor", "ray.data.arrow_tensor_v2");
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final boolean fixed;
@@ -80,16 +82,21 @@ public final class TensorType implements Serializable {
 
     /**
      * Returns the tensor type of a field, or nothing if it has neither extension type. float16 and the unsigned
-     * integers are given as the dtype that they are widened to.
+     * integers are given as the dtype that they are widened to, and Ray's tensor types as the fixed shape they have.
      */
     public static Optional<TensorType> of(Field field) {
         String extension = field.getMetadata().get(NAME_KEY);
-        if (!FIXED.equals(extension) && !VARIABLE.equals(extension)) {
+        boolean ray = extension != null && RAY.contains(extension);
+        if (!FIXED.equals(extension) && !VARIABLE.equals(extension) && !ray) {
             return Optional.empty();
         }
         String metadata = field.getMetadata().getOrDefault(METADATA_KEY, "");
         try {
             JsonNode json = JSON.readTree(metadata.isBlank() ? "{}" : metadata);
+            if (ray) {
+                JsonNode shape = JSON.createObjectNode().set("shape", json);
+                return Optional.of(fixed(elementDtype(field), Shape.of(numbers(shape, "shape"))));
+            }
             return Optional.of(FIXED.equals(extension) ? parseFixed(field, json) : parseVariable(field, json));
         } catch (JsonProcessingException e) {
             throw Kind.FILE.error("column '%s': the metadata of its %s type is not JSON", field.getName(), extension);
@@ -157,6 +164,12 @@ public final class TensorType implements Serializable {
             order[permutation[logical]] = logical;
         }
         return order;
+    }
+
+    /** Returns the shape in which a row of a fixed type is stored. */
+    @Internal
+    public Shape storedShape() {
+        return Shape.of(sizes).select(storageOrder());
     }
 
     /** Returns the logical view of one row as it is stored, with this type's names. */

@@ -58,13 +58,17 @@ public final class TensorVectors {
     /** Returns all rows of a column, stacked along a new first axis. They must have one shape, and no nulls. */
     public static Tensor toTensor(FieldVector column) {
         try {
-            Tensor stacked = VectorReader.stack(column, 0, column.getValueCount());
+            Tensor stacked = VectorReader.stack(
+                    column, TensorType.of(column.getField()).orElse(null), 0, column.getValueCount());
             Shape rows = stacked.shape();
             Shape shape = RowField.shape(
-                    column.getField(), rows.size(0), rows.range(1, rows.rank()).toArray());
+                    column.getField().getMetadata(),
+                    rows.size(0),
+                    rows.range(1, rows.rank()).toArray());
             List<String> names =
                     TensorType.of(column.getField()).map(TensorType::names).orElse(List.of());
-            return Views.reshape(stacked, shape).withNames(RowField.names(column.getField(), names));
+            return Views.reshape(stacked, shape)
+                    .withNames(RowField.names(column.getField().getMetadata(), names));
         } catch (TensorException e) {
             for (int row = 0; row < column.getValueCount(); row++) {
                 if (get(column, row) == null) {

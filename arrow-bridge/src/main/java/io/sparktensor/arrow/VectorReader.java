@@ -29,18 +29,16 @@ public final class VectorReader {
     private VectorReader() {}
 
     /** Returns the rows from {@code from} up to {@code to}, stacked and without names. */
-    public static Tensor stack(FieldVector column, int from, int to) {
-        TensorType type = TensorType.of(column.getField()).orElse(null);
+    public static Tensor stack(FieldVector column, @Nullable TensorType type, int from, int to) {
         if (type == null) {
             return nested(column, from, to);
         }
         if (type.isFixed()) {
-            Shape stored = Shape.of(to - from)
-                    .append(Shape.of(type.sizes()).select(type.storageOrder()).toArray());
+            Shape stored = Shape.of(to - from).append(type.storedShape().toArray());
             int[] order = IntStream.concat(
                             IntStream.of(0), Arrays.stream(type.permutation()).map(axis -> axis + 1))
                     .toArray();
-            return Views.permute(Views.reshape(nested(column, from, to), stored), order);
+            return Views.permute(shaped(nested(column, from, to), stored), order);
         }
         requireNoNulls(column, from, to);
         Shape shape = from == to
@@ -70,18 +68,23 @@ public final class VectorReader {
         Tensor one = nested(column, row, row + 1);
         return type == null
                 ? Views.reshape(one, one.shape().range(1, one.shape().rank()))
-                : type.logical(Views.reshape(one, Shape.of(type.sizes()).select(type.storageOrder())));
+                : type.logical(shaped(one, type.storedShape()));
     }
 
     private static Tensor variable(FieldVector column, TensorType type, int row) {
         List<FieldVector> parts = column.getChildrenFromFields();
         Tensor data = nested(parts.get(0), row, row + 1);
         Shape shape = Shape.of(nested(parts.get(1), row, row + 1).toLongArray());
-        if (shape.count() != data.shape().count()) {
+        return type.logical(shaped(data, shape));
+    }
+
+    /** Returns the values of a list under the shape that was stored beside or above it. */
+    public static Tensor shaped(Tensor values, Shape shape) {
+        if (shape.count() != values.shape().count()) {
             throw Kind.SHAPE.error(
-                    "%d values do not fill shape %s", data.shape().count(), shape);
+                    "%d values do not fill shape %s", values.shape().count(), shape);
         }
-        return type.logical(Views.reshape(data, shape));
+        return Views.reshape(values, shape);
     }
 
     private static Tensor nested(FieldVector vector, int from, int to) {

@@ -41,6 +41,11 @@ public final class Tensors {
                 Blocks.distribute(spark, tensor, Blocking.requested(tensor.shape(), blockSizes)), tensor.names());
     }
 
+    /** Returns the tensor in a file, folder or glob of any {@link TensorFormat}. {@link TensorReader} has options. */
+    public static DistributedTensor read(SparkSession spark, String path) {
+        return TensorReader.on(spark).read(path);
+    }
+
     public static DistributedTensor zeros(SparkSession spark, DType dtype, long... shape) {
         return full(spark, dtype, Shape.of(shape), 0);
     }

@@ -1,0 +1,113 @@
+package io.sparktensor.spark;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.spark.io.FileSet;
+import io.sparktensor.spark.io.Inputs;
+import io.sparktensor.spark.io.OpenFile;
+import io.sparktensor.spark.io.files.ReadOptions;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.spark.sql.SparkSession;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads files as distributed tensors. Immutable: each option returns a new reader.
+ *
+ * <pre>{@code
+ * DistributedTensor pixels = TensorReader.on(spark).columns("0-63").dtype(DType.FLOAT32).read("digits.csv");
+ * DistributedTensor weights = TensorReader.on(spark).read("hdfs:///models/m.safetensors#embedding");
+ * }</pre>
+ *
+ * <p>A path is a file, a folder or a glob on any Hadoop file system. Several files are one tensor, joined along the
+ * first axis in the natural order of their names. {@code FILE#NAME} picks an entry of a safetensors file or a column of
+ * a table. Messages name an option as the command spells it: {@code --drop-missing} is {@link #dropMissing}.
+ */
+public final class TensorReader {
+    private static final Logger LOG = LoggerFactory.getLogger(TensorReader.class);
+
+    private final SparkSession spark;
+    private final ReadOptions options;
+
+    private TensorReader(SparkSession spark, ReadOptions options) {
+        this.spark = spark;
+        this.options = options;
+    }
+
+    public static TensorReader on(SparkSession spark) {
+        return new TensorReader(spark, new ReadOptions());
+    }
+
+    /** Sets the format, in place of the one that a file's extension or first bytes show. */
+    public TensorReader format(TensorFormat format) {
+        return with(changed -> changed.format = format.internal());
+    }
+
+    /** Chooses columns of a table or matrix, in this order: names, or 0-based numbers and ranges such as {@code 0-63}. */
+    public TensorReader columns(String... columns) {
+        return with(changed -> changed.columns = List.of(columns));
+    }
+
+    /** Names the column of a table that identifies its rows. They stay in the file's order; no key may repeat. */
+    public TensorReader key(String column) {
+        return with(changed -> changed.key = column);
+    }
+
+    /** Converts the values. A float dtype rounds; any other value that the dtype cannot hold is an error. */
+    public TensorReader dtype(DType dtype) {
+        return with(changed -> changed.dtype = dtype);
+    }
+
+    /** Sets the size of a block along each axis; the last serves any further axes. */
+    public TensorReader blocks(long... sizes) {
+        return with(changed -> changed.blocks = sizes.clone());
+    }
+
+    /** Drops the rows of a table that have an empty, {@code NA} or null value, which are an error otherwise. */
+    public TensorReader dropMissing(boolean drop) {
+        return with(changed -> changed.dropMissing = drop);
+    }
+
+    /** Says whether a text table has a line of names, in place of what its first lines show. */
+    public TensorReader header(boolean present) {
+        return with(changed -> changed.header = present);
+    }
+
+    /** Sets the delimiter of a text table; a space stands for any run of spaces and tabs. */
+    public TensorReader delimiter(char delimiter) {
+        return with(changed -> changed.setDelimiter(delimiter));
+    }
+
+    /** Sets the decimal mark of a text table, {@code '.'} or {@code ','}; the other may then separate thousands. */
+    public TensorReader decimal(char mark) {
+        return with(changed -> changed.setDecimal(mark));
+    }
+
+    /** Skips the first lines of a text table, whatever they hold. */
+    public TensorReader skipLines(int count) {
+        return with(changed -> changed.setSkipLines(count));
+    }
+
+    /** Returns the tensor at a path, and logs the file's {@linkplain TensorFile#notes() notes} as warnings. */
+    public DistributedTensor read(String path) {
+        TensorFile file = open(path);
+        file.notes().forEach(LOG::warn);
+        return file.tensor();
+    }
+
+    /** Opens a path. This reads only headers, except that text is scanned for its size and faults. */
+    public TensorFile open(String path) {
+        return new TensorFile(new OpenFile(spark, path, options));
+    }
+
+    /** Returns the entries of a safetensors file, or the readable columns of a Parquet or Arrow file; else none. */
+    public List<String> entries(String path) {
+        return Inputs.entries(spark, FileSet.find(spark, path, options.format));
+    }
+
+    private TensorReader with(Consumer<ReadOptions> change) {
+        ReadOptions changed = options.copy();
+        change.accept(changed);
+        return new TensorReader(spark, changed);
+    }
+}

@@ -1,0 +1,116 @@
+package io.sparktensor.spark;
+
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.spark.io.files.FileAccess;
+import io.sparktensor.spark.io.files.Format;
+import io.sparktensor.spark.io.write.Output;
+import io.sparktensor.spark.io.write.Target;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes distributed tensors to files on any Hadoop file system. Immutable: each option returns a new writer.
+ *
+ * <pre>{@code
+ * TensorWriter.on(spark).overwrite(true).write(embeddings, "embeddings.parquet");
+ * TensorWriter.on(spark).writeAll(Map.of("Q", qr.q(), "R", qr.r()), "out");   // out/Q.npy and out/R.npy
+ * }</pre>
+ *
+ * <p>A write that fails or is killed leaves the old output or the whole new one. An output past
+ * {@code spark.tensor.maxFileBytes}, or on a file system without an atomic rename, is a folder of shards with a
+ * manifest, which a {@link TensorReader} opens under the same path. Row keys are kept in CSV, Parquet and Arrow.
+ */
+public final class TensorWriter {
+    private final SparkSession spark;
+    private final @Nullable TensorFormat format;
+    private final boolean overwrite;
+    private final @Nullable String key;
+    private final List<String> columnNames;
+
+    private TensorWriter(
+            SparkSession spark,
+            @Nullable TensorFormat format,
+            boolean overwrite,
+            @Nullable String key,
+            List<String> columnNames) {
+        this.spark = spark;
+        this.format = format;
+        this.overwrite = overwrite;
+        this.key = key;
+        this.columnNames = columnNames;
+    }
+
+    public static TensorWriter on(SparkSession spark) {
+        return new TensorWriter(spark, null, false, null, List.of());
+    }
+
+    /** Sets the format. Without one, {@link #write} goes by the extension and {@link #writeAll} writes npy. */
+    public TensorWriter format(TensorFormat format) {
+        return new TensorWriter(spark, format, overwrite, key, columnNames);
+    }
+
+    /** Allows a file or an earlier output to be replaced. Any other folder never is. */
+    public TensorWriter overwrite(boolean overwrite) {
+        return new TensorWriter(spark, format, overwrite, key, columnNames);
+    }
+
+    /** Names the column of row keys, in place of the name that they were read under. */
+    public TensorWriter key(String column) {
+        return new TensorWriter(spark, format, overwrite, column, columnNames);
+    }
+
+    /** Gives a CSV file a header with one name for each column. */
+    public TensorWriter columnNames(List<String> names) {
+        return new TensorWriter(spark, format, overwrite, key, List.copyOf(names));
+    }
+
+    /** Throws what {@link #write} would throw because of the path, without computing anything. */
+    public void check(String path) {
+        formatOf(path);
+        Target.of(new FileAccess(spark), path, overwrite).requireWritable();
+    }
+
+    /** Throws what {@link #writeAll} would throw because of the paths, without computing anything. */
+    public void checkAll(Collection<String> names, String folder) {
+        FileAccess access = new FileAccess(spark);
+        names.forEach(name -> Target.of(access, pathOf(name, folder), overwrite).requireWritable());
+    }
+
+    public void write(DistributedTensor tensor, String path) {
+        Output.writeAll(List.of(output(new FileAccess(spark), tensor, path)));
+    }
+
+    /** Writes each tensor as {@code folder/name.format}, none before all are complete, and returns those paths. */
+    public List<String> writeAll(Map<String, DistributedTensor> tensors, String folder) {
+        checkAll(tensors.keySet(), folder);
+        FileAccess access = new FileAccess(spark);
+        List<Output> outputs = new ArrayList<>();
+        tensors.forEach((name, tensor) -> outputs.add(output(access, tensor, pathOf(name, folder))));
+        if (!outputs.isEmpty()) {
+            Output.writeAll(outputs);
+        }
+        return tensors.keySet().stream().map(name -> pathOf(name, folder)).toList();
+    }
+
+    private Output output(FileAccess access, DistributedTensor tensor, String path) {
+        return new Output(
+                Target.of(access, path, overwrite), formatOf(path), tensor.blocks(), tensor.names(), columnNames, key);
+    }
+
+    private Format formatOf(String path) {
+        return Format.forOutput(path, format == null ? null : format.internal());
+    }
+
+    private String pathOf(String name, String folder) {
+        if (name.isEmpty() || name.contains("/") || name.contains(":")) {
+            throw Kind.ARGUMENT.error("'%s' cannot be the name of a file in %s", name, folder);
+        }
+        return folder + (folder.isEmpty() || folder.endsWith("/") ? "" : "/") + name + "."
+                + Objects.requireNonNullElse(format, TensorFormat.NPY);
+    }
+}

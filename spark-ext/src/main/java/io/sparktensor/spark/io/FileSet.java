@@ -1,0 +1,156 @@
+package io.sparktensor.spark.io;
+
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.spark.io.files.FileAccess;
+import io.sparktensor.spark.io.files.Format;
+import io.sparktensor.spark.io.files.Manifest;
+import io.sparktensor.spark.io.files.SourceFile;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files that a user's path stands for: one file, those of a folder or glob in the natural order of their names, or
+ * those that a manifest lists.
+ *
+ * @param label the path without its {@code #NAME}
+ * @param files for a folder with a manifest, only that
+ */
+public record FileSet(
+        String label,
+        @Nullable String entry,
+        Format format,
+        List<SourceFile> files,
+        @Nullable Manifest manifest) {
+    private static final Pattern DIGIT_BOUNDARY = Pattern.compile("(?<=\\d)(?=\\D)|(?<=\\D)(?=\\d)");
+
+    /** A name that exists is taken as it is, whatever {@code #}, {@code *} or {@code [} it contains. */
+    public static FileSet find(SparkSession spark, String name, @Nullable Format format) {
+        FileAccess access = new FileAccess(spark);
+        return SourceFile.guarded(name.replaceFirst("#[^/]*$", ""), () -> {
+            for (int end = name.length(); end > 0; end = name.lastIndexOf('#', end - 1)) {
+                String label = name.substring(0, end);
+                List<FileStatus> found = match(access, label);
+                if (!found.isEmpty()) {
+                    return of(access, label, end == name.length() ? null : name.substring(end + 1), found, format);
+                }
+            }
+            throw Kind.FILE.error(name.matches("(?s).*[*?].*") ? "no file matches" : "no such file or folder");
+        });
+    }
+
+    /** Compares names as people do: {@code part-2} comes before {@code part-10}. */
+    static int compareNaturally(String left, String right) {
+        List<String> leftParts = List.of(DIGIT_BOUNDARY.split(left, -1));
+        List<String> rightParts = List.of(DIGIT_BOUNDARY.split(right, -1));
+        for (int i = 0; i < Math.min(leftParts.size(), rightParts.size()); i++) {
+            String mine = leftParts.get(i);
+            String theirs = rightParts.get(i);
+            int order = isNumber(mine) && isNumber(theirs)
+                    ? new BigInteger(mine).compareTo(new BigInteger(theirs))
+                    : mine.compareTo(theirs);
+            if (order != 0) {
+                return order;
+            }
+        }
+        return leftParts.size() == rightParts.size() ? left.compareTo(right) : leftParts.size() - rightParts.size();
+    }
+
+    private static boolean isNumber(String part) {
+        return !part.isEmpty() && part.charAt(0) >= '0' && part.charAt(0) <= '9';
+    }
+
+    private static List<FileStatus> match(FileAccess access, String name) throws IOException {
+        Path path = access.qualified(name);
+        Optional<FileStatus> exact = access.status(path);
+        if (exact.isPresent() || !name.matches("(?s).*[*?\\[{].*")) {
+            return exact.stream().toList();
+        }
+        try {
+            FileStatus[] matches = access.fileSystem(path).globStatus(path, FileSet::isVisible);
+            return matches == null ? List.of() : List.of(matches);
+        } catch (IOException e) {
+            if (String.valueOf(e.getMessage()).startsWith("Illegal file pattern")) {
+                return List.of();
+            }
+            throw e;
+        }
+    }
+
+    private static boolean isVisible(Path path) {
+        return !path.getName().startsWith(".") && !path.getName().startsWith("_");
+    }
+
+    private static FileSet of(
+            FileAccess access, String label, @Nullable String entry, List<FileStatus> found, @Nullable Format format)
+            throws IOException {
+        FileStatus only = found.size() == 1 ? found.get(0) : null;
+        List<SourceFile> files;
+        if (only != null && only.isDirectory()) {
+            Optional<FileStatus> manifest = access.status(new Path(only.getPath(), Manifest.FILE_NAME));
+            if (manifest.isPresent()) {
+                return published(
+                        label, entry, SourceFile.of(access, manifest.get(), label + ": " + Manifest.FILE_NAME));
+            }
+            files = shards(
+                    access,
+                    label,
+                    List.of(access.fileSystem(only.getPath()).listStatus(only.getPath(), FileSet::isVisible)));
+        } else {
+            files = only != null ? List.of(SourceFile.of(access, only, label)) : shards(access, label, found);
+        }
+        Format common = format != null ? format : Format.of(files.get(0));
+        for (SourceFile file : files) {
+            if (format == null && Format.of(file) != common) {
+                throw Kind.FILE.error(
+                        "it has files of different formats, %s and %s; choose by a glob such as '*.%s'",
+                        files.get(0).path().getName(), file.path().getName(), common);
+            }
+            if (common == Format.TENSOR || (file.isGzipped() && !common.isText())) {
+                throw Kind.FILE.error(
+                        common == Format.TENSOR
+                                ? "it is no store: that is a folder with a manifest"
+                                : "only text is read from gzip; unpack it first");
+            }
+        }
+        return new FileSet(label, entry, common, files, null);
+    }
+
+    private static List<SourceFile> shards(FileAccess access, String label, List<FileStatus> found) {
+        for (FileStatus status : found) {
+            if (status.isDirectory()) {
+                throw Kind.FILE.error(
+                        "it has the folder %s but no %s; if it is an output, it was not finished, and else name its files by a glob",
+                        status.getPath().getName(), Manifest.FILE_NAME);
+            }
+        }
+        if (found.isEmpty()) {
+            throw Kind.FILE.error("the folder has no files");
+        }
+        return found.stream()
+                .sorted(Comparator.comparing(status -> status.getPath().toString(), FileSet::compareNaturally))
+                .map(status -> SourceFile.of(
+                        access, status, label + ": " + status.getPath().getName()))
+                .toList();
+    }
+
+    private static FileSet published(String label, @Nullable String entry, SourceFile manifestFile) throws IOException {
+        Manifest manifest = manifestFile.read(in -> Manifest.read(in, manifestFile.length()));
+        if (manifest.encoding() == Format.TENSOR) {
+            return new FileSet(label, entry, Format.TENSOR, List.of(manifestFile), manifest);
+        }
+        List<SourceFile> shards = new ArrayList<>();
+        for (Manifest.Entry shard : manifest.files()) {
+            shards.add(shard.locate(manifestFile.access(), manifestFile.path().getParent(), label));
+        }
+        return new FileSet(label, entry, manifest.encoding(), shards, manifest);
+    }
+}

@@ -1,0 +1,153 @@
+package io.sparktensor.spark.io;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.program.Source;
+import io.sparktensor.spark.block.Blocking;
+import io.sparktensor.spark.io.columnar.ColumnarInput;
+import io.sparktensor.spark.io.columnar.ColumnarTable;
+import io.sparktensor.spark.io.files.ColumnChoice;
+import io.sparktensor.spark.io.files.Format;
+import io.sparktensor.spark.io.files.Manifest;
+import io.sparktensor.spark.io.files.ReadOptions;
+import io.sparktensor.spark.io.files.SourceFile;
+import io.sparktensor.spark.io.files.Tasks;
+import io.sparktensor.spark.io.rows.Contents;
+import io.sparktensor.spark.io.rows.Contents.TableColumn;
+import io.sparktensor.spark.io.text.CsvInput;
+import io.sparktensor.spark.io.text.MatrixMarketFile;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.apache.spark.sql.SparkSession;
+
+/** Opens files with the reader of their format. */
+public final class Inputs {
+    private Inputs() {}
+
+    /** Returns the options with a path's entry, after refusing those that cannot apply to its format. */
+    public static ReadOptions applicable(FileSet files, ReadOptions given) {
+        ReadOptions options = given.copy();
+        options.entry = files.entry();
+        Format format = files.format();
+        if (options.entry != null && !format.isTable() && format != Format.SAFETENSORS) {
+            throw Kind.ARGUMENT.error(
+                    "%s: it holds one tensor, so there is no entry '%s'", files.label(), options.entry);
+        }
+        if (options.entry != null && format.isTable() && !options.columns.isEmpty()) {
+            throw Kind.ARGUMENT.error(
+                    "%s: choose its columns with #%s or with --columns, not with both", files.label(), options.entry);
+        }
+        if (options.key != null && !format.isTable()) {
+            throw Kind.ARGUMENT.error(
+                    "%s: %s has no named columns, so --key %s names nothing", files.label(), format, options.key);
+        }
+        return options;
+    }
+
+    /** Returns what {@code FILE#NAME} can name. */
+    public static List<String> entries(SparkSession spark, FileSet files) {
+        return switch (files.format()) {
+            case SAFETENSORS ->
+                Tasks.headers(spark, files.files(), RawFile::safetensorsEntries).stream()
+                        .flatMap(List::stream)
+                        .distinct()
+                        .toList();
+            case PARQUET, ARROW ->
+                ColumnarTable.readableColumns(files.format(), files.files().get(0));
+            case NPY, CSV, MTX, TENSOR -> List.of();
+        };
+    }
+
+    public static Contents open(SparkSession spark, FileSet files, ReadOptions options) {
+        List<SourceFile> sources = files.files();
+        return switch (files.format()) {
+            case CSV -> CsvInput.open(spark, files.label(), sources, options);
+            case PARQUET, ARROW ->
+                ColumnarInput.open(
+                        spark, files.label(), ColumnarTable.open(spark, files.format(), sources, options), options);
+            case NPY -> projected(files, npy(spark, sources), options);
+            case SAFETENSORS -> projected(files, Contents.of(safetensors(spark, files)), options);
+            case MTX ->
+                projected(
+                        files,
+                        Contents.of(Shards.of(
+                                sources,
+                                sources.stream()
+                                        .map(file -> MatrixMarketFile.open(spark, file))
+                                        .toList())),
+                        options);
+            case TENSOR -> {
+                Manifest manifest = Objects.requireNonNull(files.manifest());
+                Store store = Store.of(files.label(), sources.get(0), manifest);
+                yield projected(
+                        files, new Contents(store, manifest.names(), List.of(), List.of(), manifest.grid()), options);
+            }
+        };
+    }
+
+    private static Contents npy(SparkSession spark, List<SourceFile> sources) {
+        List<RawFile> parts = Tasks.headers(spark, sources, RawFile::npy);
+        List<String> notes = parts.stream()
+                .filter(part -> part.layout().end() < part.file().length())
+                .map(part -> part.file().label() + ": "
+                        + (part.file().length() - part.layout().end()) + " bytes after its first array were not read")
+                .toList();
+        return new Contents(Shards.of(sources, parts), List.of(), List.of(), notes, null);
+    }
+
+    /** An entry is looked for in all files, which may be shards of one tensor or hold different tensors of a model. */
+    private static Source.Portable safetensors(SparkSession spark, FileSet files) {
+        List<String> entries = entries(spark, files);
+        String entry = files.entry() == null && entries.size() == 1 ? entries.get(0) : files.entry();
+        if (entry == null || !entries.contains(entry)) {
+            throw Kind.ARGUMENT.error(
+                    "%s: %s; choose one of its %d entries with FILE#NAME: %s",
+                    files.label(),
+                    entry == null ? "it does not hold exactly one tensor" : "it has no entry '" + entry + "'",
+                    entries.size(),
+                    ColumnChoice.listed(entries));
+        }
+        List<RawFile> parts = Tasks.headers(spark, files.files(), file -> RawFile.safetensors(file, entry)).stream()
+                .flatMap(List::stream)
+                .toList();
+        return Shards.of(parts.stream().map(RawFile::file).toList(), parts);
+    }
+
+    /** Applies the options that a table's reader applies by itself. */
+    private static Contents projected(FileSet files, Contents contents, ReadOptions options) {
+        Source.Portable source = contents.source();
+        DType dtype = Objects.requireNonNullElse(options.dtype, source.dtype());
+        if (options.columns.isEmpty()) {
+            return dtype == source.dtype()
+                    ? contents
+                    : new Contents(
+                            new Projection(source, files.label(), dtype, null),
+                            contents.names(),
+                            List.of(),
+                            contents.notes(),
+                            contents.grid());
+        }
+        List<Integer> columns = SourceFile.guarded(
+                files.label(),
+                () -> Arrays.stream(ColumnChoice.resolve(columnNumbers(source.shape()), options.columns, -1))
+                        .boxed()
+                        .toList());
+        return new Contents(
+                new Projection(source, files.label(), dtype, columns),
+                contents.names(),
+                columns.stream()
+                        .map(column -> new TableColumn(column.toString(), column))
+                        .toList(),
+                contents.notes(),
+                null);
+    }
+
+    static List<String> columnNumbers(Shape shape) {
+        if (shape.rank() != 2 || shape.size(1) > Blocking.MAX_BLOCK_ELEMENTS) {
+            throw Kind.SHAPE.error("columns are chosen from a table or a matrix, and its shape is %s", shape);
+        }
+        return ColumnChoice.numbered(shape.intSize(1));
+    }
+}

@@ -1,0 +1,108 @@
+package io.sparktensor.spark.io.columnar;
+
+import io.sparktensor.arrow.TensorType;
+import io.sparktensor.arrow.VectorReader;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.format.ExactCast;
+import io.sparktensor.spark.io.rows.Bands;
+import java.util.BitSet;
+import java.util.List;
+import org.apache.parquet.schema.GroupType;
+import org.apache.parquet.schema.Type;
+import org.jspecify.annotations.Nullable;
+
+/** A top-level column of Parquet, read from its leaves. */
+final class ParquetCursor extends ColumnCursor {
+    /** How a column's leaves make a tensor. */
+    enum Form {
+        /** A number, or nested lists. */
+        PLAIN,
+        /** The lists {@code data}, or {@code udata} for uint8, and {@code shape}. */
+        DATA_AND_SHAPE,
+        /** MLlib's {@code type}, {@code size}, {@code indices} and {@code values}. */
+        VECTOR;
+
+        static Form of(Type type) {
+            List<String> fields = type instanceof GroupType group
+                    ? group.getFields().stream().map(Type::getName).toList()
+                    : List.of();
+            if (fields.equals(List.of("type", "size", "indices", "values"))) {
+                return VECTOR;
+            }
+            boolean tensor = fields.size() >= 2
+                    && fields.get(0).matches("u?data")
+                    && fields.get(1).equals("shape");
+            return tensor ? DATA_AND_SHAPE : PLAIN;
+        }
+    }
+
+    private final Form form;
+    private final List<ParquetLeaf> leaves;
+
+    ParquetCursor(StoredColumn column, long firstRow, Form form, List<ParquetLeaf> leaves) {
+        super(column, firstRow);
+        this.form = form;
+        this.leaves = leaves;
+    }
+
+    @Override
+    @Nullable
+    Tensor readRow() {
+        Tensor stored =
+                switch (form) {
+                    case PLAIN -> leaves.get(0).readRow();
+                    case DATA_AND_SHAPE -> readShaped();
+                    case VECTOR -> readVector();
+                };
+        TensorType type = column.type();
+        if (stored == null || type == null) {
+            return stored;
+        }
+        return type.logical(type.isFixed() ? VectorReader.shaped(stored, type.storedShape()) : stored);
+    }
+
+    @Override
+    byte @Nullable [] readKey() {
+        return leaves.get(0).readKey(column.dtype() == null);
+    }
+
+    @Override
+    @Nullable
+    Tensor readRows(int count, Shape shape, BitSet nulls) {
+        return column.isNumber() ? leaves.get(0).readNumbers(count, nulls) : null;
+    }
+
+    private @Nullable Tensor readShaped() {
+        // The shape comes first, so that a null element leaves both leaves at the next row.
+        Tensor sizes = leaves.get(1).readRow();
+        Tensor data = leaves.get(0).readRow();
+        if (sizes == null || data == null) {
+            return null;
+        }
+        return ExactCast.to(column.requireDtype(), VectorReader.shaped(data, Shape.of(sizes.toLongArray())), true);
+    }
+
+    private @Nullable Tensor readVector() {
+        Tensor size = leaves.get(1).readRow();
+        Tensor indices = leaves.get(2).readRow();
+        Tensor values = leaves.get(3).readRow();
+        if (values == null || size == null || indices == null) {
+            return values;
+        }
+        Shape shape = Shape.of(size.get().asLong());
+        Bands.requireNarrow(shape);
+        double[] dense = new double[shape.intSize(0)];
+        long[] places = indices.toLongArray();
+        double[] given = values.toDoubleArray();
+        for (int i = 0; i < Math.max(places.length, given.length); i++) {
+            if (places.length != given.length || places[i] < 0 || places[i] >= dense.length) {
+                throw Kind.INDEX.error(
+                        "an index of its sparse vector is missing or out of range for size %d", dense.length);
+            }
+            dense[(int) places[i]] = given[i];
+        }
+        return Tensor.of(dense);
+    }
+}

@@ -1,0 +1,94 @@
+package io.sparktensor.spark.io.files;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.sparktensor.core.TensorException.Kind;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The file formats, with the extensions and first bytes that they are known by. */
+public enum Format {
+    NPY("npy"),
+    SAFETENSORS("safetensors"),
+    PARQUET("parquet", "parq", "pq"),
+    ARROW("arrow", "arrows", "feather", "ipc"),
+    CSV("csv", "tsv", "tab", "txt"),
+    MTX("mtx", "mm"),
+    TENSOR("tensor");
+
+    private static final int LONGEST_MARK = 16;
+
+    @SuppressWarnings("ImmutableEnumChecker") // nothing writes to it
+    private final String[] extensions;
+
+    Format(String... extensions) {
+        this.extensions = extensions;
+    }
+
+    public static Format named(String name) {
+        return ofName("." + name)
+                .orElseThrow(() ->
+                        Kind.ARGUMENT.error("unknown format '%s'; use one of %s", name, Arrays.toString(values())));
+    }
+
+    /** Returns the format that a file name's extension, in any case and before a {@code .gz}, stands for. */
+    public static Optional<Format> ofName(String fileName) {
+        String name = fileName.toLowerCase(Locale.ROOT).replaceFirst("\\.gz$", "");
+        return Arrays.stream(values())
+                .filter(format -> Arrays.stream(format.extensions).anyMatch(ending -> name.endsWith("." + ending)))
+                .findFirst();
+    }
+
+    /** Returns the format of a file by its name, or else by its first bytes. Text tables have no mark. */
+    public static Format of(SourceFile file) {
+        return ofName(file.path().getName()).orElseGet(() -> {
+            String start = new String(file.read(in -> in.readNBytes(LONGEST_MARK)), ISO_8859_1);
+            if (start.startsWith("PK\3\4")) {
+                throw Kind.FILE.error(
+                        "%s: it is a zip archive, as .npz and .xlsx files are; unpack it, or save it as one of %s",
+                        file.label(), Arrays.toString(values()));
+            }
+            if (start.startsWith("ARROW1") || start.startsWith("\377\377\377\377")) {
+                return ARROW;
+            }
+            if (start.toLowerCase(Locale.ROOT).contains("%matrixmarket")) {
+                return MTX;
+            }
+            return start.startsWith("\223NUMPY") ? NPY : start.startsWith("PAR1") ? PARQUET : CSV;
+        });
+    }
+
+    /** Returns the format in which a path is written: the chosen one, or else that of its extension. */
+    public static Format forOutput(String path, @Nullable Format chosen) {
+        String name = path.replaceFirst("/+$", "");
+        Format format = Optional.ofNullable(chosen)
+                .or(() -> ofName(name))
+                .orElseThrow(() -> Kind.ARGUMENT.error(
+                        "%s: its extension names no format; end it in one of %s, or give --format",
+                        path, Arrays.toString(values())));
+        if (isGzipped(name) && !format.isText()) {
+            throw Kind.ARGUMENT.error("%s: only csv and mtx are written with gzip", path);
+        }
+        return format;
+    }
+
+    public static boolean isGzipped(String fileName) {
+        return fileName.toLowerCase(Locale.ROOT).endsWith(".gz");
+    }
+
+    public boolean isText() {
+        return this == CSV || this == MTX;
+    }
+
+    /** Tells whether the format has named columns, and so can hold row keys. */
+    public boolean isTable() {
+        return this == CSV || this == PARQUET || this == ARROW;
+    }
+
+    @Override
+    public String toString() {
+        return extensions[0];
+    }
+}

@@ -1,0 +1,130 @@
+package io.sparktensor.spark.io.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sparktensor.core.DType;
+import io.sparktensor.core.DimensionNames;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.format.BoundedJson;
+import io.sparktensor.spark.block.Grid;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * The file that makes a folder one output: the partitioned store, or shards of another format. It is written last, and
+ * only what it lists belongs to the tensor.
+ *
+ * @param files one for each block of the grid
+ */
+public record Manifest(Format encoding, DType dtype, List<String> names, Grid grid, List<Entry> files) {
+    public static final String FILE_NAME = "_manifest.json";
+
+    /** What a reader's bounds on JSON leave room for. */
+    public static final int MAX_FILES = 150_000;
+
+    private static final String FORMAT = "spark-tensor";
+    private static final int VERSION = 1;
+    private static final int MARK_BYTES = 64;
+    private static final Pattern INSIDE = Pattern.compile("(\\w[\\w.-]{0,200}/){0,4}\\w[\\w.-]{0,200}");
+
+    /** One file, by its path below the folder. */
+    public record Entry(String path, long bytes, long crc32c) implements Serializable {
+        /** Finds the file, and refuses it unless it has the listed size. */
+        public SourceFile locate(FileAccess access, Path folder, String folderLabel) {
+            String label = folderLabel + ": " + path;
+            return SourceFile.guarded(label, () -> {
+                FileStatus status = access.status(new Path(folder, path))
+                        .orElseThrow(() -> Kind.FILE.error(
+                                "it is missing, or the driver and the executors do not share this folder"));
+                if (status.getLen() != bytes) {
+                    throw Kind.FILE.error(
+                            "it is truncated or altered: it has %d bytes, not %d", status.getLen(), bytes);
+                }
+                return SourceFile.of(access, status, label);
+            });
+        }
+    }
+
+    /** Tells by its start whether a file is a manifest, even a damaged or newer one. */
+    public static boolean isOurs(InputStream in) throws IOException {
+        return new String(in.readNBytes(MARK_BYTES), UTF_8).contains('"' + FORMAT + '"');
+    }
+
+    public static Manifest read(InputStream in, long length) throws IOException {
+        JsonNode json = BoundedJson.readObject(in, length, "it");
+        if (!json.path("format").asText().equals(FORMAT)) {
+            throw Kind.FILE.error("it is no manifest of spark-tensor");
+        }
+        long version = BoundedJson.size(json, "version");
+        if (version != VERSION) {
+            throw Kind.FILE.error("it has format version %d, and this release reads version %d", version, VERSION);
+        }
+        Shape shape = Shape.of(BoundedJson.sizes(json, "shape"));
+        String[] names = json.path("names").valueStream().map(JsonNode::asText).toArray(String[]::new);
+        Manifest manifest = new Manifest(
+                Format.named(json.path("encoding").asText()),
+                DType.named(json.path("dtype").asText()),
+                List.of(DimensionNames.checked(shape, names)),
+                grid(json.path("grid"), shape),
+                json.path("files").valueStream().map(Manifest::entry).toList());
+        if (manifest.files.size() != manifest.grid.blockCount()) {
+            throw Kind.FILE.error("it lists %d files for %d blocks", manifest.files.size(), manifest.grid.blockCount());
+        }
+        return manifest;
+    }
+
+    public byte[] toBytes() {
+        ObjectNode json = JsonNodeFactory.instance.objectNode();
+        json.put("format", FORMAT).put("version", VERSION);
+        json.put("encoding", encoding.toString()).put("dtype", dtype.toString());
+        Arrays.stream(grid.shape().toArray()).forEach(json.putArray("shape")::add);
+        names.forEach(json.putArray("names")::add);
+        ArrayNode axes = json.putArray("grid");
+        for (int axis = 0; axis < grid.rank(); axis++) {
+            Arrays.stream(grid.cuts(axis)).forEach(axes.addObject().putArray("cuts")::add);
+        }
+        ArrayNode list = json.putArray("files");
+        for (Entry file : files) {
+            list.addObject().put("path", file.path()).put("bytes", file.bytes()).put("crc32c", file.crc32c());
+        }
+        return (json.toPrettyString() + "\n").getBytes(UTF_8);
+    }
+
+    private static Entry entry(JsonNode json) {
+        String path = json.path("path").asText();
+        if (!INSIDE.matcher(path).matches()) {
+            throw Kind.FILE.error(
+                    "it lists %s, which is outside its folder or no plain name", ColumnChoice.quoted(path));
+        }
+        return new Entry(path, BoundedJson.size(json, "bytes"), BoundedJson.size(json, "crc32c"));
+    }
+
+    private static Grid grid(JsonNode axes, Shape shape) {
+        if (!axes.isArray() || axes.size() != shape.rank()) {
+            throw Kind.FILE.error("its grid does not have the rank of shape %s", shape);
+        }
+        long[][] cuts = new long[shape.rank()][];
+        for (int axis = 0; axis < cuts.length; axis++) {
+            long[] own = BoundedJson.sizes(axes.get(axis), "cuts");
+            boolean ascending =
+                    own.length == 2 || IntStream.range(1, own.length).allMatch(i -> own[i - 1] < own[i]);
+            if (own.length < 2 || own[0] != 0 || own[own.length - 1] != shape.size(axis) || !ascending) {
+                throw Kind.FILE.error("the cuts of axis %d do not ascend from 0 to %d", axis, shape.size(axis));
+            }
+            cuts[axis] = own;
+        }
+        return Grid.of(cuts);
+    }
+}

@@ -1,0 +1,29 @@
+package io.sparktensor.spark.io.rows;
+
+import io.sparktensor.program.Source;
+import io.sparktensor.spark.block.Grid;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a format's reader found in some files. Lives on the driver.
+ *
+ * @param names of the dimensions
+ * @param columns for a table, what each column of the matrix came from
+ * @param notes what was skipped, dropped or changed, in sentences for the user
+ * @param grid the blocking that the files have, if any
+ */
+public record Contents(
+        Source.Portable source,
+        List<String> names,
+        List<TableColumn> columns,
+        List<String> notes,
+        @Nullable Grid grid) {
+
+    /** A column's name, which is its number if the file gives none, and its number in the file. */
+    public record TableColumn(String name, int number) {}
+
+    public static Contents of(Source.Portable source) {
+        return new Contents(source, List.of(), List.of(), List.of(), null);
+    }
+}

@@ -1,0 +1,102 @@
+package io.sparktensor.spark.io.rows;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Storage;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.Views;
+import io.sparktensor.spark.block.Parcel;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Adjacent whole rows of a tensor, with their keys if it has some. In an RDD it is a {@link Parcel}. */
+public record Slab(Tensor values, @Nullable Keys keys) {
+    /** The elements of a slab that a reader makes, unless one row has more. */
+    public static final int ELEMENTS = 1 << 18;
+
+    /** Returns how many rows of a shape make a slab. */
+    public static int rowsOf(Shape row) {
+        return (int) Math.max(1, ELEMENTS / Math.max(1, row.count()));
+    }
+
+    /** Returns a slab whose rows have no elements. */
+    public static Slab of(Keys keys) {
+        return new Slab(Tensor.zeros(DType.BOOL, keys.count(), 0), keys);
+    }
+
+    public static Slab of(Parcel parcel) {
+        return new Slab(
+                parcel.tensor(0), parcel.tensors().size() == 1 ? null : Keys.of(parcel.tensor(1), parcel.tensor(2)));
+    }
+
+    /** Joins one or more slabs. */
+    public static Slab concatenate(List<Slab> parts) {
+        Slab first = parts.get(0);
+        if (parts.size() == 1) {
+            return first;
+        }
+        Tensor values = Storage.allocate(
+                first.values.dtype(),
+                first.values
+                        .shape()
+                        .with(0, parts.stream().mapToLong(Slab::rows).sum()));
+        long row = 0;
+        for (Slab part : parts) {
+            Storage.copy(part.values, Views.slice(values, 0, row, part.rows(), 1));
+            row += part.rows();
+        }
+        return new Slab(
+                values,
+                first.keys == null
+                        ? null
+                        : Keys.concatenate(parts.stream().map(Slab::requireKeys).toList()));
+    }
+
+    public Parcel toParcel(int target, long sender) {
+        return keys == null
+                ? new Parcel(target, sender, values)
+                : new Parcel(target, sender, values, keys.bytes(), keys.offsets());
+    }
+
+    public int rows() {
+        return values.shape().intSize(0);
+    }
+
+    public Keys requireKeys() {
+        return Objects.requireNonNull(keys);
+    }
+
+    /** Returns one row as a view. */
+    public Tensor row(int row) {
+        return Views.reshape(
+                Views.slice(values, 0, row, 1, 1),
+                values.shape().range(1, values.shape().rank()));
+    }
+
+    public Slab select(int[] rows) {
+        if (rows.length == rows() && IntStream.range(0, rows.length).allMatch(i -> rows[i] == i)) {
+            return this;
+        }
+        Object source = Storage.array(Storage.dense(values));
+        Tensor chosen = Storage.allocate(values.dtype(), values.shape().with(0, rows.length));
+        int width = (int) values.shape().with(0, 1).count();
+        for (int i = 0; i < rows.length; i++) {
+            System.arraycopy(source, rows[i] * width, Storage.array(chosen), i * width, width);
+        }
+        return new Slab(chosen, keys == null ? null : keys.select(rows));
+    }
+
+    /** Returns the rows in ascending order of key, and refuses a repeated key. */
+    Slab sorted(KeyType type) {
+        Slab sorted = select(requireKeys().order());
+        Keys ascending = sorted.requireKeys();
+        for (int row = 1; row < ascending.count(); row++) {
+            if (ascending.compare(row - 1, ascending, row) == 0) {
+                throw type.repeated(ascending.get(row));
+            }
+        }
+        return sorted;
+    }
+}

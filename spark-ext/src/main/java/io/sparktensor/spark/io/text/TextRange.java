@@ -1,0 +1,26 @@
+package io.sparktensor.spark.io.text;
+
+import io.sparktensor.spark.io.files.SourceFile;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The lines that start between two bytes of a file. In a gzipped file, bytes count after decompression. */
+record TextRange(SourceFile file, long start, long end) implements Serializable {
+    private static final long SPLIT_BYTES = 16 << 20;
+
+    static TextRange from(SourceFile file, long start) {
+        return new TextRange(file, start, Long.MAX_VALUE);
+    }
+
+    /** Cuts a file, from the start of a line on, into ranges for one task each. */
+    static List<TextRange> split(SourceFile file, long start) {
+        List<TextRange> ranges = new ArrayList<>();
+        long next = start;
+        for (; !file.isGzipped() && next + SPLIT_BYTES < file.length(); next += SPLIT_BYTES) {
+            ranges.add(new TextRange(file, next, next + SPLIT_BYTES));
+        }
+        ranges.add(from(file, next));
+        return ranges;
+    }
+}

@@ -1,0 +1,218 @@
+package io.sparktensor.spark.io.write;
+
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.core.Views;
+import io.sparktensor.spark.block.Blocking;
+import io.sparktensor.spark.block.Blocks;
+import io.sparktensor.spark.block.Grid;
+import io.sparktensor.spark.block.Parcel;
+import io.sparktensor.spark.block.Rechunk;
+import io.sparktensor.spark.io.files.FileLimits;
+import io.sparktensor.spark.io.files.Format;
+import io.sparktensor.spark.io.files.Manifest;
+import io.sparktensor.spark.io.files.SourceFile;
+import io.sparktensor.spark.io.rows.Bands;
+import io.sparktensor.spark.io.rows.KeyType;
+import io.sparktensor.spark.io.rows.Slab;
+import io.sparktensor.spark.io.rows.TableKeys;
+import io.sparktensor.spark.runtime.Actions;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
+
+/** One tensor on its way to a path: as one file, as shards, or as the partitioned store. Lives on the driver. */
+public final class Output {
+    /** Up to this size the driver writes the file, which takes one job and no shared scratch space. */
+    private static final long SMALL_BYTES = 16 << 20;
+
+    private final Target target;
+    private final Format format;
+    private final Blocks tensor;
+    private final OutputSchema schema;
+    private final @Nullable TableKeys keys;
+    private final Encoder encoder;
+
+    /** Refuses, before any work, a tensor that the format cannot hold. */
+    public Output(
+            Target target,
+            Format format,
+            Blocks tensor,
+            List<String> names,
+            List<String> columnNames,
+            @Nullable String keyName) {
+        Shape shape = tensor.shape();
+        if (format.isText() && shape.rank() > 2) {
+            throw Kind.SHAPE.error(
+                    "%s: %s holds a matrix or a vector, not shape %s; reshape it, or write npy or parquet",
+                    target.label(), format, shape);
+        }
+        if (format == Format.CSV && shape.rank() == 2 && shape.size(1) == 0) {
+            throw Kind.SHAPE.error("%s: csv cannot hold shape %s, which has no columns", target.label(), shape);
+        }
+        this.target = target;
+        this.format = format;
+        this.tensor = tensor;
+        keys = format.isTable() ? TableKeys.of(tensor) : null;
+        KeyType key = keys == null
+                ? null
+                : keyName == null
+                        ? keys.type()
+                        : new KeyType(
+                                keyName, keys.type().sqlType(), keys.type().family());
+        String entry = target.path().getName().replaceFirst("(?<=.)\\.[^.]*$", "");
+        schema = new OutputSchema(entry, tensor.dtype(), names, header(columnNames, shape), key);
+        encoder = Encoders.of(format, schema, target.access());
+    }
+
+    /** Writes outputs that share a folder, and publishes them once all are complete. */
+    public static void writeAll(List<Output> outputs) {
+        try (Transaction transaction =
+                new Transaction(outputs.stream().map(output -> output.target).toList())) {
+            for (Output output : outputs) {
+                output.stage(transaction);
+            }
+            transaction.commit();
+        }
+    }
+
+    /** Names that are only the columns' numbers are left out, for they would be read as a row. */
+    private List<String> header(List<String> columnNames, Shape shape) {
+        long width = shape.rank() < 2 ? 1 : shape.size(1);
+        if (format != Format.CSV || columnNames.stream().allMatch(name -> name.matches("\\d+"))) {
+            return List.of();
+        }
+        if (columnNames.size() != width) {
+            throw Kind.SHAPE.error(
+                    "%s: %d column names do not fit shape %s", target.label(), columnNames.size(), shape);
+        }
+        return columnNames;
+    }
+
+    private void stage(Transaction transaction) {
+        Shape shape = tensor.shape();
+        boolean narrow = shape.rank() == 0 || shape.range(1, shape.rank()).count() <= Blocking.MAX_BLOCK_ELEMENTS;
+        if (format == Format.TENSOR) {
+            writeListed(transaction, tensor.grid(), blocks(tensor), "block");
+        } else if (!target.isAtomic()
+                || (narrow && shape.rank() > 0 && tensor.bytes() > FileLimits.maxFileBytes(tensor.spark()))) {
+            Grid bands = Bands.of(tensor.grid());
+            writeListed(transaction, bands, Bands.slabs(tensor, bands, keys), "part");
+        } else if (tensor.bytes() <= SMALL_BYTES) {
+            Tensor values = tensor.collect(step());
+            Slab rows = new Slab(
+                    shape.rank() == 0 ? Views.reshape(values, Shape.of(1)) : values,
+                    keys == null ? null : keys.collect());
+            writeFile(transaction, out -> {
+                encoder.writeFile(shape, rows, out);
+                return 0;
+            });
+        } else {
+            writeJoined(transaction);
+        }
+    }
+
+    private void writeListed(Transaction transaction, Grid grid, JavaRDD<Parcel> slabs, String stem) {
+        if (grid.blockCount() > Manifest.MAX_FILES) {
+            throw Kind.LIMIT.error(
+                    "%s: %d blocks are past the limit of %d files; use larger ones",
+                    target.label(), grid.blockCount(), Manifest.MAX_FILES);
+        }
+        String extension = format == Format.TENSOR
+                ? "arrow"
+                : format + (Format.isGzipped(target.path().getName()) ? ".gz" : "");
+        PartFiles files = new PartFiles(
+                target.access(),
+                guarded(() -> transaction.dataFolder(target)),
+                target.label(),
+                stem + "-%06d-%d." + extension);
+        Encoder shipped = encoder;
+        List<PartFiles.Written> written = run(slabs.map(slab -> files.write(slab.target(), out -> {
+            shipped.writeFile(grid.window(slab.target()).shape(), Slab.of(slab), out);
+            return 0;
+        })));
+        guarded(() -> {
+            transaction.describe(
+                    target,
+                    new Manifest(
+                            format,
+                            tensor.dtype(),
+                            schema.names(),
+                            grid,
+                            written.stream().map(files::entry).toList()));
+            return true;
+        });
+    }
+
+    /** Tasks encode the parts; the driver only copies their bytes, through a small buffer. */
+    private void writeJoined(Transaction transaction) {
+        PartFiles files =
+                new PartFiles(target.access(), guarded(() -> transaction.scratch(target)), target.label(), "%d-%d");
+        Grid grid = partGrid();
+        JavaRDD<Parcel> slabs = format.isTable() ? Bands.slabs(tensor, grid, keys) : blocks(Rechunk.to(tensor, grid));
+        Encoder shipped = encoder;
+        List<PartFiles.Written> written = new ArrayList<>(run(slabs.map(
+                slab -> files.write(slab.target(), out -> shipped.writePart(Slab.of(slab), out)))));
+        if (format == Format.MTX) {
+            written.sort(Comparator.comparingInt(part -> grid.segmentOf(part.index, grid.rank() - 1)));
+        }
+        List<SourceFile> sources = written.stream()
+                .map(part ->
+                        files.entry(part).locate(target.access(), files.folder().getParent(), target.label()))
+                .toList();
+        writeFile(transaction, out -> {
+            encoder.join(
+                    tensor.shape(),
+                    written.stream()
+                            .map(part -> new Encoder.Part(part.bytes, part.note))
+                            .toList(),
+                    sources,
+                    out);
+            return 0;
+        });
+    }
+
+    /** Returns a grid whose blocks are each one run of the file. */
+    private Grid partGrid() {
+        Shape shape = tensor.shape();
+        if (format == Format.MTX && shape.rank() == 2) {
+            return Blocking.contiguous(shape.select(1, 0), Blocking.BLOCK_ELEMENTS)
+                    .select(1, 0);
+        }
+        if (format.isTable()) {
+            return Bands.of(tensor.grid());
+        }
+        return Blocking.isContiguous(tensor.grid())
+                ? tensor.grid()
+                : Blocking.contiguous(shape, Blocking.BLOCK_ELEMENTS);
+    }
+
+    private void writeFile(Transaction transaction, PartFiles.Content content) {
+        guarded(() -> {
+            Path path = transaction.file(target);
+            return PartFiles.write(target.access().create(path), path, content);
+        });
+    }
+
+    private List<PartFiles.Written> run(JavaRDD<PartFiles.Written> writes) {
+        return Actions.collect(step(), writes).stream()
+                .sorted(Comparator.comparingInt(part -> part.index))
+                .toList();
+    }
+
+    private static JavaRDD<Parcel> blocks(Blocks blocks) {
+        return blocks.rdd().map(block -> new Parcel(block.index(), 0, block.tensor()));
+    }
+
+    private <T> T guarded(SourceFile.Attempt<T> attempt) {
+        return SourceFile.guarded(target.label(), attempt);
+    }
+
+    private String step() {
+        return "write " + target.label();
+    }
+}

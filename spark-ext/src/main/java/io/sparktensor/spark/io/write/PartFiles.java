@@ -1,0 +1,77 @@
+package io.sparktensor.spark.io.write;
+
+import io.sparktensor.spark.io.files.FileAccess;
+import io.sparktensor.spark.io.files.Format;
+import io.sparktensor.spark.io.files.Manifest;
+import io.sparktensor.spark.io.files.SourceFile;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.util.Locale;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.TaskContext;
+
+/** Writes files in one folder. Each attempt of a task has names of its own, so that no two share a file. */
+public record PartFiles(FileAccess access, Path folder, String label, String pattern) implements Serializable {
+    private static final int BUFFER_BYTES = 1 << 16;
+
+    /** Writes a file's bytes, and returns a number for whoever joins the files. */
+    public interface Content {
+        int writeTo(OutputStream out) throws IOException;
+    }
+
+    /** A finished file. It is an RDD's element, so it cannot be a record. */
+    public static final class Written implements Serializable {
+        private static final long serialVersionUID = 1;
+
+        final int index;
+        final String name;
+        final long bytes;
+        final long checksum;
+        final int note;
+
+        Written(int index, String name, long bytes, long checksum, int note) {
+            this.index = index;
+            this.name = name;
+            this.bytes = bytes;
+            this.checksum = checksum;
+            this.note = note;
+        }
+    }
+
+    /** Writes the file with a number; the pattern takes that and the attempt's. */
+    public Written write(int index, Content content) {
+        TaskContext task = TaskContext.get();
+        Path path =
+                new Path(folder, String.format(Locale.ROOT, pattern, index, task == null ? 0 : task.taskAttemptId()));
+        return SourceFile.guarded(label, () -> {
+            CRC32C checksum = new CRC32C();
+            int note = write(new CheckedOutputStream(access.create(path), checksum), path, content);
+            return new Written(
+                    index,
+                    path.getName(),
+                    access.fileSystem(path).getFileStatus(path).getLen(),
+                    checksum.getValue(),
+                    note);
+        });
+    }
+
+    /** Returns a file's entry in the manifest of the folder above. */
+    public Manifest.Entry entry(Written file) {
+        return new Manifest.Entry(folder.getName() + "/" + file.name, file.bytes, file.checksum);
+    }
+
+    /** Writes to a stream and closes it, with gzip if the file's name says so. */
+    static int write(OutputStream file, Path path, Content content) throws IOException {
+        try (OutputStream plain = file;
+                OutputStream out = new BufferedOutputStream(
+                        Format.isGzipped(path.getName()) ? new GZIPOutputStream(plain, BUFFER_BYTES) : plain,
+                        BUFFER_BYTES)) {
+            return content.writeTo(out);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+package io.sparktensor.spark.io.write;
+
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.spark.io.files.FileAccess;
+import io.sparktensor.spark.io.files.Manifest;
+import io.sparktensor.spark.io.files.SourceFile;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.fs.Options;
+import org.apache.hadoop.fs.Path;
+
+/** A path that is to hold an output: whether it may be written, and the last step that makes it the new output. */
+public record Target(FileAccess access, Path path, String label, boolean overwrite) {
+    /** The folder, inside an output, that holds the files of one write. */
+    private static final Pattern DATA_FOLDER = Pattern.compile("data-[0-9a-f]{16}");
+
+    public static Target of(FileAccess access, String name, boolean overwrite) {
+        return new Target(access, SourceFile.guarded(name, () -> access.qualified(name)), name, overwrite);
+    }
+
+    static String dataFolder(String writeId) {
+        return "data-" + writeId;
+    }
+
+    public boolean isAtomic() {
+        return FileAccess.renamesAtomically(path);
+    }
+
+    /** Tells whether there is a finished output, or a file or folder of the user's. */
+    public boolean exists() {
+        return SourceFile.guarded(label, () -> {
+            Optional<FileStatus> status = access.status(path);
+            return status.isPresent()
+                    && (status.get().isFile() || !children().stream().allMatch(Target::isData));
+        });
+    }
+
+    /** Refuses a path that is in use, unless it is a file or an output and may be replaced. */
+    public void requireWritable() {
+        SourceFile.guarded(label, () -> {
+            Optional<FileStatus> status = access.status(path);
+            if (status.isEmpty()) {
+                return existingAncestor();
+            }
+            if (status.get().isDirectory() && !isOutputFolder()) {
+                throw Kind.FILE.error(
+                        "it is a folder that is not, or not only, an output of spark-tensor; such a folder is never replaced");
+            }
+            if (!overwrite && exists()) {
+                throw Kind.FILE.error("it exists; replace it with --overwrite");
+            }
+            return path;
+        });
+    }
+
+    /** Returns the nearest folder above the path that exists. */
+    Path existingAncestor() throws IOException {
+        for (Path folder = path.getParent(); folder != null; folder = folder.getParent()) {
+            Optional<FileStatus> status = access.status(folder);
+            if (status.isPresent() && !status.get().isDirectory()) {
+                throw Kind.FILE.error(
+                        "%s is a file, where a folder is needed", folder.toUri().getPath());
+            }
+            if (status.isPresent()) {
+                return folder;
+            }
+        }
+        throw Kind.FILE.error("it is in no folder");
+    }
+
+    /** Moves a finished file, or a folder that is not to be merged, into place. */
+    void publishWhole(Path staged, Path trash) throws IOException {
+        FileSystem fileSystem = fileSystem();
+        fileSystem.mkdirs(path.getParent());
+        Optional<FileStatus> old = access.status(path);
+        // A rename replaces a file in one step, but neither a folder nor a file by a folder.
+        boolean setAside = old.isPresent()
+                && (old.get().isDirectory() || fileSystem.getFileStatus(staged).isDirectory());
+        if (setAside) {
+            move(path, trash);
+        }
+        try {
+            move(staged, path);
+        } catch (IOException | RuntimeException e) {
+            if (setAside) {
+                move(trash, path);
+            }
+            throw e;
+        }
+        // Hadoop would check the new file against the old one's checksums.
+        fileSystem.delete(new Path(path.getParent(), "." + path.getName() + ".crc"), false);
+    }
+
+    /** Publishes a staged folder. An older output stays whole until its manifest is replaced. */
+    void publishFolder(Path staged, String writeId, Path trash) throws IOException {
+        Optional<FileStatus> old = access.status(path);
+        if (old.isEmpty() || old.get().isFile()) {
+            publishWhole(staged, trash);
+            return;
+        }
+        move(new Path(staged, dataFolder(writeId)), new Path(path, dataFolder(writeId)));
+        move(new Path(staged, Manifest.FILE_NAME), new Path(path, Manifest.FILE_NAME));
+        removeOtherWrites(writeId);
+    }
+
+    void removeOtherWrites(String writeId) throws IOException {
+        for (FileStatus child : children()) {
+            if (isData(child) && !child.getPath().getName().equals(dataFolder(writeId))) {
+                fileSystem().delete(child.getPath(), true);
+            }
+        }
+    }
+
+    FileSystem fileSystem() throws IOException {
+        return access.fileSystem(path);
+    }
+
+    private void move(Path from, Path to) throws IOException {
+        // Hadoop's replacing rename deletes first on a local disk, where the plain one replaces in one step.
+        if (!to.toUri().getScheme().equals("file")) {
+            FileUtil.rename(fileSystem(), from, to, Options.Rename.OVERWRITE);
+        } else if (!fileSystem().rename(from, to)) {
+            throw Kind.FILE.error("the finished output could not be moved there");
+        }
+    }
+
+    private boolean isOutputFolder() throws IOException {
+        for (FileStatus child : children()) {
+            if (!isData(child) && !isOwnManifest(child)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean isOwnManifest(FileStatus child) {
+        return child.isFile()
+                && child.getPath().getName().equals(Manifest.FILE_NAME)
+                && SourceFile.of(access, child, label).read(Manifest::isOurs);
+    }
+
+    private List<FileStatus> children() throws IOException {
+        return List.of(fileSystem().listStatus(path));
+    }
+
+    private static boolean isData(FileStatus child) {
+        return child.isDirectory()
+                && DATA_FOLDER.matcher(child.getPath().getName()).matches();
+    }
+}
