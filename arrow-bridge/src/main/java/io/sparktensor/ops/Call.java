@@ -55,7 +55,7 @@ final class Call {
 
     /** Tells whether the argument is a plain number. */
     boolean isScalar(String name) {
-        return arguments[operator.position(name)] instanceof Scalar;
+        return Coercion.isNumber(arguments[operator.position(name)]);
     }
 
     TensorType type(String name) {
@@ -86,7 +86,9 @@ final class Call {
     }
 
     Scalar scalar(String name) {
-        return (Scalar) value(name);
+        return value(name) instanceof Variable variable
+                ? engine().fetch(variable.node()).get()
+                : (Scalar) value(name);
     }
 
     long integer(String name) {
@@ -225,6 +227,9 @@ final class Call {
     }
 
     private static Node node(Object operand, DType dtype) {
+        if (operand instanceof Variable variable) {
+            return variable.node().to(dtype);
+        }
         return operand instanceof Scalar scalar
                 ? Node.constant(dtype, scalar)
                 : ((Value) operand).node().to(dtype);

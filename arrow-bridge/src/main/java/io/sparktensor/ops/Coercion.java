@@ -39,14 +39,21 @@ final class Coercion {
 
     /** Returns the dtype of a tensor, of its stand-in, or of a number. */
     static DType dtype(Object operand) {
-        return operand instanceof Scalar scalar ? scalar.dtype() : type(operand).dtype();
+        return type(operand).dtype();
     }
 
     static TensorType type(Object operand) {
         if (operand instanceof Scalar scalar) {
             return new TensorType(scalar.dtype(), 0);
         }
+        if (operand instanceof Variable variable) {
+            return new TensorType(variable.node().dtype(), 0);
+        }
         return operand instanceof Value value ? value.type() : (TensorType) operand;
+    }
+
+    static boolean isNumber(@Nullable Object value) {
+        return value instanceof Scalar || value instanceof Variable;
     }
 
     static boolean isTensor(@Nullable Object value) {
@@ -74,7 +81,7 @@ final class Coercion {
     }
 
     private static boolean isOperand(Object value) {
-        return value instanceof Scalar || isTensor(value);
+        return isNumber(value) || isTensor(value);
     }
 
     private static boolean isInteger(Object value) {
@@ -119,6 +126,9 @@ final class Coercion {
     private static String describe(Object value) {
         if (isTensor(value)) {
             return "a tensor of " + dtype(value);
+        }
+        if (value instanceof Variable) {
+            return "a number of " + dtype(value);
         }
         if (value instanceof List<?> list) {
             return list.stream().limit(4).map(Coercion::describe).toList() + (list.size() > 4 ? " and more" : "");

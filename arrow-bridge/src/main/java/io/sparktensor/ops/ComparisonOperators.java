@@ -6,7 +6,6 @@ import static io.sparktensor.ops.Parameter.SELF;
 import static io.sparktensor.ops.Parameter.Type.MASK;
 
 import io.sparktensor.core.DType;
-import io.sparktensor.core.Scalar;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Primitive;
 import java.util.function.BinaryOperator;
@@ -17,7 +16,7 @@ final class ComparisonOperators {
     /** An integer that the tensor's dtype cannot hold must not wrap around before it is compared. */
     static final DTypeRule COMPARED = call -> {
         DType common = Promotion.COMMON.of(call);
-        boolean withNumber = call.promotedOperands().stream().anyMatch(Scalar.class::isInstance);
+        boolean withNumber = call.promotedOperands().stream().anyMatch(Coercion::isNumber);
         return common.isInteger() && withNumber ? DType.INT64 : common;
     };
 

@@ -28,7 +28,7 @@ public final class EagerOperators extends LocalOperators implements TensorKind<T
         return Operators.all().stream()
                 .map(operator -> new OperatorInfo(
                         operator.name(),
-                        operator.signature(),
+                        operator.signature().toString(),
                         operator.summary(),
                         operator.parameters().stream()
                                 .map(parameter -> new OperatorInfo.Parameter(

@@ -15,12 +15,9 @@ import io.sparktensor.local.LocalEngine;
 import io.sparktensor.program.Engine;
 import io.sparktensor.program.Fusion;
 import io.sparktensor.program.Node;
-import io.sparktensor.program.Primitive;
 import io.sparktensor.program.Program;
 import java.util.Arrays;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A local value whose elementwise chain has not run yet. */
@@ -101,7 +98,7 @@ final class LazyValue implements LazyTensor {
         List<Tensor> inputs = fusion.sources().stream()
                 .map(source -> Views.expand(LocalEngine.cpu().fetch(Node.of(source)), shape()))
                 .toList();
-        if (canFail(fusion.program()) || inputs.stream().anyMatch(input -> overlapsElsewhere(input, target))) {
+        if (fusion.program().canFail() || inputs.stream().anyMatch(input -> overlapsElsewhere(input, target))) {
             Storage.copy(Storage.copy(LocalEngine.cpu().fetch(result)), target);
         } else {
             write(fusion.program(), inputs, target, Window.whole(shape()));
@@ -144,16 +141,6 @@ final class LazyValue implements LazyTensor {
                 throw Kind.ARGUMENT.error("into: the target repeats its elements along dim %d; copy it first", axis);
             }
         }
-    }
-
-    /** An integer division may stop halfway, and must then leave the target as it was. */
-    private static boolean canFail(Program program) {
-        Set<Primitive> divisions =
-                EnumSet.of(Primitive.DIVIDE, Primitive.FLOOR_DIVIDE, Primitive.FMOD, Primitive.REMAINDER);
-        return program.instructions().stream()
-                .anyMatch(instruction -> instruction instanceof Program.Apply apply
-                        && !apply.dtype().isFloating()
-                        && divisions.contains(apply.primitive()));
     }
 
     /** Tells whether writing one element of the target might change another element of the input. */

@@ -1,10 +1,8 @@
 package io.sparktensor.ops;
 
 import io.sparktensor.core.DType;
-import io.sparktensor.core.NamedArgument;
 import io.sparktensor.core.Scalar;
 import io.sparktensor.core.TensorException;
-import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.program.Engine;
 import io.sparktensor.program.Fusion;
 import io.sparktensor.program.Node;
@@ -14,8 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One row of the operator table. */
@@ -68,9 +64,8 @@ public final class Operator {
         return outputs;
     }
 
-    /** Returns, for instance, {@code add(self, other, alpha=1)}. */
-    public String signature() {
-        return parameters.stream().map(Parameter::toString).collect(Collectors.joining(", ", name + "(", ")"));
+    public Signature signature() {
+        return new Signature(name, parameters);
     }
 
     /** Returns the arguments of a call that works, with lists and tensors in brackets. */
@@ -80,36 +75,6 @@ public final class Operator {
                 .filter(parameter -> parameter.required() || parameter.defaultValue() == null)
                 .map(Parameter::example)
                 .toList();
-    }
-
-    /**
-     * Puts positional arguments and {@link NamedArgument}s in the order of the parameters, without looking at their
-     * values. What is left out is null.
-     */
-    public @Nullable Object[] arrange(@Nullable Object... arguments) {
-        if (arguments.length > parameters.size()) {
-            throw wrongCall("takes at most %d arguments, not %d".formatted(parameters.size(), arguments.length));
-        }
-        @Nullable Object[] arranged = new Object[parameters.size()];
-        boolean[] given = new boolean[arranged.length];
-        boolean byName = false;
-        for (int i = 0; i < arguments.length; i++) {
-            int position = i;
-            Object value = arguments[i];
-            if (value instanceof NamedArgument named) {
-                position = positionIgnoringCase(named.name());
-                value = named.value();
-                byName = true;
-            } else if (byName) {
-                throw wrongCall("a positional argument follows a named one");
-            }
-            if (given[position]) {
-                throw wrongCall(parameters.get(position).name() + " is given twice");
-            }
-            given[position] = true;
-            arranged[position] = value;
-        }
-        return arranged;
     }
 
     /**
@@ -173,12 +138,12 @@ public final class Operator {
     }
 
     private Call bind(@Nullable Object[] arguments, @Nullable Engine engine) {
-        @Nullable Object[] bound = arrange(arguments);
+        @Nullable Object[] bound = signature().arrange(arguments);
         for (int i = 0; i < bound.length; i++) {
             Parameter parameter = parameters.get(i);
             Object argument = bound[i];
             if (argument == null && parameter.required()) {
-                throw wrongCall(parameter.name() + " is missing");
+                throw signature().wrongCall(parameter.name() + " is missing");
             }
             bound[i] = argument == null ? parameter.defaultValue() : Coercion.accept(parameter, argument);
         }
@@ -194,16 +159,5 @@ public final class Operator {
         return new Value(
                 result.depth() > Fusion.MAX_DEPTH ? call.engine().materialize(result) : result,
                 names.size() == result.rank() ? names : List.of());
-    }
-
-    private int positionIgnoringCase(String parameter) {
-        return IntStream.range(0, parameters.size())
-                .filter(i -> parameters.get(i).name().equalsIgnoreCase(parameter))
-                .findFirst()
-                .orElseThrow(() -> wrongCall("no parameter is called " + parameter));
-    }
-
-    private TensorException wrongCall(String problem) {
-        return Kind.ARGUMENT.error("%s: %s; call it as %s", name, problem, signature());
     }
 }

@@ -1,7 +1,6 @@
 package io.sparktensor.ops;
 
 import io.sparktensor.core.DType;
-import io.sparktensor.core.Scalar;
 import io.sparktensor.core.TensorException.Kind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +47,7 @@ enum Promotion implements DTypeRule {
         DType number = null;
         for (Object operand : operands) {
             TensorType type = Coercion.type(operand);
-            if (operand instanceof Scalar) {
+            if (Coercion.isNumber(operand)) {
                 number = promote(number, type.dtype().isFloating() ? defaultFloat : type.dtype());
             } else if (type.rank() == 0) {
                 rankZero = promote(rankZero, type.dtype());

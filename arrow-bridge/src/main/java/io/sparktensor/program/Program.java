@@ -3,8 +3,10 @@ package io.sparktensor.program;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Scalar;
 import java.io.Serializable;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 
 /**
  * A fused chain of elementwise primitives, without shapes. Each instruction defines the value with its own index, from
@@ -36,6 +38,16 @@ public record Program(List<Instruction> instructions) implements Serializable {
 
     public DType dtype() {
         return result().dtype();
+    }
+
+    /** Tells whether this divides integers, and so may stop halfway at a divisor of zero. */
+    public boolean canFail() {
+        Set<Primitive> divisions =
+                EnumSet.of(Primitive.DIVIDE, Primitive.FLOOR_DIVIDE, Primitive.FMOD, Primitive.REMAINDER);
+        return instructions.stream()
+                .anyMatch(instruction -> instruction instanceof Apply apply
+                        && !apply.dtype().isFloating()
+                        && divisions.contains(apply.primitive()));
     }
 
     /** Returns the primitives in the order in which they run, for plans shown to users. */

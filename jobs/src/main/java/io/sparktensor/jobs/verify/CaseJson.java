@@ -109,9 +109,13 @@ final class CaseJson {
             throw Kind.FILE.error("%d values do not fill shape %s", data.length, shape);
         }
         DType dtype = DType.named(json.path("dtype").asText());
-        return Tensor.fromFunction(dtype, shape, coordinates -> data[position(shape, coordinates)])
+        return rowMajor(dtype, shape, data)
                 .withNames(
                         json.path("names").valueStream().map(JsonNode::asText).toArray(String[]::new));
+    }
+
+    static Tensor rowMajor(DType dtype, Shape shape, Number[] data) {
+        return Tensor.fromFunction(dtype, shape, coordinates -> data[position(shape, coordinates)]);
     }
 
     private static int position(Shape shape, long[] coordinates) {

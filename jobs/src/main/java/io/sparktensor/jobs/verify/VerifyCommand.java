@@ -77,7 +77,7 @@ public final class VerifyCommand extends Job {
         }
         return switch (formName) {
             case LOCAL -> new LocalForm();
-            case COLUMN -> throw Kind.UNSUPPORTED.error("the column form is not available");
+            case COLUMN -> new ColumnForm(spark());
             case DISTRIBUTED ->
                 new DistributedForm(
                         spark(), Arrays.stream(blocks.sizes()).asLongStream().toArray());

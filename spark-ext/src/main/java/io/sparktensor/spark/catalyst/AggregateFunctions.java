@@ -1,0 +1,118 @@
+package io.sparktensor.spark.catalyst;
+
+import static io.sparktensor.spark.catalyst.SqlFunction.optional;
+import static io.sparktensor.spark.catalyst.SqlFunction.required;
+
+import io.sparktensor.core.Scalar;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.ops.Parameter;
+import io.sparktensor.ops.Signature;
+import io.sparktensor.spark.catalyst.aggregate.Aggregation;
+import io.sparktensor.spark.catalyst.aggregate.Aggregation.Statistic;
+import io.sparktensor.spark.catalyst.function.Argument;
+import io.sparktensor.spark.catalyst.function.Input;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.RowOrdering;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NullType;
+
+/** The aggregates across rows. */
+final class AggregateFunctions {
+    /** Takes any type that SQL can sort, which no type of the operators' parameters stands for. */
+    static final Parameter ORDER = required("order", Parameter.Type.TEXT);
+
+    private static final Parameter TENSOR = required("t", Parameter.Type.TENSOR);
+    private static final Parameter CORRECTION = optional("correction", Parameter.Type.NUMBER, Scalar.of(1));
+    private static final String ROWS = " FROM VALUES (1, [1.0, 2.0]), (2, [3.0, 5.0]), (3, [5.0, 6.0]) AS t(id, v)";
+
+    private AggregateFunctions() {}
+
+    static List<SqlFunction> all() {
+        return List.of(
+                declare(Statistic.SUM, "The elementwise sum of the rows' tensors.", "v", TENSOR),
+                declare(Statistic.MEAN, "The elementwise mean of the rows' tensors.", "v", TENSOR),
+                declare(Statistic.VAR, "The elementwise variance, over `count - correction`.", "v", TENSOR, CORRECTION),
+                declare(Statistic.MIN, "The elementwise minimum, or NaN if there is one.", "v", TENSOR),
+                declare(Statistic.MAX, "The elementwise maximum, or NaN if there is one.", "v", TENSOR),
+                declare(
+                        Statistic.GRAM,
+                        "`X'X`, where each vector, or each row of a matrix, is a row of X.",
+                        "v",
+                        TENSOR),
+                declare(
+                        Statistic.COV,
+                        "The covariance of the vectors, over `count - correction`.",
+                        "v",
+                        TENSOR,
+                        CORRECTION),
+                declare(Statistic.QR, "The R of the matrix whose rows are the vectors.", "v", TENSOR),
+                declare(
+                        Statistic.LSTSQ,
+                        "The coefficients that fit y by least squares, of minimum norm; an intercept comes first.",
+                        "v, id",
+                        required("x", Parameter.Type.TENSOR),
+                        required("y", Parameter.Type.TENSOR),
+                        optional("weight", Parameter.Type.NUMBER, null),
+                        optional("ridge", Parameter.Type.NUMBER, Scalar.of(0)),
+                        optional("intercept", Parameter.Type.FLAG, Scalar.of(false))),
+                declare(
+                        Statistic.STACK,
+                        "The rows' tensors along a new first dimension, sorted.",
+                        "v, id",
+                        TENSOR,
+                        ORDER));
+    }
+
+    private static SqlFunction declare(Statistic statistic, String summary, String example, Parameter... parameters) {
+        return new SqlFunction(
+                new Signature(statistic.function(), List.of(parameters)),
+                summary,
+                "SELECT %s(" + example + ")" + ROWS,
+                binding -> bind(statistic, List.of(parameters), binding));
+    }
+
+    private static Expression bind(Statistic statistic, List<Parameter> parameters, Binding binding) {
+        CpuOnly.require(statistic.function());
+        List<Argument> arguments = new ArrayList<>();
+        Map<String, Scalar> constants = new HashMap<>();
+        for (int position = 0; position < parameters.size(); position++) {
+            Parameter parameter = parameters.get(position);
+            if (parameter.equals(ORDER)) {
+                arguments.add(sortKey(position, binding.expression(position).dataType()));
+            } else if (binding.has(position)) {
+                if (binding.expression(position).dataType() instanceof NullType) {
+                    binding.replace(position, new Literal(null, DataTypes.DoubleType));
+                }
+                arguments.add(binding.argument(position));
+            }
+            if (parameter.defaultValue() instanceof Scalar fallback) {
+                constants.put(
+                        parameter.name(), binding.has(position) ? constant(parameter, binding, position) : fallback);
+            }
+        }
+        return new TensorAggregate(
+                new Aggregation(statistic, List.copyOf(arguments), Map.copyOf(constants)), binding.children(), 0, 0);
+    }
+
+    private static Argument sortKey(int position, DataType type) {
+        if (!RowOrdering.isOrderable(type)) {
+            throw Kind.ARGUMENT.error("order must be of a type that can be sorted, not %s", type.sql());
+        }
+        return new Argument(ORDER.name(), position, true, new Input.SortKey(type));
+    }
+
+    private static Scalar constant(Parameter parameter, Binding binding, int position) {
+        Scalar value = (Scalar) binding.constant(position)
+                .orElseThrow(() -> Kind.ARGUMENT.error("%s must be a constant", parameter.name()));
+        if (!Double.isFinite(value.asDouble()) || (parameter.name().equals("ridge") && value.asDouble() < 0)) {
+            throw Kind.ARGUMENT.error("%s cannot be %s", parameter.name(), value);
+        }
+        return value;
+    }
+}

@@ -1,0 +1,66 @@
+package io.sparktensor.spark.catalyst;
+
+import io.sparktensor.ops.Operator;
+import io.sparktensor.ops.Operators;
+import io.sparktensor.ops.Output;
+import io.sparktensor.ops.Signature;
+import io.sparktensor.spark.catalyst.function.BoundCall;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import scala.Function1;
+import scala.Tuple3;
+import scala.collection.immutable.Seq;
+
+/** Every function that the extension registers. */
+public final class SqlFunctions {
+    private static final List<SqlFunction> ALL = Stream.of(
+                    operators(false),
+                    operators(true),
+                    ConversionFunctions.all(false),
+                    ConversionFunctions.all(true),
+                    AggregateFunctions.all())
+            .flatMap(List::stream)
+            .toList();
+
+    private SqlFunctions() {}
+
+    /** Registers the functions, and fusion as a rule that runs after projections are collapsed and constants folded. */
+    public static void addTo(SparkSessionExtensions extensions) {
+        for (SqlFunction function : ALL) {
+            Function1<Seq<Expression>, Expression> builder = function::build;
+            extensions.injectFunction(
+                    new Tuple3<>(new FunctionIdentifier(function.name()), function.description(), builder));
+        }
+        extensions.injectPreCBORule(session -> new FuseTensorCalls());
+    }
+
+    /** Returns what the summary of a {@code try_} form adds. */
+    static String note(boolean lenient) {
+        return lenient ? " Gives null for a row whose data is at fault." : "";
+    }
+
+    private static List<SqlFunction> operators(boolean lenient) {
+        return Operators.all().stream().map(operator -> of(operator, lenient)).toList();
+    }
+
+    private static SqlFunction of(Operator operator, boolean lenient) {
+        String name = BoundCall.prefix(lenient) + operator.name();
+        String fields = operator.outputs().size() == 1
+                ? ""
+                : operator.outputs().stream()
+                        .map(Output::name)
+                        .collect(Collectors.joining(", ", " Gives a struct of ", "."));
+        return new SqlFunction(
+                new Signature(name, operator.parameters()),
+                operator.summary() + fields + note(lenient),
+                "SELECT %s(" + String.join(", ", operator.exampleArguments()) + ")",
+                SqlFunction.unlessNull(binding -> {
+                    CpuOnly.require(name);
+                    return OperatorBinder.bind(operator, lenient, binding);
+                }));
+    }
+}

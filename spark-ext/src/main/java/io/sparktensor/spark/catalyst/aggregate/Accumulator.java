@@ -1,0 +1,21 @@
+package io.sparktensor.spark.catalyst.aggregate;
+
+import io.sparktensor.core.Tensor;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What an aggregate knows of the rows that it has seen. Reading its state or result leaves it usable. */
+public interface Accumulator {
+    /** Takes a row's arguments, by position. Its tensors are dense, and are overwritten after the call. */
+    void add(@Nullable Object[] arguments);
+
+    /** Returns all that another accumulator needs, in tensors that may share storage with this one; none for no rows. */
+    List<Tensor> state();
+
+    /** Takes in the rows behind a state that is not empty. */
+    void merge(List<Tensor> state);
+
+    /** Returns the result in a wide dtype, or null if there were no rows. */
+    @Nullable
+    Tensor result();
+}

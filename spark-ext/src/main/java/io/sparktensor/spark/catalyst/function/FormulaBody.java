@@ -1,0 +1,135 @@
+package io.sparktensor.spark.catalyst.function;
+
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException;
+import io.sparktensor.program.Node;
+import io.sparktensor.program.Program;
+import io.sparktensor.spark.catalyst.replay.Recorder;
+import io.sparktensor.spark.catalyst.replay.Recording;
+import io.sparktensor.spark.catalyst.replay.Tape;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a formula row after row, and lowers it only for shapes and options that it has not seen. */
+final class FormulaBody implements RowFunction.Body {
+    /** Past either bound all recordings are dropped. Sequences of every length up to the first still fit. */
+    private static final int MAX_RECORDINGS = 1024;
+
+    private static final long MAX_HELD_ELEMENTS = 1 << 22;
+
+    /** A recording, the signatures of the values it is for, and where it leaves the outputs. */
+    private record Plan(List<@Nullable Object> key, Recording recording, List<Object> outputs) {}
+
+    private final Formula formula;
+    private final Leaf[] leaves;
+    private final @Nullable Object[] read;
+    private final @Nullable Object[] signatures;
+    private final List<Tensor> inputs = new ArrayList<>();
+    private final Map<List<@Nullable Object>, Plan> plans = new HashMap<>();
+    private final Map<Program, Program> programs = new HashMap<>();
+    private @Nullable Plan latest;
+    private long heldElements;
+
+    FormulaBody(Formula formula, boolean[] constant) {
+        this.formula = formula;
+        leaves = new Leaf[constant.length];
+        read = new Object[constant.length];
+        signatures = new Object[constant.length];
+        for (Formula.Step step : formula.steps()) {
+            for (int i = 0; i < step.origins().size(); i++) {
+                int index = step.origins().get(i).index();
+                if (!step.origins().get(i).isStep() && leaves[index] == null) {
+                    leaves[index] = new Leaf(
+                            step.call().operatorName(), step.call().arguments().get(i), constant[index]);
+                }
+            }
+        }
+    }
+
+    @Override
+    public @Nullable Object apply(@Nullable Object[] values) {
+        try {
+            return givesNull(values) ? null : compute(values);
+        } catch (TensorException error) {
+            throw BoundCall.inSql(error, formula.lenient());
+        }
+    }
+
+    private @Nullable Object compute(@Nullable Object[] values) {
+        inputs.clear();
+        for (int i = 0; i < leaves.length; i++) {
+            read[i] = leaves[i].read(values[i]);
+            signatures[i] = leaves[i].signature();
+            leaves[i].addTo(inputs);
+        }
+        if (givesNull(read)) {
+            return null;
+        }
+        Plan plan = latest != null && isFor(latest) ? latest : plans.get(Arrays.asList(signatures));
+        Tensor[] registers = plan == null ? null : plan.recording().replay(inputs);
+        if (plan == null || registers == null) {
+            Tape tape = new Tape(inputs);
+            plan = record(tape);
+            registers = tape.registers();
+        }
+        latest = plan;
+        return formula.root().write(plan.outputs(), registers);
+    }
+
+    private boolean isFor(Plan plan) {
+        for (int i = 0; i < signatures.length; i++) {
+            if (!Objects.equals(signatures[i], plan.key().get(i))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private Plan record(Tape tape) {
+        if (Math.max(plans.size(), programs.size()) >= MAX_RECORDINGS || heldElements > MAX_HELD_ELEMENTS) {
+            plans.clear();
+            programs.clear();
+            heldElements = 0;
+        }
+        Iterator<Node> nodes =
+                IntStream.range(0, inputs.size()).mapToObj(tape::node).iterator();
+        @Nullable Object[] operands = new Object[leaves.length];
+        for (int i = 0; i < leaves.length; i++) {
+            operands[i] = leaves[i].operand(nodes);
+        }
+        List<Object> outputs = new Lowering(tape, new Recorder(tape, programs)).lower(formula, operands);
+        Plan plan = new Plan(Arrays.asList(signatures.clone()), tape.finish(), outputs);
+        Plan replaced = plans.put(plan.key(), plan);
+        heldElements += plan.recording().heldElements()
+                - (replaced == null ? 0 : replaced.recording().heldElements());
+        return plan;
+    }
+
+    /** A null in a required place makes a call null; in any other it is an absent argument. */
+    private boolean givesNull(@Nullable Object[] values) {
+        boolean anyNull = false;
+        for (Object value : values) {
+            anyNull |= value == null;
+        }
+        if (!anyNull) {
+            return false;
+        }
+        boolean[] isNull = new boolean[formula.steps().size()];
+        for (int at = 0; at < isNull.length; at++) {
+            Formula.Step step = formula.steps().get(at);
+            for (int i = 0; i < step.origins().size(); i++) {
+                Formula.Origin origin = step.origins().get(i);
+                isNull[at] |= step.call().arguments().get(i).required()
+                        && (origin.isStep() ? isNull[origin.index()] : values[origin.index()] == null);
+            }
+        }
+        return isNull[isNull.length - 1];
+    }
+}

@@ -1,0 +1,132 @@
+package io.sparktensor.spark.catalyst.function;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.TensorException;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.ops.Distribution;
+import io.sparktensor.ops.Operator;
+import io.sparktensor.ops.Value;
+import io.sparktensor.ops.Variable;
+import io.sparktensor.program.Fusion;
+import io.sparktensor.program.Node;
+import io.sparktensor.spark.catalyst.encoding.ArrayEncoding;
+import io.sparktensor.spark.catalyst.encoding.Encoding;
+import io.sparktensor.spark.catalyst.encoding.ValueLimit;
+import io.sparktensor.spark.catalyst.replay.Recorder;
+import io.sparktensor.spark.catalyst.replay.Tape;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lowers a formula's calls in turn. An inner result stays a node, which is what fuses the calls, but is otherwise just
+ * what the next call would have read from a column.
+ */
+final class Lowering {
+    private final Tape tape;
+    private final Recorder recorder;
+
+    Lowering(Tape tape, Recorder recorder) {
+        this.tape = tape;
+        this.recorder = recorder;
+    }
+
+    /** Returns each output of the last call, which must not be null, as a {@link BoundCall.Held} or a list of them. */
+    List<Object> lower(Formula formula, @Nullable Object[] values) {
+        int last = formula.steps().size() - 1;
+        @Nullable Object[] results = new Object[last];
+        for (int at = 0; ; at++) {
+            Formula.Step step = formula.steps().get(at);
+            BoundCall call = step.call();
+            tape.enter(call.operatorName());
+            try {
+                List<Object> outputs = outputs(step, values, results);
+                if (at == last) {
+                    return held(call, Objects.requireNonNull(outputs));
+                }
+                results[at] = outputs == null
+                        ? null
+                        : passedOn((Value) outputs.get(0), call.results().get(0));
+            } catch (TensorException error) {
+                throw error.at(call.operatorName());
+            }
+        }
+    }
+
+    private @Nullable List<Object> outputs(Formula.Step step, @Nullable Object[] values, @Nullable Object[] results) {
+        Operator operator = step.call().operator();
+        @Nullable Object[] arguments = new Object[operator.parameters().size()];
+        for (int i = 0; i < step.origins().size(); i++) {
+            Argument argument = step.call().arguments().get(i);
+            Formula.Origin origin = step.origins().get(i);
+            Object operand = (origin.isStep() ? results : values)[origin.index()];
+            if (operand == null && argument.required()) {
+                return null;
+            }
+            // BLAS and LAPACK round differently for a transposed operand.
+            if (origin.isStep() && operand instanceof Value value && operator.distribution() == Distribution.MATRIX) {
+                operand = new Value(recorder.dense(value.node()), value.names());
+            }
+            arguments[argument.position()] = operand;
+        }
+        List<Object> outputs = operator.lower(recorder, arguments);
+        requireFits(outputs, step.call().results());
+        return outputs;
+    }
+
+    private Object passedOn(Value value, Encoding encoding) {
+        Node node = value.node().to(encoding.dtype());
+        if (encoding.isNumber()) {
+            return new Variable(recorder.materialize(Leaf.widened(node)));
+        }
+        if (encoding instanceof ArrayEncoding && node.shape().count() == 0) {
+            return new Value(node.like(0).expand(ArrayEncoding.remembered(node.shape())), List.of());
+        }
+        // A division by zero must be found, and put down to this call, whatever the next one reads.
+        return new Value(Fusion.of(node).program().canFail() ? recorder.materialize(node) : node, value.names());
+    }
+
+    private List<Object> held(BoundCall call, List<Object> outputs) {
+        List<Object> held = new ArrayList<>();
+        for (Object output : outputs) {
+            DType dtype = call.results().get(held.size()).dtype();
+            List<BoundCall.Held> tensors = values(output)
+                    .map(value ->
+                            new BoundCall.Held(recorder.compute(value.node().to(dtype)), value.names()))
+                    .toList();
+            held.add(output instanceof List ? tensors : tensors.get(0));
+        }
+        return held;
+    }
+
+    private static void requireFits(List<Object> outputs, List<Encoding> encodings) {
+        long total = 0;
+        List<Shape> shapes = new ArrayList<>();
+        for (int i = 0; i < outputs.size(); i++) {
+            Encoding encoding = encodings.get(i);
+            for (Value value : values(outputs.get(i)).toList()) {
+                Shape shape = ValueLimit.require(value.node().shape());
+                if (encoding instanceof ArrayEncoding && shape.rank() != encoding.rank()) {
+                    throw Kind.SHAPE.error(
+                            "a result of shape %s does not fit arrays of depth %d; pass structs",
+                            shape, encoding.rank());
+                }
+                total += encoding instanceof ArrayEncoding ? ArrayEncoding.weight(shape) : shape.count();
+                shapes.add(shape);
+            }
+        }
+        if (total > ValueLimit.MAX_ELEMENTS) {
+            throw ValueLimit.exceededBy(
+                    shapes.size() == 1
+                            ? "shape " + shapes.get(0) + ", as nested arrays,"
+                            : "the sum of shapes " + shapes);
+        }
+    }
+
+    private static Stream<Value> values(Object output) {
+        return (output instanceof List<?> list ? list.stream() : Stream.of(output)).map(Value.class::cast);
+    }
+}

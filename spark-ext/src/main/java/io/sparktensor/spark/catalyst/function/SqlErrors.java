@@ -1,0 +1,43 @@
+package io.sparktensor.spark.catalyst.function;
+
+import io.sparktensor.core.TensorException;
+import org.apache.spark.QueryContext;
+import org.apache.spark.SparkRuntimeException;
+import org.apache.spark.sql.AnalysisException;
+import scala.Option;
+import scala.collection.immutable.Map$;
+
+/**
+ * A user's error as one of Spark's own exceptions, with the original as its cause. PySpark and Spark Connect show those
+ * as one line, and any other as a Java stack trace.
+ */
+public final class SqlErrors {
+    private SqlErrors() {}
+
+    public static RuntimeException atRunTime(TensorException error) {
+        // The one condition that takes a free text; clients look conditions up in their own copy of Spark.
+        return new SparkRuntimeException(
+                "USER_RAISED_EXCEPTION",
+                new scala.collection.immutable.Map.Map1<>("errorMessage", error.getMessage()),
+                error,
+                new QueryContext[0],
+                "");
+    }
+
+    /** Never returns: it throws an {@link AnalysisException}, which is checked in Java alone. */
+    public static RuntimeException atAnalysis(TensorException error) {
+        return SqlErrors.<RuntimeException>unchecked(new AnalysisException(
+                error.getMessage(),
+                Option.empty(),
+                Option.empty(),
+                Option.apply(error),
+                Option.empty(),
+                Map$.MODULE$.empty(),
+                new QueryContext[0]));
+    }
+
+    @SuppressWarnings("unchecked")
+    private static <T extends Exception> RuntimeException unchecked(Exception exception) throws T {
+        throw (T) exception;
+    }
+}
