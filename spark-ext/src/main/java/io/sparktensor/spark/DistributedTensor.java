@@ -21,6 +21,7 @@ import io.sparktensor.spark.block.RowKeys;
 import io.sparktensor.spark.distributed.ClusterEngine;
 import io.sparktensor.spark.distributed.Keys;
 import io.sparktensor.spark.distributed.MatrixAlgorithms;
+import io.sparktensor.spark.io.table.ToColumn;
 import io.sparktensor.spark.linalg.Algorithms;
 import io.sparktensor.spark.runtime.Actions;
 import io.sparktensor.spark.runtime.Plans;
@@ -29,6 +30,8 @@ import io.sparktensor.spark.runtime.Settings;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
@@ -122,6 +125,15 @@ public final class DistributedTensor implements TensorOperators<DistributedTenso
     public Tensor collect() {
         DriverLimits.requireCollectable(spark, dtype(), shape());
         return blocks().collect("collect " + operator).withNames(names.toArray(String[]::new));
+    }
+
+    /**
+     * Returns a lazy DataFrame with one row for each position of the first dimension: its key, or its number from 0 if
+     * the rows have no keys, and its elements. Those are nested arrays, or a struct where arrays would lose the dtype, a
+     * size or a name.
+     */
+    public Dataset<Row> toColumn(String key, String column) {
+        return ToColumn.write(blocks(), names, key, column);
     }
 
     /** Keeps this tensor once it is computed, in memory and on disk what does not fit, for the operators called later. */

@@ -16,6 +16,8 @@ import io.sparktensor.spark.block.Blocking;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Placement;
+import io.sparktensor.spark.io.rows.KeyOrder;
+import io.sparktensor.spark.io.table.FromColumn;
 import io.sparktensor.spark.runtime.Actions;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -23,6 +25,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -44,6 +48,24 @@ public final class Tensors {
     /** Returns the tensor in a file, folder or glob of any {@link TensorFormat}. {@link TensorReader} has options. */
     public static DistributedTensor read(SparkSession spark, String path) {
         return TensorReader.on(spark).read(path);
+    }
+
+    /**
+     * Stacks a column of arrays, tensors, MLlib vectors or numbers in ascending order of a key column. The rows keep their
+     * keys, which {@link DistributedTensor#toColumn} gives back, and tensors whose keys differ refuse to meet.
+     *
+     * <p>The DataFrame is read once, now, and the result is persisted. Its blocks are as for {@link #distribute}.
+     *
+     * @throws TensorException if a key is null or repeated, a value is null, or two rows differ in shape
+     */
+    public static DistributedTensor fromColumn(Dataset<?> table, String key, String column, long... blockSizes) {
+        return fromColumn(table, table.col(key), table.col(column), blockSizes);
+    }
+
+    /** As {@link #fromColumn(Dataset, String, String, long...)}, for expressions such as {@code array(x, y)}. */
+    public static DistributedTensor fromColumn(Dataset<?> table, Column key, Column column, long... blockSizes) {
+        KeyOrder.Result rows = FromColumn.read(table, key, column, blockSizes);
+        return DistributedTensor.of(rows.blocks(), rows.names());
     }
 
     public static DistributedTensor zeros(SparkSession spark, DType dtype, long... shape) {

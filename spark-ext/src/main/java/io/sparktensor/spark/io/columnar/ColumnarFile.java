@@ -38,6 +38,11 @@ public interface ColumnarFile extends Serializable {
         ColumnCursor cursor(int column);
     }
 
+    /** Runs code that decodes this file, and puts its label before any error. */
+    default <T> T decoded(SourceFile.Attempt<T> attempt) {
+        return file().guarded(() -> decoding(formatName(), attempt));
+    }
+
     /** Runs a library's code, which meets a damaged file with all kinds of exception. */
     static <T extends @Nullable Object> T decoding(String format, SourceFile.Attempt<T> attempt) throws IOException {
         try {

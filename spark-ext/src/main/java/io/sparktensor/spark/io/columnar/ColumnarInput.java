@@ -118,21 +118,19 @@ public final class ColumnarInput {
     }
 
     private static List<Shape> firstShape(ColumnarTable.Run run, int column) {
-        return run.source()
-                .file()
-                .guarded(() -> ColumnarFile.decoding(run.source().formatName(), () -> {
-                    for (ColumnarFile.Chunk chunk : run.chunks()) {
-                        try (ColumnarFile.OpenChunk open = run.source().open(chunk, List.of(column))) {
-                            ColumnCursor cursor = open.cursor(column);
-                            for (long row = 0; row < chunk.rows(); row++) {
-                                Tensor tensor = cursor.nextComplete();
-                                if (tensor != null) {
-                                    return List.of(tensor.shape());
-                                }
-                            }
+        return run.source().decoded(() -> {
+            for (ColumnarFile.Chunk chunk : run.chunks()) {
+                try (ColumnarFile.OpenChunk open = run.source().open(chunk, List.of(column))) {
+                    ColumnCursor cursor = open.cursor(column);
+                    for (long row = 0; row < chunk.rows(); row++) {
+                        Tensor tensor = cursor.nextComplete();
+                        if (tensor != null) {
+                            return List.of(tensor.shape());
                         }
                     }
-                    return List.of();
-                }));
+                }
+            }
+            return List.of();
+        });
     }
 }

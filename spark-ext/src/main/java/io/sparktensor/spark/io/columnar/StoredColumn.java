@@ -7,6 +7,7 @@ import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.io.files.ColumnChoice;
 import io.sparktensor.spark.io.rows.KeyType;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,6 +52,13 @@ public record StoredColumn(
     /** Returns the names of a row's dimensions. */
     public List<String> names() {
         return type == null ? List.of() : type.names();
+    }
+
+    /** Tells whether nested arrays can tell every row's shape: an empty one forgets its inner sizes. */
+    public boolean fitsArrays() {
+        return type == null
+                ? rank != UNKNOWN_RANK
+                : Arrays.stream(type.sizes()).limit(Math.max(0, rank - 1)).allMatch(size -> size > 0);
     }
 
     /** Returns the shape of every row, if the schema gives it. */

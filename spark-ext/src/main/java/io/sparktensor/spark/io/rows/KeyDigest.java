@@ -56,6 +56,10 @@ final class KeyDigest implements Serializable {
         count += next.count;
     }
 
+    byte[] first() {
+        return first;
+    }
+
     long count() {
         return count;
     }

@@ -22,7 +22,7 @@ final class KeySequence {
     private final JavaRDD<Parcel> slabs;
     private final List<KeyDigest> partitions;
 
-    private KeySequence(JavaRDD<Parcel> slabs, List<KeyDigest> partitions) {
+    KeySequence(JavaRDD<Parcel> slabs, List<KeyDigest> partitions) {
         this.slabs = slabs;
         this.partitions = partitions;
     }
@@ -49,11 +49,15 @@ final class KeySequence {
         int tasks = Math.toIntExact((digest.count() - 1) / KEYS_PER_TASK + 1);
         Keys bounds = tasks == 1 ? Keys.of(List.of()) : sampledBounds(digest.count(), tasks);
         Slab empty = Slab.of(Keys.of(List.of()));
-        return of(byRange(TableKeys.runsOf(slabs), type, bounds, Placement.ranges(tasks, tasks), empty));
+        return of(Reuse.rereadable(
+                byRange(TableKeys.runsOf(slabs), type, bounds, Placement.ranges(tasks, tasks), empty)));
     }
 
     /** Returns the keys at some ascending positions. */
     Keys at(long[] positions) {
+        if (positions.length == 0) {
+            return Keys.of(List.of());
+        }
         long[] starts = Bands.starts(partitions.stream().mapToLong(KeyDigest::count));
         JavaRDD<byte[]> found = slabs.mapPartitionsWithIndex(
                 (partition, parcels) -> {
@@ -86,11 +90,11 @@ final class KeySequence {
                     .toArray();
             return Iterators.map(used, range -> slab.select(groups[range]).toParcel(range, parcel.sender()));
         });
-        return Reuse.rereadable(Exchange.deliver(pieces, ranges, (range, parcels) -> {
+        return Exchange.deliver(pieces, ranges, (range, parcels) -> {
             List<Slab> parts = (parcels.isEmpty() ? List.of(shippedEmpty) : parcels)
                     .stream().map(Slab::of).toList();
             return Slab.concatenate(parts).sorted(type).toParcel(range, 0);
-        }));
+        });
     }
 
     private Keys sampledBounds(long count, int tasks) {

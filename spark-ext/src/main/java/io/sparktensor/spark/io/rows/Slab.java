@@ -6,9 +6,12 @@ import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Views;
 import io.sparktensor.spark.block.Parcel;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** Adjacent whole rows of a tensor, with their keys if it has some. In an RDD it is a {@link Parcel}. */
@@ -86,6 +89,24 @@ public record Slab(Tensor values, @Nullable Keys keys) {
             System.arraycopy(source, rows[i] * width, Storage.array(chosen), i * width, width);
         }
         return new Slab(chosen, keys == null ? null : keys.select(rows));
+    }
+
+    /** Returns a sum over the keyed rows, so that neither their order nor their split into slabs matters. */
+    long checksum() {
+        Object array = Storage.array(Storage.dense(values));
+        int width = (int) values.shape().with(0, 1).count();
+        ByteBuffer bytes =
+                ByteBuffer.allocate(width * values.dtype().byteSize()).order(ByteOrder.nativeOrder());
+        CRC32C row = new CRC32C();
+        long sum = 0;
+        for (int index = 0; index < rows(); index++) {
+            Storage.write(values.dtype(), array, index * width, width, bytes.clear());
+            row.reset();
+            row.update(requireKeys().get(index));
+            row.update(bytes.flip());
+            sum += row.getValue() + 1;
+        }
+        return sum;
     }
 
     /** Returns the rows in ascending order of key, and refuses a repeated key. */

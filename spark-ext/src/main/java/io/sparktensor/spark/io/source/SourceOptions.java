@@ -1,0 +1,65 @@
+package io.sparktensor.spark.io.source;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.spark.io.files.ColumnChoice;
+import io.sparktensor.spark.io.files.Format;
+import io.sparktensor.spark.io.files.ReadOptions;
+import java.util.Arrays;
+import java.util.Optional;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+
+/** The options of a read or write of the data source. */
+record SourceOptions(CaseInsensitiveStringMap given) {
+    String path() {
+        return get("path")
+                .orElseThrow(() -> Kind.ARGUMENT.error("format 'tensor' takes one path: a file, a folder or a glob"));
+    }
+
+    Optional<String> get(String name) {
+        return Optional.ofNullable(given.get(name));
+    }
+
+    @Nullable
+    Format format() {
+        return get("format").map(Format::named).orElse(null);
+    }
+
+    long[] blockSizes() {
+        return matching("block", "\\d{1,18}(, *\\d{1,18})*", "sizes such as 1000,64").stream()
+                .flatMap(sizes -> Arrays.stream(sizes.split(", *")))
+                .mapToLong(Long::parseLong)
+                .toArray();
+    }
+
+    ReadOptions forReading() {
+        ReadOptions options = new ReadOptions();
+        options.format = format();
+        options.columns = get("columns").stream().toList();
+        options.key = given.get("key");
+        options.dtype = get("dtype").map(DType::named).orElse(null);
+        options.dropMissing = flag("dropMissing").orElse(false);
+        options.header = flag("header").orElse(null);
+        character("delimiter").ifPresent(options::setDelimiter);
+        character("decimal").ifPresent(options::setDecimal);
+        matching("skipLines", "\\d{1,9}", "a number").map(Integer::parseInt).ifPresent(options::setSkipLines);
+        return options;
+    }
+
+    private Optional<Boolean> flag(String name) {
+        return matching(name, "(?i)true|false", "true or false").map(Boolean::parseBoolean);
+    }
+
+    private Optional<Character> character(String name) {
+        return matching(name, ".", "one character").map(text -> text.charAt(0));
+    }
+
+    private Optional<String> matching(String name, String pattern, String expected) {
+        Optional<String> value = get(name);
+        if (value.isPresent() && !value.get().matches(pattern)) {
+            throw Kind.ARGUMENT.error("the option %s is %s, not %s", name, ColumnChoice.quoted(value.get()), expected);
+        }
+        return value;
+    }
+}
