@@ -114,6 +114,15 @@ class DistributedTensorTest {
     }
 
     @Test
+    void endsAStageBeforeItsLineageOverflowsTheStack() {
+        DistributedTensor x = matrix(3);
+        for (int step = 0; step < 400; step++) {
+            x = x.add(1).transpose().mapBlocks((block, origin) -> block);
+        }
+        assertThat(x.collect()).isEqualTo(MATRIX.add(400));
+    }
+
+    @Test
     void namesItsJobsAndFailsNoTaskOnAWrongIndex() {
         spark.conf().set(Settings.SINGLE_TASK_BYTES, "0");
         spark.conf().set(Settings.DIRECT_READS, "false");

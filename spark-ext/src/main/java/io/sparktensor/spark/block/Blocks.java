@@ -9,6 +9,7 @@ import io.sparktensor.program.Source;
 import io.sparktensor.spark.runtime.Actions;
 import io.sparktensor.spark.runtime.Iterators;
 import io.sparktensor.spark.runtime.NarrowRdd;
+import io.sparktensor.spark.runtime.Plans;
 import io.sparktensor.spark.runtime.Reuse;
 import io.sparktensor.spark.runtime.Sessions;
 import java.io.Serializable;
@@ -33,6 +34,9 @@ public final class Blocks implements Source {
     public interface Mapper extends Serializable {
         Tensor map(int block, Tensor tensor);
     }
+
+    /** A task is sent all the RDDs of its stage, and serializing a much longer chain overflows the stack. */
+    private static final int DEEPEST_STAGE = 110;
 
     private final SparkSession spark;
     private final DType dtype;
@@ -70,7 +74,17 @@ public final class Blocks implements Source {
     public static Blocks of(
             SparkSession spark, String step, DType dtype, Grid grid, Placement placement, JavaRDD<Block> rdd) {
         rdd.setName(step + ": " + dtype + " " + grid.shape() + " in " + grid);
-        return new Blocks(spark, dtype, grid, placement, rdd, null, Map.of());
+        Plans.settleParents(rdd.rdd());
+        JavaRDD<Block> own = Plans.isDeeperThan(rdd.rdd(), DEEPEST_STAGE) ? relayed(rdd, placement) : rdd;
+        return new Blocks(spark, dtype, grid, placement, own, null, Map.of());
+    }
+
+    /** Passes each block through a shuffle to its own partition. That ends the stage, and keeps recovery possible. */
+    private static JavaRDD<Block> relayed(JavaRDD<Block> rdd, Placement placement) {
+        JavaRDD<Parcel> sent = rdd.map(block -> new Parcel(block.index(), 0, block.tensor()));
+        JavaRDD<Block> received = Exchange.deliver(
+                sent, placement, (block, own) -> new Block(block, own.get(0).tensor(0)));
+        return Reuse.rereadable(received.setName(rdd.name()));
     }
 
     /** Returns blocks that tasks make from nothing, once in each action. */
@@ -166,7 +180,7 @@ public final class Blocks implements Source {
     }
 
     public boolean isPersisted() {
-        return rdd.getStorageLevel().isValid();
+        return Reuse.isPersisted(rdd.rdd());
     }
 
     /** Keeps the blocks once they are computed: in memory, and on disk what does not fit. */

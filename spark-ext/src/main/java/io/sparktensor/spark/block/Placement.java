@@ -42,6 +42,23 @@ public final class Placement extends Partitioner {
         return ranges(blocks, (int) Math.min(blocks, waves * cores));
     }
 
+    /** Returns ranges of blocks with nearly equal loads, given the positive number of elements behind each block. */
+    public static Placement forLoads(SparkSession spark, long[] loads) {
+        long[] before = new long[loads.length + 1];
+        Arrays.setAll(before, block -> block == 0 ? 0 : before[block - 1] + loads[block - 1]);
+        long total = before[loads.length];
+        int partitions = forLoad(spark, loads.length, total).partitions;
+        return of(loads.length, partitions, block -> (int) ((double) before[block] * partitions / total));
+    }
+
+    /** Returns these blocks and partitions, and after them those of another placement. */
+    public Placement followedBy(Placement other) {
+        return of(
+                table.length + other.table.length,
+                partitions + other.partitions,
+                block -> block < table.length ? table[block] : partitions + other.table[block - table.length]);
+    }
+
     /** Returns contiguous ranges of nearly equal length. */
     public static Placement ranges(int blocks, int partitions) {
         return of(blocks, partitions, block -> (int) ((long) block * partitions / blocks));

@@ -17,28 +17,54 @@ record Addresses(int block, int[] segments, Tensor details) {
     @SuppressWarnings("ArrayRecordComponent")
     record Bundle(int segment, int[] entries, Tensor details) {}
 
-    int[] counts(int segmentCount) {
-        int[] counts = new int[segmentCount];
-        for (int segment : segments) {
-            counts[segment]++;
-        }
-        return counts;
+    /** Takes the number of entries for one segment. */
+    interface Counter {
+        void add(int segment, int entries);
+    }
+
+    /** Tells a counter of each segment that has entries. */
+    void count(int segmentCount, Counter counter) {
+        Tally tally = tally(segmentCount);
+        tally.occupied().forEach(slot -> counter.add(tally.segments()[slot], tally.counts()[slot]));
     }
 
     /** Returns a bundle for each segment that has entries. */
     Iterator<Bundle> bundles(int segmentCount) {
-        int[] counts = counts(segmentCount);
-        int[][] entries = new int[segmentCount][];
-        Arrays.setAll(entries, segment -> new int[counts[segment]]);
-        int[] filled = new int[segmentCount];
-        for (int entry = 0; entry < segments.length; entry++) {
-            entries[segments[entry]][filled[segments[entry]]++] = entry;
+        Tally tally = tally(segmentCount);
+        int[] slots = tally.slots();
+        int[][] entries = new int[tally.counts().length][];
+        Arrays.setAll(entries, slot -> new int[tally.counts()[slot]]);
+        int[] filled = new int[entries.length];
+        for (int entry = 0; entry < slots.length; entry++) {
+            entries[slots[entry]][filled[slots[entry]]++] = entry;
         }
         return Iterators.map(
-                IntStream.range(0, segmentCount)
-                        .filter(segment -> counts[segment] > 0)
-                        .toArray(),
-                segment -> new Bundle(segment, entries[segment], pick(details, entries[segment])));
+                tally.occupied().toArray(),
+                slot -> new Bundle(tally.segments()[slot], entries[slot], pick(details, entries[slot])));
+    }
+
+    /** The slot of each entry, and the segment and number of entries of each slot. */
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Tally(int[] slots, int[] segments, int[] counts) {
+        IntStream occupied() {
+            return IntStream.range(0, counts.length).filter(slot -> counts[slot] > 0);
+        }
+    }
+
+    /** A slot for every segment would make the work on many small blocks quadratic, so few entries get theirs only. */
+    private Tally tally(int segmentCount) {
+        boolean few = segments.length < segmentCount;
+        int[] named = (few ? Arrays.stream(segments).sorted().distinct() : IntStream.range(0, segmentCount)).toArray();
+        int[] slots = few
+                ? Arrays.stream(segments)
+                        .map(segment -> Arrays.binarySearch(named, segment))
+                        .toArray()
+                : segments;
+        int[] counts = new int[named.length];
+        for (int slot : slots) {
+            counts[slot]++;
+        }
+        return new Tally(slots, named, counts);
     }
 
     /** Returns some elements of a vector. */

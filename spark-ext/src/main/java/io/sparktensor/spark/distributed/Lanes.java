@@ -65,11 +65,11 @@ final class Lanes implements Serializable {
             long[] loads = new long[targets.blockCount()];
             inputs.open(0, partition).forEachRemaining(own -> {
                 long elementsPerEntry = senders.window(own.block()).shape().count() / own.segments().length;
-                int[] counts = own.counts(targets.segments(axis));
                 int first = targets.matching(senders, own.block(), axis, 0);
-                for (int segment = 0; segment < counts.length; segment++) {
-                    loads[targets.withSegment(first, axis, segment)] += counts[segment] * elementsPerEntry;
-                }
+                own.count(
+                        targets.segments(axis),
+                        (segment, entries) ->
+                                loads[targets.withSegment(first, axis, segment)] += entries * elementsPerEntry);
             });
             return List.of(new Parcel(partition, 0, Tensor.of(loads))).iterator();
         });
@@ -118,10 +118,7 @@ final class Lanes implements Serializable {
     /** Places the lanes in ranges of equal work, which is a lane's load and its block. */
     Placement balanced(SparkSession spark) {
         long block = targets.largestBlock().count();
-        long[] before = new long[blocks.length + 1];
-        Arrays.setAll(before, lane -> lane == 0 ? 0 : before[lane - 1] + loads[lane - 1] + block);
-        long total = before[blocks.length];
-        int partitions = Placement.forLoad(spark, blocks.length, total).numPartitions();
-        return Placement.of(blocks.length, partitions, lane -> (int) (before[lane] / (total / partitions + 1)));
+        return Placement.forLoads(
+                spark, Arrays.stream(loads).map(load -> load + block).toArray());
     }
 }

@@ -10,6 +10,7 @@ import io.sparktensor.core.Window;
 import io.sparktensor.cpu.CpuBackend;
 import io.sparktensor.local.LocalEngine;
 import io.sparktensor.program.Node;
+import io.sparktensor.spark.block.Blocking;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Exchange;
 import io.sparktensor.spark.block.Grid;
@@ -38,6 +39,9 @@ final class SampleSort implements Serializable {
     /** With so many samples for each bucket, its size varies by about an eighth. */
     private static final int SAMPLES_PER_BUCKET = 64;
 
+    /** Every block writes to every bucket, so the blocks of a line that has more, and small ones, are joined first. */
+    private static final int MOST_SMALL_BUCKETS = 128;
+
     private final SortOrder order;
     private final int axis;
 
@@ -64,14 +68,10 @@ final class SampleSort implements Serializable {
 
     static List<Blocks> sort(ClusterEngine engine, Node value, SortOrder order, Layout layout) {
         Shape block = layout.grid().largestBlock();
-        Grid grid = block.count() == block.size(order.axis())
-                ? layout.grid()
-                : Grid.regular(
-                        value.shape(),
-                        Shape.of()
-                                .padded(value.rank())
-                                .with(order.axis(), block.count())
-                                .toArray());
+        long length = value.shape().size(order.axis());
+        long extent = Math.max(block.count(), Math.min(Blocking.BLOCK_ELEMENTS, (length - 1) / MOST_SMALL_BUCKETS + 1));
+        Shape part = Shape.of().padded(value.rank()).with(order.axis(), extent);
+        Grid grid = block.equals(part) ? layout.grid() : Grid.regular(value.shape(), part.toArray());
         return new SampleSort(order, grid).plan(engine, value, layout.placementFor(grid));
     }
 

@@ -11,14 +11,17 @@ import io.sparktensor.spark.block.Exchange;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
+import io.sparktensor.spark.runtime.NarrowRdd;
 import io.sparktensor.spark.runtime.Settings;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -109,25 +112,75 @@ public final class TreeMerge implements Serializable {
         if (together != null) {
             return new Results(spark, together, subtrees);
         }
-        int leaves = Arrays.stream(leafCounts).max().orElseThrow();
-        long fanIn = Math.max(4, INTAKE / Math.max(1, elements));
+        return inRounds(spark, subtrees, Math.max(1, elements));
+    }
+
+    /** Each round merges some more levels. A result leaves after the round that completes it, and moves no more. */
+    private Results inRounds(SparkSession spark, JavaRDD<Parcel> leaves, long elements) {
+        long fanIn = Math.max(4, INTAKE / elements);
         int levels = Math.min(MOST_LEVELS, Long.SIZE - 1 - Long.numberOfLeadingZeros(fanIn));
-        long incoming = resultOf.length * elements;
-        for (int height = levels; ; height += levels) {
-            int reach = height;
-            int groups = (int) ((leaves - 1L) >> reach) + 1;
-            Placement placement = Placement.forLoad(spark, leafCounts.length * groups, incoming);
-            JavaRDD<Parcel> addressed = subtrees.map(parcel -> {
-                Subtree subtree = Subtree.of(parcel.sender());
-                int group = subtree.result() * groups + (int) ((long) subtree.first() >> reach);
-                return new Parcel(group, parcel.sender(), parcel.tensors());
-            });
-            subtrees = Exchange.unordered(addressed, placement).mapPartitions(this::fold);
-            if (groups == 1) {
-                return new Results(spark, placement, subtrees);
+        List<JavaRDD<Parcel>> complete = new ArrayList<>();
+        int[] homes = new int[leafCounts.length];
+        int partitions = 0;
+        JavaRDD<Parcel> subtrees = leaves;
+        int[] open = IntStream.range(0, leafCounts.length).toArray();
+        for (int reach = levels; open.length > 0; reach += levels) {
+            int height = reach;
+            int[] closing = Arrays.stream(open)
+                    .filter(result -> subtrees(result, height) == 1)
+                    .toArray();
+            open = Arrays.stream(open)
+                    .filter(result -> subtrees(result, height) > 1)
+                    .toArray();
+            Placement last = placement(spark, closing, height, levels, elements);
+            Placement next = placement(spark, open, height, levels, elements);
+            int[] order = IntStream.concat(Arrays.stream(closing), Arrays.stream(open))
+                    .toArray();
+            JavaRDD<Parcel> moved = Exchange.unordered(addressed(subtrees, order, height), last.followedBy(next));
+            if (closing.length > 0) {
+                complete.add(NarrowRdd.range(moved, 0, last.numPartitions()).mapPartitions(this::fold));
+                for (int i = 0; i < closing.length; i++) {
+                    homes[closing[i]] = partitions + last.partitionOf(i);
+                }
+                partitions += last.numPartitions();
             }
-            incoming = placement.blockCount() * elements;
+            if (open.length > 0) {
+                subtrees = NarrowRdd.range(moved, last.numPartitions(), next.numPartitions())
+                        .mapPartitions(this::fold);
+            }
         }
+        return new Results(
+                spark, Placement.of(homes.length, partitions, result -> homes[result]), NarrowRdd.union(complete));
+    }
+
+    /** Returns how many subtrees of a height a result has. */
+    private int subtrees(int result, int height) {
+        return (int) ((leafCounts[result] - 1L) >> height) + 1;
+    }
+
+    /** Places the subtrees of a height of some results, each of which takes in those that are some levels lower. */
+    private Placement placement(SparkSession spark, int[] results, int height, int levels, long elements) {
+        long[] loads = Arrays.stream(results)
+                .boxed()
+                .flatMapToLong(result -> LongStream.range(0, subtrees(result, height))
+                        .map(subtree ->
+                                Math.min(1L << levels, subtrees(result, height - levels) - (subtree << levels))))
+                .map(parts -> parts * elements)
+                .toArray();
+        return Placement.forLoads(spark, loads);
+    }
+
+    /** Addresses subtrees to those of a height that hold them, which are numbered result by result in an order. */
+    private JavaRDD<Parcel> addressed(JavaRDD<Parcel> parts, int[] order, int height) {
+        int[] firsts = new int[leafCounts.length];
+        for (int i = 1; i < order.length; i++) {
+            firsts[order[i]] = firsts[order[i - 1]] + subtrees(order[i - 1], height);
+        }
+        return parts.map(parcel -> {
+            Subtree part = Subtree.of(parcel.sender());
+            return new Parcel(
+                    firsts[part.result()] + (int) ((long) part.first() >> height), parcel.sender(), parcel.tensors());
+        });
     }
 
     /** Returns where the results lie if the partials of each share a partition, and else null. */

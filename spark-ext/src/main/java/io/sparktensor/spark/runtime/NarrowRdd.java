@@ -10,6 +10,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import org.apache.spark.Dependency;
+import org.apache.spark.InterruptibleIterator;
 import org.apache.spark.NarrowDependency;
 import org.apache.spark.Partition;
 import org.apache.spark.SparkContext;
@@ -70,8 +71,25 @@ public final class NarrowRdd<I, T> extends RDD<T> {
         return of(parent.context(), parent.getNumPartitions(), List.of(Parent.oneToOne(parent)), task);
     }
 
+    /** Returns so many partitions of an RDD, from a first one on. */
+    public static <T> JavaRDD<T> range(JavaRDD<T> rdd, int first, int count) {
+        if (count == rdd.getNumPartitions()) {
+            return rdd;
+        }
+        int[][] reads = new int[count][];
+        Arrays.setAll(reads, partition -> new int[] {first + partition});
+        return of(
+                rdd.context(),
+                count,
+                List.of(new Parent<>(rdd, reads)),
+                (partition, inputs) -> inputs.open(0, first + partition));
+    }
+
     /** Returns the partitions of some RDDs one after another, in a lineage that is flat however many they are. */
     public static <T> JavaRDD<T> union(List<JavaRDD<T>> rdds) {
+        if (rdds.size() == 1) {
+            return rdds.get(0);
+        }
         Seq<RDD<T>> parents = CollectionConverters.asScala(
                         rdds.stream().map(JavaRDD::rdd).toList())
                 .toList();
@@ -97,7 +115,8 @@ public final class NarrowRdd<I, T> extends RDD<T> {
             RDD<I> rdd = (RDD<I>) dependencies().apply(parent).rdd();
             return CollectionConverters.asJava(rdd.iterator(((Part) split).parent(parent, partition), context));
         };
-        return CollectionConverters.asScala(task.compute(split.index(), inputs));
+        // A cancelled task ends at its next element, and not at the end of its partition.
+        return new InterruptibleIterator<>(context, CollectionConverters.asScala(task.compute(split.index(), inputs)));
     }
 
     static final class Reads<I> extends NarrowDependency<I> {

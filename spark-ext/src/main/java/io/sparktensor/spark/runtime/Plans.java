@@ -16,7 +16,7 @@ import org.apache.spark.ShuffleDependency;
 import org.apache.spark.rdd.RDD;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** Describes how an RDD is computed, from the names of the RDDs in its lineage. */
+/** Walks over the lineage of an RDD: to describe it from the names of its RDDs, and to keep it manageable. */
 public final class Plans {
     private Plans() {}
 
@@ -40,6 +40,28 @@ public final class Plans {
             inputsOf.put(rdd.id(), rdd.name() == null ? inputs : add(lines, step, inputs));
         }
         return String.join("\n", lines) + "\n" + counted(shuffles, "shuffle");
+    }
+
+    /** Tells whether a chain of more than so many RDDs leads to this one without a shuffle. */
+    public static boolean isDeeperThan(RDD<?> rdd, int depth) {
+        Set<RDD<?>> level = Set.of(rdd);
+        for (int steps = 0; steps < depth && !level.isEmpty(); steps++) {
+            level = level.stream()
+                    .flatMap(child -> CollectionConverters.asJava(child.dependencies()).stream())
+                    .filter(dependency -> !(dependency instanceof ShuffleDependency))
+                    .map(Dependency::rdd)
+                    .collect(Collectors.toSet());
+        }
+        return !level.isEmpty();
+    }
+
+    /**
+     * After a job Spark recurses through all RDDs that it has not yet searched for checkpoints, also across shuffles.
+     * Searching as a plan grows keeps that from overflowing the stack.
+     */
+    public static void settleParents(RDD<?> rdd) {
+        CollectionConverters.asJava(rdd.dependencies())
+                .forEach(parent -> parent.rdd().doCheckpoint());
     }
 
     /** Returns an RDD and all before it, parents first. What lies behind a persisted RDD is left out. */

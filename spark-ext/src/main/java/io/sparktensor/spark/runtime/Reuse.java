@@ -75,6 +75,11 @@ public final class Reuse implements AutoCloseable {
         rdd.persist(level);
     }
 
+    /** Tells whether an RDD stays cached, and is not just held for an action that another thread runs. */
+    public static synchronized boolean isPersisted(RDD<?> rdd) {
+        return rdd.getStorageLevel().isValid() && !TEMPORARY.containsKey(rdd);
+    }
+
     /** Returns how often an RDD with so many uses is computed: 0, 1, or 2 for more. Caches it if that helps. */
     private int runs(RDD<?> rdd, int uses) {
         boolean cheap = uses < BY_MANY_TASKS && (REREADABLE.contains(rdd) || rdd instanceof ShuffledRDD);
