@@ -1,16 +1,34 @@
 package io.sparktensor.lapack;
 
-import io.sparktensor.lapack.Library.Flag;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
  * BLAS on staged matrices of any layout. For a transposed operand pass {@link Matrix#transposed()}; for a triangle on
- * the right, transpose the whole equation. Sizes are checked here, because BLAS only prints a complaint.
+ * the right, transpose the whole equation. Sizes are checked here, because BLAS only prints a complaint. The heavy
+ * routines run on the calling thread's {@link TileAlgebra}.
  */
 public final class Blas {
+    private static final ThreadLocal<TileAlgebra> ALGEBRA = ThreadLocal.withInitial(TileAlgebra::host);
+
     private Blas() {}
+
+    /** Runs work whose heavy routines on this thread go to another implementation than the CPU's. */
+    public static <T> T using(TileAlgebra algebra, Supplier<T> work) {
+        TileAlgebra outer = ALGEBRA.get();
+        ALGEBRA.set(algebra);
+        try {
+            return work.get();
+        } finally {
+            ALGEBRA.set(outer);
+        }
+    }
+
+    static TileAlgebra algebra() {
+        return ALGEBRA.get();
+    }
 
     /** {@code C = alpha A B + beta C}; C is not read if beta is 0. */
     public static void gemm(double alpha, Matrix a, Matrix b, double beta, Matrix c) {
@@ -20,39 +38,32 @@ public final class Blas {
         } else if (a.isEmpty() || b.isEmpty()) {
             scale(beta, c);
         } else {
-            c.workspace()
-                    .blas(
-                            "gemm",
-                            form(a),
-                            form(b),
-                            c.rows(),
-                            c.columns(),
-                            a.columns(),
-                            alpha,
-                            a.stored(),
-                            b.stored(),
-                            beta,
-                            c);
+            algebra().gemm(alpha, a, b, beta, c);
         }
     }
 
     /** {@code C = alpha A A' + beta C}, in the lower triangle of C alone. */
     public static void syrk(double alpha, Matrix a, double beta, Matrix c) {
         require(a.rows() == c.rows() && c.rows() == c.columns(), a, c);
-        if (!c.isEmpty()) {
-            Flag part = c.isColumnMajor() ? Flag.LOWER : Flag.UPPER;
-            c.workspace().blas("syrk", part, form(a), c.rows(), a.columns(), alpha, a.stored(), beta, c.stored());
+        if (!a.isEmpty()) {
+            algebra().syrk(alpha, a, beta, c);
+        } else if (!c.isEmpty()) {
+            TileAlgebra.host().syrk(alpha, a, beta, c);
         }
     }
 
     /** {@code B = inv(A) B} for a triangle of A. */
     public static void trsm(Triangle triangle, Matrix a, Matrix b) {
-        triangular("trsm", triangle, a, b);
+        if (hasRightSides(a, b)) {
+            algebra().trsm(triangle, a, b);
+        }
     }
 
     /** {@code B = A B} for a triangle of A. */
     public static void trmm(Triangle triangle, Matrix a, Matrix b) {
-        triangular("trmm", triangle, a, b);
+        if (hasRightSides(a, b)) {
+            algebra().trmm(triangle, a, b);
+        }
     }
 
     /** {@code A = factor A}; A is not read if the factor is 0. */
@@ -86,28 +97,9 @@ public final class Blas {
                 .toList();
     }
 
-    private static void triangular(String routine, Triangle triangle, Matrix a, Matrix b) {
+    private static boolean hasRightSides(Matrix a, Matrix b) {
         require(a.rows() == a.columns() && a.columns() == b.rows(), a, b);
-        if (b.isEmpty()) {
-            return;
-        }
-        Matrix stored = b.stored();
-        b.workspace()
-                .blas(
-                        routine,
-                        b.isColumnMajor() ? Flag.LEFT : Flag.RIGHT,
-                        triangle.isUpper() == a.isColumnMajor() ? Flag.UPPER : Flag.LOWER,
-                        a.isColumnMajor() == b.isColumnMajor() ? Flag.AS_IS : Flag.TRANSPOSED,
-                        triangle.isUnit() ? Flag.UNIT_DIAGONAL : Flag.STORED_DIAGONAL,
-                        stored.rows(),
-                        stored.columns(),
-                        1.0,
-                        a.stored(),
-                        stored);
-    }
-
-    private static Flag form(Matrix matrix) {
-        return matrix.isColumnMajor() ? Flag.AS_IS : Flag.TRANSPOSED;
+        return !b.isEmpty();
     }
 
     private static void require(boolean fit, Matrix... operands) {

@@ -3,29 +3,25 @@ package io.sparktensor.lapack;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.core.Views;
 
 /** {@code A = L L'} in one task. Only the lower triangles of A and L are read; for the upper, pass a transpose. */
 public final class LocalCholesky {
     private LocalCholesky() {}
 
     /**
-     * Returns L.
+     * Overwrites A with L, and returns it.
      *
      * @param first where A starts on the diagonal of the user's matrix, for errors
      */
-    public static Tensor factor(Tensor a, long first) {
-        try (Workspace workspace = new Workspace(a.dtype())) {
-            Matrix l = workspace.stage(a);
-            int failed = workspace.lapack("potrf", lowerPart(l), l.rows(), l.stored());
-            // potrf passes NaN and Infinity as positive. Any in a row of A reach that row's diagonal element.
-            for (int i = 0; i < l.rows(); i++) {
-                if (i + 1 == failed || !Double.isFinite(l.get(i, i))) {
-                    throw notPositiveDefinite(first + i + 1);
-                }
+    public static Matrix factor(Matrix a, long first) {
+        int failed = a.isEmpty() ? 0 : Blas.algebra().potrf(a);
+        // potrf passes NaN and Infinity as positive. Any in a row of A reach that row's diagonal element.
+        for (int i = 0; i < a.rows(); i++) {
+            if (i + 1 == failed || !Double.isFinite(a.get(i, i))) {
+                throw notPositiveDefinite(first + i + 1);
             }
-            return l.keepLower().toTensorAsStored();
         }
+        return a.keepLower();
     }
 
     /** Returns the error for the first leading minor that has no factor. */
@@ -41,8 +37,10 @@ public final class LocalCholesky {
 
     /** Returns the factor that the operator promises, reading the same triangle of A. */
     static Tensor factorOf(Tensor a, boolean upper) {
-        try {
-            return upper ? Views.permute(factor(Views.permute(a, 1, 0), 0), 1, 0) : factor(a, 0);
+        try (Workspace workspace = new Workspace(a.dtype())) {
+            Matrix staged = workspace.stage(a);
+            factor(upper ? staged.transposed() : staged, 0);
+            return staged.toTensorAsStored();
         } catch (TensorException error) {
             if (error.kind() != Kind.NOT_POSITIVE_DEFINITE) {
                 throw error;
@@ -75,12 +73,8 @@ public final class LocalCholesky {
         try (Workspace workspace = new Workspace(factor.dtype())) {
             Matrix l = workspace.stage(factor);
             TriangularSystems.requireInvertible(l, 0);
-            workspace.lapack("potri", lowerPart(l), l.rows(), l.stored());
+            workspace.lapack("potri", l.isColumnMajor() ? 'L' : 'U', l.rows(), l.stored());
             return l.mirrorLower().toTensorAsStored();
         }
-    }
-
-    private static char lowerPart(Matrix matrix) {
-        return matrix.isColumnMajor() ? 'L' : 'U';
     }
 }

@@ -4,7 +4,6 @@ import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.core.Views;
-import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -26,10 +25,7 @@ public record LocalLu(Matrix packed, int[] swaps, int info) {
         if (!pivot) {
             return new LocalLu(a, swaps, eliminate(a));
         }
-        IntBuffer found = a.workspace().integers(swaps.length);
-        int info = a.workspace().lapack("getrf", a.rows(), a.columns(), a, found);
-        found.get(0, swaps);
-        return new LocalLu(a, swaps, info);
+        return new LocalLu(a, swaps, Blas.algebra().getrf(a, swaps));
     }
 
     /** Returns the error for a 1-based zero pivot. */

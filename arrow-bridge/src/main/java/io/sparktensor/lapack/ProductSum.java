@@ -3,10 +3,11 @@ package io.sparktensor.lapack;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Views;
+import java.util.function.BiFunction;
 
 /** A sum of matrix products that stays in a workspace while its terms stream through, in pieces that fit the cache. */
 public final class ProductSum {
-    private static final int SHORTEST_DEPTH = 512;
+    private static final int SHORTEST_DEPTH = 1024;
     private static final int PIECE_ELEMENTS = 1 << 16;
 
     private final Matrix sum;
@@ -21,7 +22,10 @@ public final class ProductSum {
 
     /** Adds {@code A B}. */
     public void add(Tensor a, Tensor b) {
-        boolean symmetric = isTranspose(a, b) && (empty || lowerOnly);
+        add(a, b, isTranspose(a, b) && (empty || lowerOnly), Workspace::stage);
+    }
+
+    private void add(Tensor a, Tensor b, boolean symmetric, BiFunction<Workspace, Tensor, Matrix> stager) {
         if (lowerOnly && !symmetric) {
             sum.mirrorLower();
         }
@@ -31,15 +35,20 @@ public final class ProductSum {
         for (long first = 0; first < depth; first += step) {
             long count = Math.min(step, depth - first);
             try (Workspace factors = sum.workspace().nested()) {
-                Matrix left = factors.stage(Views.slice(a, 1, first, count, 1));
+                Matrix left = stager.apply(factors, Views.slice(a, 1, first, count, 1));
                 if (symmetric) {
                     Blas.syrk(1, left, empty ? 0 : 1, sum);
                 } else {
-                    Blas.gemm(1, left, factors.stage(Views.slice(b, 0, first, count, 1)), empty ? 0 : 1, sum);
+                    Blas.gemm(1, left, stager.apply(factors, Views.slice(b, 0, first, count, 1)), empty ? 0 : 1, sum);
                 }
             }
             empty = false;
         }
+    }
+
+    /** Adds {@code A B} with bits that depend on the values alone, and not on how the tensors are stored. */
+    public void addByValue(Tensor a, Tensor b) {
+        add(a, b, false, Workspace::stageRowMajor);
     }
 
     public Matrix total() {

@@ -13,23 +13,8 @@ record Reflectors(Matrix packed, Matrix tau) {
 
     /** Factors a matrix in place, with room for {@code tau} given. */
     static Reflectors factor(Matrix a, Matrix tau) {
-        int count = tau.rows();
-        if (count == 0) {
-            return new Reflectors(a, tau);
-        }
-        try (Workspace workspace = a.workspace().nested()) {
-            if (workspace.library() instanceof Netlib) {
-                workspace.lapack("geqrf", a.rows(), a.columns(), a, tau.values(), Workspace.Query.WORK);
-                return new Reflectors(a, tau);
-            }
-            // Unlike geqrf, geqrt factors its panels recursively, which is three times as fast on tall ones.
-            int width = Math.min(count, Math.max(8, Math.min(64, Integer.highestOneBit(count / 8))));
-            Matrix blocks = workspace.matrix(width, count);
-            Matrix work = workspace.matrix(width, a.columns());
-            workspace.lapack("geqrt", a.rows(), a.columns(), width, a, blocks, work.values());
-            for (int i = 0; i < count; i++) {
-                tau.set(i, 0, blocks.get(i % width, i));
-            }
+        if (!tau.isEmpty()) {
+            Blas.algebra().geqrf(a, tau);
         }
         return new Reflectors(a, tau);
     }

@@ -95,6 +95,12 @@ public final class Workspace implements AutoCloseable {
         return (Staging.runsAlongRows(tensor) ? spacedRowMajor(rows, columns) : spaced(rows, columns)).load(tensor);
     }
 
+    /** Returns a row-major copy of a tensor of rank 2. The last bits of a product may depend on the layouts. */
+    public Matrix stageRowMajor(Tensor tensor) {
+        return spacedRowMajor(tensor.shape().intSize(0), tensor.shape().intSize(1))
+                .load(tensor);
+    }
+
     /** Returns a copy of a tensor of rank 2 in the layout that LAPACK needs. */
     public Matrix stageColumnMajor(Tensor tensor) {
         return spaced(tensor.shape().intSize(0), tensor.shape().intSize(1)).load(tensor);

@@ -1,5 +1,6 @@
 package io.sparktensor.spark;
 
+import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.lapack.Conditioning;
 import io.sparktensor.lapack.Determinant;
 import io.sparktensor.spark.block.Blocks;
@@ -30,10 +31,19 @@ public final class Cholesky {
         this.factor = factor;
     }
 
-    static Cholesky of(DistributedTensor matrix) {
+    static Cholesky of(DistributedTensor matrix, double jitter) {
         return Systems.named("cholesky", () -> {
-            DistributedTensor a = Systems.matrix(matrix);
-            Systems.requireSquare(a);
+            if (!Double.isFinite(jitter) || jitter < 0) {
+                throw Kind.ARGUMENT.error("the jitter must be finite and not negative, but is %s", jitter);
+            }
+            DistributedTensor given = Systems.matrix(matrix);
+            Systems.requireSquare(given);
+            DistributedTensor a = jitter == 0
+                    ? given
+                    : given.add(
+                            Tensors.eye(
+                                    given.spark(), given.dtype(), given.shape().size(0)),
+                            jitter);
             return new Cholesky(a, BlockedCholesky.factor(a.blocks(), false));
         });
     }

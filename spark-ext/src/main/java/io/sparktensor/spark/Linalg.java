@@ -78,7 +78,15 @@ public final class Linalg {
 
     /** Factors a symmetric positive definite matrix, reading only its lower triangle. */
     public static Cholesky cholesky(DistributedTensor a) {
-        return Cholesky.of(a);
+        return Cholesky.of(a, 0);
+    }
+
+    /**
+     * Factors {@code A + jitter I}, which a kernel or covariance matrix needs when rounding leaves it slightly indefinite.
+     * The result's solves, determinant and checks are those of that sum.
+     */
+    public static Cholesky cholesky(DistributedTensor a, double jitter) {
+        return Cholesky.of(a, jitter);
     }
 
     /** Factors a matrix of any shape with partial pivoting. */

@@ -14,7 +14,9 @@ import io.sparktensor.lapack.TestMatrices;
 import io.sparktensor.lapack.TestRatios;
 import io.sparktensor.spark.runtime.Settings;
 import java.util.List;
+import java.util.Set;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.storage.BlockId;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -57,6 +59,28 @@ class FactorizationsTest {
         Cholesky cholesky = Linalg.cholesky(Tensors.distribute(spark, a));
         assertThat(cholesky.l().collect()).isEqualTo(Tensor.of(new double[][] {{2, 0}, {0, 2}}));
         assertThat(cholesky.asymmetry()).isBetween(0.1, 1.0);
+    }
+
+    @Test
+    void aJitterMakesASemidefiniteMatrixDefinite() {
+        DistributedTensor ones = inBlocks(fromFunction(DOUBLE, 5, 5, (i, j) -> 1), 2);
+        assertThatThrownBy(() -> Linalg.cholesky(ones)).hasMessageContaining("leading minor 2");
+        Cholesky cholesky = Linalg.cholesky(ones, 1e-3);
+        assertThat(cholesky.logDeterminant()).isCloseTo(Math.log(5.001) + 4 * Math.log(1e-3), within(1e-10));
+        assertThat(cholesky.residual()).isLessThan(2e-15);
+        assertThatThrownBy(() -> Linalg.cholesky(ones, -1))
+                .hasMessage("cholesky: the jitter must be finite and not negative, but is -1.0");
+    }
+
+    @Test
+    void neitherTheStoredLayoutNorTheTriangleChangesABit() {
+        Tensor square = TestMatrices.positiveDefinite(TestMatrices.Type.ILL_CONDITIONED, DOUBLE, 150, 1);
+        DistributedTensor a = inBlocks(square.add(square.transpose()), 37).compute();
+        Tensor l = a.cholesky().collect();
+        assertThat(a.transpose().compute().cholesky().collect()).isEqualTo(l);
+        assertThat(a.cholesky(true).collect()).isEqualTo(l.transpose());
+        assertThat(a.transpose().matmul(a).collect())
+                .isEqualTo(a.matmul(a.transpose()).collect());
     }
 
     @Test
@@ -141,6 +165,10 @@ class FactorizationsTest {
         cholesky.unpersist();
         lu.unpersist();
         SolverSessions.loseEverything(spark);
+        Set<BlockId> before = SolverSessions.cachedBlocks();
         assertThat(List.of(cholesky.l().collect(), lu.packed().collect())).isEqualTo(first);
+        cholesky.unpersist();
+        lu.unpersist();
+        assertThat(SolverSessions.cachedBlocks()).as("what the recovery cached").isSubsetOf(before);
     }
 }

@@ -13,10 +13,10 @@ import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The right-looking LU factorization with partial pivoting over the whole panel, so that the pivots are LAPACK's. For
@@ -45,28 +45,49 @@ public final class BlockedLu {
     public static LuFactors factor(Blocks a, boolean pivot) {
         int size = tileSize(a);
         TileLayout layout = TileLayout.byColumns(a.spark(), a.dtype(), Grid.regular(a.shape(), size, size));
-        int steps = Math.min(layout.rows(), layout.columns());
         try (TileRun run = new TileRun(a.spark(), "lu")) {
-            Tiles trailing = run.load(a, layout, Region.ALL);
-            Tiles norms = columnNorms(run, trailing);
-            Tiles[] panels = new Tiles[steps];
-            List<Tiles> rows = new ArrayList<>();
-            panels[0] = factorPanel(run, trailing, 0, pivot);
-            run.compute("panel 1 of " + steps, norms, panels[0]);
-            for (int k = 0; k < steps && k + 1 < layout.columns(); k++) {
-                Tiles updated = update(run, trailing, panels[k], k);
-                rows.add(run.select(updated, Region.row(k)));
-                if (k + 1 < steps) {
-                    panels[k + 1] = factorPanel(run, updated, k + 1, pivot);
-                    run.compute("panel " + (k + 2) + " of " + steps, rows.get(k), panels[k + 1]);
-                } else {
-                    run.compute("last row", rows.get(k));
-                }
-                run.release(trailing);
-                trailing = updated;
-            }
-            return finish(run, panels, rows, norms);
+            Tiles input = run.load(a, layout, Region.ALL);
+            double norm = norm(run, input);
+            Checkpoint.Parts shape =
+                    new Checkpoint.Parts(BlockedLu::part, count -> Region.from(count / 2, count / 2 + 1));
+            String name = pivot ? "lu" : "lu-unpivoted";
+            return finish(run, Checkpoint.around(run, name, input, shape, saved -> eliminate(run, saved, pivot)), norm);
         }
+    }
+
+    /** Returns the panels and the rows of U in turn: see {@link #part}. */
+    private static List<Tiles> eliminate(TileRun run, Checkpoint checkpoint, boolean pivot) {
+        List<Tiles> parts = new ArrayList<>(checkpoint.finished());
+        Tiles a = checkpoint.trailing();
+        int steps = Math.min(a.layout().rows(), a.layout().columns());
+        if (parts.isEmpty()) {
+            parts.add(factorPanel(run, a, 0, pivot));
+        }
+        int first = parts.size() / 2;
+        Tiles panel = run.share(part(2 * first), List.of(parts.get(2 * first)));
+        run.compute("panel " + (first + 1) + " of " + steps, panel);
+        for (int k = first; k < steps && k + 1 < a.layout().columns(); k++) {
+            Tiles[] used = {a, panel};
+            a = update(run, a, panel, k);
+            Tiles row = run.select(a, Region.row(k));
+            parts.add(row);
+            if (k + 1 < steps) {
+                parts.add(factorPanel(run, a, k + 1, pivot));
+                panel = run.share(part(2 * k + 2), List.of(parts.get(2 * k + 2)));
+                run.compute("panel " + (k + 2) + " of " + steps, row, panel);
+                checkpoint.offer(parts, a);
+            } else {
+                run.compute("last row", row);
+            }
+            run.release(used);
+        }
+        return parts;
+    }
+
+    /** Panel k has the number 2k, and the row of U to its right the next. */
+    private static Region part(int number) {
+        int k = number / 2;
+        return number % 2 == 0 ? (i, j) -> j == k && i >= k : (i, j) -> i == k && j > k;
     }
 
     private static int tileSize(Blocks a) {
@@ -80,8 +101,8 @@ public final class BlockedLu {
         return size;
     }
 
-    /** Refuses what is not finite, and leaves the 1-norm of each column of tiles in its first row. */
-    private static Tiles columnNorms(TileRun run, Tiles a) {
+    /** Refuses what is not finite, and returns the 1-norm. */
+    private static double norm(TileRun run, Tiles a) {
         TileLayout layout = a.layout();
         TileRun.TileFunction norm = (first, j) -> {
             double[] sums = new double[layout.width(j)];
@@ -95,7 +116,10 @@ public final class BlockedLu {
             }
             return Tensor.of(new double[] {Arrays.stream(sums).max().orElse(0)});
         };
-        return run.eachTile(layout, Region.row(0), norm, a);
+        return run.fetch("norm", layout, Region.row(0), norm, a).stream()
+                .mapToDouble(column -> column.get(0).asDouble())
+                .max()
+                .orElse(0);
     }
 
     /** The diagonal tile gets the panel's swaps, in rows of the whole matrix, as its attachment. */
@@ -114,7 +138,7 @@ public final class BlockedLu {
                 return outputs;
             }
         };
-        return run.eachColumn(layout, Region.column(k).and(Region.from(k, k)), factor, a);
+        return run.eachColumn(layout, part(2 * k), factor, a);
     }
 
     private static Tiles update(TileRun run, Tiles a, Tiles panel, int k) {
@@ -135,16 +159,15 @@ public final class BlockedLu {
     }
 
     /** Applies to each panel of L the exchanges that came after it. */
-    private static LuFactors finish(TileRun run, Tiles[] panels, List<Tiles> rows, Tiles norms) {
-        TileLayout layout = norms.layout();
+    private static LuFactors finish(TileRun run, List<Tiles> parts, double norm) {
+        Tiles[] panels = IntStream.range(0, (parts.size() + 1) / 2)
+                .mapToObj(k -> parts.get(2 * k))
+                .toArray(Tiles[]::new);
+        TileLayout layout = panels[0].layout();
         int[] swaps =
                 run.fetch("pivots", layout, Region.DIAGONAL, (k, j) -> panels[k].attachment(k, k, 0), panels).stream()
                         .flatMapToInt(part -> IntStream.of(Pivots.of(part)))
                         .toArray();
-        double norm = run.fetch("norm", layout, norms.region(), norms::get, norms).stream()
-                .mapToDouble(column -> column.get(0).asDouble())
-                .max()
-                .orElse(0);
         TileRun.ColumnFunction exchange = (below, k) -> {
             int first = (int) Math.min(swaps.length, layout.top(k + 1));
             int[] order = orderFrom(layout, k + 1, Arrays.copyOfRange(swaps, first, swaps.length));
@@ -154,10 +177,11 @@ public final class BlockedLu {
         };
         Tiles lower = run.eachColumn(layout, (i, j) -> i > j, exchange, panels);
         run.compute("exchanging the rows of L", lower);
-        List<Tiles> parts = new ArrayList<>(List.of(lower));
-        Collections.addAll(parts, panels);
-        parts.addAll(rows);
-        return new LuFactors(run.result(layout, parts), swaps, norm);
+        return new LuFactors(
+                run.result(
+                        layout, Stream.concat(Stream.of(lower), parts.stream()).toList()),
+                swaps,
+                norm);
     }
 
     /** Returns the order of all rows after swaps that start at a tile row. */

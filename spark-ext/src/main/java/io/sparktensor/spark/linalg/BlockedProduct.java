@@ -75,17 +75,29 @@ public final class BlockedProduct {
                 int count = Math.min(plan.groupSize(), plan.depth() - first % plan.depth());
                 Shape shape = plan.result().window(plan.tileOf(first)).shape();
                 return new Parcel(
-                        plan.tileOf(first), plan.groupOf(first), sumOfProducts(dtype, shape, count, lefts, rights));
+                        plan.tileOf(first),
+                        plan.groupOf(first),
+                        sumOfProducts(plan.method(), dtype, shape, count, lefts, rights));
             });
         });
     }
 
     private static Tensor sumOfProducts(
-            DType dtype, Shape shape, int count, Iterator<Block> lefts, Iterator<Block> rights) {
+            ProductPlan.Method method,
+            DType dtype,
+            Shape shape,
+            int count,
+            Iterator<Block> lefts,
+            Iterator<Block> rights) {
         try (Workspace workspace = new Workspace(dtype)) {
             ProductSum sum = new ProductSum(workspace, shape.intSize(0), shape.intSize(1));
             for (int term = 0; term < count; term++) {
-                sum.add(lefts.next().tensor(), rights.next().tensor());
+                if (method == ProductPlan.Method.ONE_PASS) {
+                    sum.add(lefts.next().tensor(), rights.next().tensor());
+                } else {
+                    // Whether a tile was shuffled, which makes it row-major, depends on the cluster.
+                    sum.addByValue(lefts.next().tensor(), rights.next().tensor());
+                }
             }
             return sum.total().toTensor();
         }

@@ -35,6 +35,11 @@ final class Lineage {
         return exceeds(rdd, limit(layout));
     }
 
+    /** Tells whether a step should be cut, so that none of the next few steps on it need to be. */
+    static boolean isLongBefore(int steps, RDD<?> rdd, TileLayout layout) {
+        return exceeds(rdd, limit(layout) - steps);
+    }
+
     /** Tells whether an input should be cut, so that the steps on it have room. */
     static boolean isLongForInput(RDD<?> rdd, TileLayout layout) {
         return exceeds(rdd, limit(layout) / 2);

@@ -1,5 +1,6 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.block.Blocking;
@@ -39,7 +40,7 @@ record ProductPlan(Method method, Grid left, Grid right, int groupSize, Placemen
     private static final long MOST_SMALL_TERMS = 1 << 20;
     private static final long MOST_TERMS = 1 << 24;
 
-    /** The elements of A and B in one group of one result tile. A task may hold twice as many. */
+    /** The elements of A and B in one group of one result tile. A task may hold four times as many. */
     private static final long GROUP_ELEMENTS = 1 << 24;
 
     static ProductPlan of(Blocks a, Blocks b) {
@@ -58,7 +59,7 @@ record ProductPlan(Method method, Grid left, Grid right, int groupSize, Placemen
             left = Grid.regular(a.shape(), tile, depth);
             right = Grid.regular(b.shape(), depth, tile);
         }
-        return onGrid(a.spark(), left, right);
+        return onGrid(a.spark(), a.dtype(), left, right);
     }
 
     Grid result() {
@@ -122,7 +123,7 @@ record ProductPlan(Method method, Grid left, Grid right, int groupSize, Placemen
     }
 
     /** Boxes grow, and stay about square, while they fit a task and there are two for each core: less then travels. */
-    private static ProductPlan onGrid(SparkSession spark, Grid left, Grid right) {
+    private static ProductPlan onGrid(SparkSession spark, DType dtype, Grid left, Grid right) {
         if (terms(left, right) > MOST_TERMS) {
             throw Kind.LIMIT.error(
                     "the product of %s and %s has more than %d tile products", left.shape(), right.shape(), MOST_TERMS);
@@ -135,13 +136,14 @@ record ProductPlan(Method method, Grid left, Grid right, int groupSize, Placemen
         int groupSize = (int) Math.min(depth, Math.max(1, GROUP_ELEMENTS / (leftPiece + rightPiece)));
         int groups = (depth - 1) / groupSize + 1;
         long fewestTasks = 2L * Sessions.context(spark).defaultParallelism();
+        long room = Math.min(4 * GROUP_ELEMENTS, Sessions.heapPerCore(spark) * 2 / 5 / dtype.byteSize());
         Box box = new Box(1, 1);
         while (box.height() < rows || box.width() < columns) {
             boolean taller = box.width() >= columns
                     || (box.height() < rows && box.height() * leftPiece <= box.width() * rightPiece);
             Box grown = taller ? new Box(2 * box.height(), box.width()) : new Box(box.height(), 2 * box.width());
             long held = groupSize * (grown.height() * leftPiece + grown.width() * rightPiece);
-            if (held > 2 * GROUP_ELEMENTS || (long) grown.count(rows, columns) * groups < fewestTasks) {
+            if (held > room || (long) grown.count(rows, columns) * groups < fewestTasks) {
                 break;
             }
             box = grown;

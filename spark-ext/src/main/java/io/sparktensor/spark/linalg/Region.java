@@ -29,6 +29,11 @@ interface Region extends Serializable {
         return (i, j) -> i >= row && j >= column;
     }
 
+    /** The tiles in a range of rows and a range of columns, whose ends are excluded. */
+    static Region box(int top, int bottom, int left, int right) {
+        return (i, j) -> i >= top && i < bottom && j >= left && j < right;
+    }
+
     /** The tiles on the diagonal, and those above or those below it. */
     static Region triangle(boolean upper) {
         return (i, j) -> upper ? i <= j : i >= j;

@@ -26,6 +26,9 @@ record TileLayout(DType dtype, Grid grid, Placement placement) implements Serial
     private static final long LARGEST_PARTITION_BYTES = 256L << 20;
     private static final long SMALLEST_PARTITION_BYTES = 1 << 20;
 
+    /** A task holds the partition that it reads, the one that it makes, and panels that can be larger than both. */
+    private static final int PARTITIONS_PER_HEAP = 12;
+
     /** More tasks than cores even out the steps, in which the work of the tasks differs. */
     private static final int TASKS_PER_CORE = 8;
 
@@ -55,6 +58,24 @@ record TileLayout(DType dtype, Grid grid, Placement placement) implements Serial
         return new TileLayout(dtype, grid, Placement.blockCyclic(grid, rows, columns));
     }
 
+    /**
+     * Deals strips of so many tiles in a row to a mesh that is as many times higher than wide. The columns of a task then
+     * have the numbers of the rows of only {@code width} rows of the mesh.
+     */
+    static TileLayout inStrips(SparkSession spark, DType dtype, Grid grid, int width) {
+        int side = (int) Math.ceil(Math.sqrt((double) tasks(spark, dtype, grid) / width));
+        int columns = grid.segments(1);
+        int across = Math.min((columns - 1) / width + 1, side);
+        int down = Math.min(grid.segments(0), width * across);
+        return new TileLayout(
+                dtype,
+                grid,
+                Placement.of(
+                        grid.blockCount(),
+                        down * across,
+                        block -> block / columns % down * across + block % columns / width % across));
+    }
+
     /** Deals whole columns of tiles to the tasks in turn. */
     static TileLayout byColumns(SparkSession spark, DType dtype, Grid grid) {
         int columns = Math.min(grid.segments(1), tasks(spark, dtype, grid));
@@ -63,9 +84,10 @@ record TileLayout(DType dtype, Grid grid, Placement placement) implements Serial
 
     private static int tasks(SparkSession spark, DType dtype, Grid grid) {
         long bytes = grid.shape().count() * dtype.byteSize();
+        long largest = Math.min(LARGEST_PARTITION_BYTES, Sessions.heapPerCore(spark) / PARTITIONS_PER_HEAP);
         long forCores = (long) TASKS_PER_CORE * Sessions.context(spark).defaultParallelism();
         long worthwhile = Math.min(forCores, Math.max(2, bytes / SMALLEST_PARTITION_BYTES));
-        return (int) Math.min(grid.blockCount(), Math.max(worthwhile, bytes / LARGEST_PARTITION_BYTES + 1));
+        return (int) Math.min(grid.blockCount(), Math.max(worthwhile, bytes / largest + 1));
     }
 
     /** Returns the number of tile rows. */
@@ -102,6 +124,11 @@ record TileLayout(DType dtype, Grid grid, Placement placement) implements Serial
 
     int block(int i, int j) {
         return i * columns() + j;
+    }
+
+    /** Returns the number under which a block is cached, for slot 0, or else one of its attachments. */
+    int slot(int block, int slot) {
+        return slot * grid.blockCount() + block;
     }
 
     /** Returns the numbers of a region's blocks, in ascending order. */

@@ -34,7 +34,7 @@ final class TileRdd extends RDD<Block> {
     private final Tiles[] reads;
 
     /** The caches that end when this RDD is unpersisted. */
-    private transient List<Tiles> owned = List.of();
+    private transient Caches owned = new Caches();
 
     TileRdd(SparkContext context, TileLayout layout, Region region, Work work, Tiles... reads) {
         super(context, dependencies(layout, reads), NarrowRdd.objectTag());
@@ -53,13 +53,13 @@ final class TileRdd extends RDD<Block> {
         return CollectionConverters.asScala(dependencies).toList();
     }
 
-    void own(List<Tiles> caches) {
+    void own(Caches caches) {
         owned = caches;
     }
 
     @Override
     public RDD<Block> unpersist(boolean blocking) {
-        owned.forEach(Tiles::release);
+        owned.releaseAll();
         return super.unpersist(blocking);
     }
 

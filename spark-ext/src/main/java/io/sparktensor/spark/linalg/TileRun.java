@@ -11,9 +11,8 @@ import io.sparktensor.spark.runtime.Reuse;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -21,7 +20,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.storage.StorageLevel;
 
 /**
  * One run of an iterative algorithm, as a chain of steps that each compute a region of tiles from earlier ones.
@@ -53,22 +51,39 @@ final class TileRun implements AutoCloseable {
         List<Tensor> apply(int[] rows, int j);
     }
 
+    /** Computes one tile, and then its attachments. */
+    interface AttachingFunction extends Serializable {
+        List<Tensor> apply(int i, int j);
+    }
+
     private final SparkSession spark;
     private final String algorithm;
-    private final Map<RDD<Block>, Tiles> cached = new LinkedHashMap<>();
+    private final Caches caches = new Caches();
 
     TileRun(SparkSession spark, String algorithm) {
         this.spark = spark;
         this.algorithm = algorithm;
     }
 
-    /** Caches a region of a matrix in a layout. Only that region is read or moved. */
+    SparkSession spark() {
+        return spark;
+    }
+
+    /** Caches a region of a matrix in a layout, unless every task can read it already. Only that region is moved. */
     Tiles load(Blocks matrix, TileLayout layout, Region region) {
+        RDD<Block> given = matrix.rdd().rdd();
+        if (matrix.grid().equals(layout.grid())
+                && Rechunk.isSharedCache(matrix)
+                && Reuse.isCached(given)
+                && !Lineage.isLongForInput(given, layout)) {
+            Tiles source = new Tiles(TileLayout.of(matrix), Region.ALL, given);
+            return new Tiles(layout, region, rdd(layout, region, byTile(layout, source::get), source));
+        }
         int[] wanted = layout.blocks(region).toArray();
         Placement owners = layout.placement();
         Placement units = Placement.of(wanted.length, owners.numPartitions(), unit -> owners.partitionOf(wanted[unit]));
         RDD<Block> rdd = Rechunk.spread(matrix, layout.grid(), wanted, units)
-                .map(unit -> new Block(wanted[unit.index()], unit.tensor()))
+                .map(unit -> new Block(wanted[unit.index()], Tiles.rowMajor(unit.tensor())))
                 .rdd();
         Tiles tiles = cache(layout, region, rdd, Lineage.isLongForInput(rdd, layout));
         Actions.compute(algorithm + ": loading", List.of(tiles.rdd().toJavaRDD()));
@@ -88,6 +103,31 @@ final class TileRun implements AutoCloseable {
     /** Plans a step. It runs where the first of the tiles that it reads are cached. */
     Tiles eachTile(TileLayout layout, Region region, TileFunction function, Tiles... reads) {
         return step(layout, region, byTile(layout, function), reads);
+    }
+
+    /** As {@link #eachTile}, for a step whose lineage is cut in place of that of so many thin steps that follow. */
+    Tiles eachTileBefore(int steps, TileLayout layout, Region region, TileFunction function, Tiles... reads) {
+        TileRdd rdd = rdd(layout, region, byTile(layout, function), reads);
+        return cache(layout, region, rdd, Lineage.isLongBefore(steps, rdd, layout));
+    }
+
+    /** Plans a step whose tiles may have attachments. */
+    Tiles attaching(TileLayout layout, Region region, AttachingFunction function, Tiles... reads) {
+        return step(layout, region, withAttachments(layout, function), reads);
+    }
+
+    /**
+     * Plans a step that picks a region out of parts of one layout, for many tasks to read. It travels to each executor
+     * once, and takes memory there until it is released.
+     */
+    Tiles share(Region region, List<Tiles> parts) {
+        Tiles[] all = parts.toArray(Tiles[]::new);
+        return attaching(
+                        all[0].layout(),
+                        region,
+                        (i, j) -> partWith(i, j, all).orElseThrow().withAttachments(i, j),
+                        all)
+                .copiedToReaders();
     }
 
     /** Plans a step whose tiles of one column share work, such as staging a common factor. */
@@ -123,11 +163,7 @@ final class TileRun implements AutoCloseable {
 
     /** Frees tiles that no later step reads; what another run or the user cached stays. */
     void release(Tiles... done) {
-        for (Tiles tiles : done) {
-            if (cached.remove(tiles.rdd()) != null) {
-                tiles.release();
-            }
-        }
+        Stream.of(done).forEach(caches::release);
     }
 
     /**
@@ -144,9 +180,7 @@ final class TileRun implements AutoCloseable {
             held.add(moved);
             whole = joined(layout, moved);
         }
-        whole.own(held.stream()
-                .filter(tiles -> cached.remove(tiles.rdd()) != null)
-                .toList());
+        whole.own(caches.handOver(held));
         return Blocks.of(
                 spark,
                 algorithm,
@@ -162,7 +196,7 @@ final class TileRun implements AutoCloseable {
 
     @Override
     public void close() {
-        release(cached.values().toArray(Tiles[]::new));
+        caches.releaseAll();
     }
 
     private TileRdd joined(TileLayout layout, Tiles... parts) {
@@ -170,11 +204,11 @@ final class TileRun implements AutoCloseable {
     }
 
     private static TileFunction finder(TileLayout layout, Tiles... parts) {
-        return (i, j) -> Stream.of(parts)
-                .filter(part -> part.region().contains(i, j))
-                .findFirst()
-                .map(part -> part.get(i, j))
-                .orElseGet(() -> layout.zeros(i, j));
+        return (i, j) -> partWith(i, j, parts).map(part -> part.get(i, j)).orElseGet(() -> layout.zeros(i, j));
+    }
+
+    private static Optional<Tiles> partWith(int i, int j, Tiles... parts) {
+        return Stream.of(parts).filter(part -> part.region().contains(i, j)).findFirst();
     }
 
     private Tiles step(TileLayout layout, Region region, TileRdd.Work work, Tiles... reads) {
@@ -188,17 +222,23 @@ final class TileRun implements AutoCloseable {
 
     private Tiles cache(TileLayout layout, Region region, RDD<Block> computed, boolean cut) {
         RDD<Block> rdd = cut ? Lineage.cut(computed, layout) : computed;
-        rdd.setName(algorithm + ": tiles").persist(StorageLevel.MEMORY_AND_DISK());
-        Tiles tiles = new Tiles(layout, region, rdd);
-        cached.put(rdd, tiles);
-        return tiles;
+        return caches.add(new Tiles(layout, region, rdd.setName(algorithm + ": tiles")));
     }
 
     private static TileRdd.Work byTile(TileLayout layout, TileFunction function) {
+        return withAttachments(layout, (i, j) -> List.of(function.apply(i, j)));
+    }
+
+    private static TileRdd.Work withAttachments(TileLayout layout, AttachingFunction function) {
         int columns = layout.columns();
         return blocks -> IntStream.of(blocks)
-                .<Supplier<List<Block>>>mapToObj(block ->
-                        () -> List.of(new Block(block, function.apply(block / columns, block % columns))))
+                .<Supplier<List<Block>>>mapToObj(block -> () -> {
+                    List<Block> tiles = new ArrayList<>();
+                    for (Tensor tensor : function.apply(block / columns, block % columns)) {
+                        tiles.add(new Block(layout.slot(block, tiles.size()), tensor));
+                    }
+                    return tiles;
+                })
                 .toList();
     }
 
@@ -218,7 +258,7 @@ final class TileRun implements AutoCloseable {
         List<Block> tiles = new ArrayList<>();
         for (Tensor tensor : function.apply(rows, blocks.get(0) % layout.columns())) {
             int slot = tiles.size() - rows.length + 1;
-            int index = slot > 0 ? slot * layout.grid().blockCount() + blocks.get(0) : blocks.get(tiles.size());
+            int index = slot > 0 ? layout.slot(blocks.get(0), slot) : blocks.get(tiles.size());
             tiles.add(new Block(index, tensor));
         }
         return tiles;

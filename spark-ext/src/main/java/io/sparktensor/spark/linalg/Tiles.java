@@ -1,17 +1,24 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Views;
 import io.sparktensor.spark.block.Block;
+import io.sparktensor.spark.runtime.NarrowRdd;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.spark.Partition;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.storage.BlockManager;
+import org.apache.spark.storage.RDDBlockId;
 import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
@@ -28,6 +35,9 @@ final class Tiles implements Serializable {
     private final Region region;
     private final RDD<Block> rdd;
 
+    /** Whether an executor keeps the partitions that it fetches, for its other tasks. */
+    private final boolean copied;
+
     /** The tiles that these are the transpose of. */
     private final @Nullable Tiles base;
 
@@ -38,10 +48,11 @@ final class Tiles implements Serializable {
     private transient @Nullable Map<Integer, Tensor> read;
 
     Tiles(TileLayout layout, Region region, RDD<Block> rdd) {
-        this(layout, region, rdd, null);
+        this(layout, region, rdd, false, null);
     }
 
-    private Tiles(TileLayout layout, Region region, RDD<Block> rdd, @Nullable Tiles base) {
+    private Tiles(TileLayout layout, Region region, RDD<Block> rdd, boolean copied, @Nullable Tiles base) {
+        this.copied = copied;
         this.layout = layout;
         this.region = region;
         this.rdd = rdd;
@@ -60,6 +71,11 @@ final class Tiles implements Serializable {
         return rdd;
     }
 
+    /** Returns a view of the same cache, of which each executor that reads a partition keeps a copy while there is room. */
+    Tiles copiedToReaders() {
+        return new Tiles(layout, region, rdd, true, null);
+    }
+
     /** Returns a view of the same cache. */
     Tiles transposed() {
         return transposed(layout.transposed());
@@ -67,7 +83,7 @@ final class Tiles implements Serializable {
 
     /** As {@link #transposed()}, with the transposed layout at hand, which many views can then share. */
     Tiles transposed(TileLayout transposedLayout) {
-        return base != null ? base : new Tiles(transposedLayout, region.transposed(), rdd, this);
+        return base != null ? base : new Tiles(transposedLayout, region.transposed(), rdd, false, this);
     }
 
     /** Returns a tile, in a task of a step that reads these tiles. */
@@ -78,6 +94,16 @@ final class Tiles implements Serializable {
     /** Returns a further tensor that a {@linkplain TileRun.ColumnFunction column function} left with a tile. */
     Tensor attachment(int i, int j, int position) {
         return stored(i, j, position + 1);
+    }
+
+    /** Returns a tile and then its attachments. */
+    List<Tensor> withAttachments(int i, int j) {
+        List<Tensor> all = new ArrayList<>(List.of(get(i, j)));
+        Map<Integer, Tensor> known = Objects.requireNonNull(read);
+        while (known.containsKey(layout.slot(layout.block(i, j), all.size()))) {
+            all.add(stored(i, j, all.size()));
+        }
+        return all;
     }
 
     /**
@@ -106,12 +132,30 @@ final class Tiles implements Serializable {
         Map<Integer, Tensor> known = read;
         int block = layout.block(i, j);
         if (!known.containsKey(block)) {
-            int owner = layout.placement().partitionOf(block);
-            Partition partition = rdd instanceof TileRdd ? new TileRdd.Part(owner) : partitions[owner];
-            CollectionConverters.asJava(rdd.iterator(partition, TaskContext.get()))
-                    .forEachRemaining(tile -> known.put(tile.index(), tile.tensor()));
+            open(layout.placement().partitionOf(block)).forEach(tile -> known.put(tile.index(), tile.tensor()));
         }
-        return Objects.requireNonNull(known.get(slot * layout.grid().blockCount() + block));
+        return Objects.requireNonNull(
+                known.computeIfPresent(layout.slot(block, slot), (index, tile) -> rowMajor(tile)));
+    }
+
+    /** A tile that was fetched or spilled is row-major, and BLAS must see the same layout if it was not. */
+    static Tensor rowMajor(Tensor tile) {
+        return tile.shape().rank() == 2 && Storage.stride(tile, 0) == 1 && Storage.stride(tile, 1) != 1
+                ? Storage.copy(tile)
+                : tile;
+    }
+
+    private List<Block> open(int owner) {
+        Partition partition = rdd instanceof TileRdd ? new TileRdd.Part(owner) : partitions[owner];
+        scala.collection.immutable.List<Block> tiles =
+                rdd.iterator(partition, TaskContext.get()).toList();
+        BlockManager cache = SparkEnv.get().blockManager();
+        RDDBlockId id = new RDDBlockId(rdd.id(), owner);
+        if (copied && cache.getStatus(id).isEmpty()) {
+            // The master is not told, so tasks still go to the owner. Unpersisting reaches every executor all the same.
+            cache.putIterator(id, tiles.iterator(), StorageLevel.MEMORY_ONLY(), false, NarrowRdd.objectTag());
+        }
+        return CollectionConverters.asJava(tiles);
     }
 
     /** Looks the partitions up for each stage anew, since a checkpoint replaces them. */

@@ -35,13 +35,4 @@ final class TrailingUpdate {
         }
         return updated;
     }
-
-    /** Returns {@code C - A A'}, of which only the lower triangle is meaningful. */
-    static Tensor subtractGram(Tensor c, Tensor a) {
-        try (Workspace workspace = new Workspace(c.dtype())) {
-            Matrix tile = workspace.stage(c);
-            Blas.syrk(-1, workspace.stage(a), 1, tile);
-            return tile.toTensorAsStored();
-        }
-    }
 }

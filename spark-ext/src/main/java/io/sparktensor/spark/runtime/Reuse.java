@@ -108,7 +108,7 @@ public final class Reuse implements AutoCloseable {
     }
 
     /** The last partition stands for all: a wrong guess only costs time. */
-    static boolean isCached(RDD<?> rdd) {
+    public static boolean isCached(RDD<?> rdd) {
         return rdd.getStorageLevel().isValid()
                 && SparkEnv.get()
                         .blockManager()

@@ -1,6 +1,7 @@
 package io.sparktensor.spark.runtime;
 
 import io.sparktensor.core.TensorException.Kind;
+import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
@@ -16,6 +17,16 @@ public final class Sessions {
                     + " classic session (spark.api.mode=classic), or the tensor_* column functions");
         }
         return JavaSparkContext.fromSparkContext(spark.sparkContext());
+    }
+
+    /** Returns about how many bytes of heap there are for each task that runs at one time, the cache included. */
+    public static long heapPerCore(SparkSession spark) {
+        SparkContext context = context(spark).sc();
+        long total = context.isLocal()
+                ? Runtime.getRuntime().maxMemory()
+                : ((long) context.executorMemory() << 20)
+                        * Math.max(1, context.getExecutorIds().size());
+        return total / context.defaultParallelism();
     }
 
     /**

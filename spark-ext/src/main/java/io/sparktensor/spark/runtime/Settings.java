@@ -4,6 +4,7 @@ import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.local.Backends;
 import io.sparktensor.program.Backend;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.BinaryOperator;
@@ -22,6 +23,7 @@ public record Settings(String backend, long singleTaskBytes, boolean directReads
     public static final String BACKEND = "spark.tensor.backend";
     public static final String SINGLE_TASK_BYTES = "spark.tensor.singleTaskBytes";
     public static final String DIRECT_READS = "spark.tensor.directReads";
+    public static final String CHECKPOINT_INTERVAL = "spark.tensor.checkpointInterval";
 
     public static Settings of(SparkSession spark) {
         return of((key, fallback) -> spark.conf().get(key, fallback));
@@ -43,6 +45,16 @@ public record Settings(String backend, long singleTaskBytes, boolean directReads
     /** Tells whether a problem of so many bytes is solved in one task. */
     public boolean fitsOneTask(long bytes) {
         return bytes < singleTaskBytes;
+    }
+
+    /** Returns how long a factorization works before it writes a checkpoint. Only the driver needs this. */
+    public static Duration checkpointInterval(SparkSession spark) {
+        String value = spark.conf().get(CHECKPOINT_INTERVAL, "10min");
+        try {
+            return Duration.ofSeconds(JavaUtils.timeStringAsSec(value));
+        } catch (IllegalArgumentException e) {
+            throw Kind.ARGUMENT.error("%s is '%s'; use a time such as 0, 90s or 10min", CHECKPOINT_INTERVAL, value);
+        }
     }
 
     private static String choice(BinaryOperator<String> lookup, String key, String... defaultFirst) {

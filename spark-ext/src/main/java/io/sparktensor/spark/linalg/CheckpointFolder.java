@@ -1,0 +1,197 @@
+package io.sparktensor.spark.linalg;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sparktensor.arrow.TensorStream;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.format.RawElements;
+import io.sparktensor.spark.runtime.Sessions;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.util.SerializableConfiguration;
+
+/**
+ * The checkpoint files of one factorization of one matrix, in a folder that is named after a SHA-256 digest of the tiles.
+ * Each tile is a file, so a cluster of any size can read them.
+ */
+final class CheckpointFolder {
+    /** Part of the name, so that a later format never reads these files. */
+    private static final int VERSION = 1;
+
+    private static final String COMPLETE = "complete-";
+
+    /** The tiles of one region. A file holds a count, and so many Arrow streams: the tile and its attachments. */
+    record Part(Path folder, Broadcast<SerializableConfiguration> configuration) implements Serializable {
+        /** Attempts of one task write the same bytes, so it does not matter whose file stays. */
+        void write(int i, int j, List<Tensor> tensors) {
+            Path temporary = new Path(folder, "_" + UUID.randomUUID());
+            try {
+                FileSystem files = files();
+                try (OutputStream out = files.create(temporary)) {
+                    out.write(tensors.size());
+                    for (Tensor tensor : tensors) {
+                        TensorStream.write(tensor, out);
+                    }
+                }
+                if (!files.rename(temporary, file(i, j))) {
+                    files.getFileStatus(file(i, j));
+                    files.delete(temporary, false);
+                }
+            } catch (IOException e) {
+                // Spark tries the task again.
+                throw new UncheckedIOException("cannot write a checkpoint in " + folder, e);
+            }
+        }
+
+        List<Tensor> read(int i, int j) {
+            try (InputStream in = new BufferedInputStream(files().open(file(i, j)))) {
+                List<Tensor> tensors = new ArrayList<>();
+                for (int count = Math.max(1, in.read()); count > 0; count--) {
+                    tensors.add(TensorStream.read(in));
+                }
+                return tensors;
+            } catch (IOException e) {
+                throw failure(file(i, j), e);
+            }
+        }
+
+        private Path file(int i, int j) {
+            return new Path(folder, i + "-" + j);
+        }
+
+        private FileSystem files() throws IOException {
+            return folder.getFileSystem(configuration.value().value());
+        }
+    }
+
+    private interface Operation<T> {
+        T on(FileSystem files) throws IOException;
+    }
+
+    private final Path folder;
+    private final Configuration configuration;
+    private final Broadcast<SerializableConfiguration> shipped;
+
+    private CheckpointFolder(JavaSparkContext context, Path folder) {
+        this.folder = folder;
+        this.configuration = context.hadoopConfiguration();
+        this.shipped = context.broadcast(new SerializableConfiguration(configuration));
+    }
+
+    /** Returns the folder, which need not exist, if there is a checkpoint directory and more than one step. */
+    static Optional<CheckpointFolder> of(TileRun run, String algorithm, Tiles input) {
+        JavaSparkContext context = Sessions.context(run.spark());
+        if (!context.getCheckpointDir().isPresent() || input.layout().rows() < 2) {
+            return Optional.empty();
+        }
+        // Spark's own folder within the user's directory has a new name in each application.
+        Path directory = new Path(context.getCheckpointDir().get()).getParent();
+        String name = "spark-tensor-v" + VERSION + "-" + algorithm + "-" + digest(run, input);
+        return Optional.of(new CheckpointFolder(context, new Path(directory, name)));
+    }
+
+    Part finished(int part) {
+        return new Part(new Path(folder, "finished-" + part), shipped);
+    }
+
+    Part trailing(int finishedParts) {
+        return new Part(new Path(folder, "trailing-" + finishedParts), shipped);
+    }
+
+    /** Marks the state with so many finished parts as written in full. */
+    void commit(int finishedParts) {
+        attempt(files -> files.createNewFile(new Path(folder, COMPLETE + finishedParts)));
+    }
+
+    /** Removes an earlier state, but not its finished parts. */
+    void withdraw(int finishedParts) {
+        attempt(files -> files.delete(new Path(folder, COMPLETE + finishedParts), false));
+        clear(trailing(finishedParts));
+    }
+
+    void clear(Part part) {
+        attempt(files -> files.delete(part.folder(), true));
+    }
+
+    /** Returns the count of finished parts in the last state that was committed. */
+    OptionalInt latest() {
+        FileStatus[] entries = attempt(files -> files.exists(folder) ? files.listStatus(folder) : new FileStatus[0]);
+        return Stream.of(entries)
+                .map(entry -> entry.getPath().getName())
+                .filter(name -> name.matches(COMPLETE + "\\d{1,9}"))
+                .mapToInt(name -> Integer.parseInt(name.substring(COMPLETE.length())))
+                .max();
+    }
+
+    void remove() {
+        attempt(files -> files.delete(folder, true));
+    }
+
+    @Override
+    public String toString() {
+        return folder.toString();
+    }
+
+    private <T> T attempt(Operation<T> operation) {
+        try {
+            return operation.on(folder.getFileSystem(configuration));
+        } catch (IOException e) {
+            throw failure(folder, e);
+        }
+    }
+
+    private static TensorException failure(Path path, IOException cause) {
+        return Kind.FILE.error("checkpoint %s: %s", path, cause);
+    }
+
+    private static String digest(TileRun run, Tiles input) {
+        TileLayout layout = input.layout();
+        MessageDigest whole = DigestUtils.getSha256Digest();
+        whole.update("%s %s %s"
+                .formatted(layout.dtype(), layout.grid().shape(), layout.height(0))
+                .getBytes(UTF_8));
+        for (Tensor tile : run.fetch("digest", layout, input.region(), (i, j) -> digest(input.get(i, j)), input)) {
+            ByteBuffer bytes = ByteBuffer.allocate(whole.getDigestLength());
+            bytes.asLongBuffer().put(tile.toLongArray());
+            whole.update(bytes);
+        }
+        return HexFormat.of().formatHex(whole.digest());
+    }
+
+    private static Tensor digest(Tensor tile) {
+        MessageDigest digest = DigestUtils.getSha256Digest();
+        try {
+            RawElements.write(tile, new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        LongBuffer words = ByteBuffer.wrap(digest.digest()).asLongBuffer();
+        long[] values = new long[words.remaining()];
+        words.get(values);
+        return Tensor.of(values);
+    }
+}
