@@ -22,6 +22,18 @@
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
     </dependency>
+    <!-- Draws the benchmark report in the reader's browser, so that a server needs no fonts. -->
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>echarts</artifactId>
+      <version>5.3.1</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>
@@ -62,6 +74,16 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/spark-tensor-jobs.jar</outputFile>
+              <filters combine.children="append">
+                <filter>
+                  <artifact>org.webjars.npm:echarts</artifact>
+                  <includes>
+                    <include>**/dist/echarts.common.min.js</include>
+                    <include>**/LICENSE</include>
+                    <include>**/NOTICE</include>
+                  </includes>
+                </filter>
+              </filters>
               <transformers combine.children="append">
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>io.sparktensor.jobs.Main</mainClass>

@@ -1,6 +1,9 @@
 package io.sparktensor.jobs;
 
+import io.sparktensor.jobs.bench.BenchCommand;
 import io.sparktensor.jobs.cli.WrongCall;
+import io.sparktensor.jobs.verify.VerifyCommand;
+import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
@@ -13,7 +16,23 @@ import picocli.CommandLine.Option;
         description = "Tensors and dense linear algebra on Apache Spark.",
         synopsisSubcommandLabel = "COMMAND",
         versionProvider = Main.Version.class,
-        subcommands = {DoctorCommand.class, HelpCommand.class},
+        subcommands = {
+            QrCommand.class,
+            SvdCommand.class,
+            LstsqCommand.class,
+            CholeskyCommand.class,
+            SolveCommand.class,
+            LuCommand.class,
+            SymeigCommand.class,
+            EvalCommand.class,
+            ConvertCommand.class,
+            ShowCommand.class,
+            CompareCommand.class,
+            VerifyCommand.class,
+            BenchCommand.class,
+            DoctorCommand.class,
+            HelpCommand.class
+        },
         footer = {
             "",
             "For example, the principal components of the digits data:",
@@ -40,7 +59,10 @@ public final class Main {
     }
 
     static CommandLine commandLine() {
-        return new CommandLine(new Main())
+        CommandLine commandLine = new CommandLine(new Main());
+        // A formula may start with a minus sign.
+        Objects.requireNonNull(commandLine.getSubcommands().get("eval")).setUnmatchedOptionsArePositionalParams(true);
+        return commandLine
                 .setExpandAtFiles(false)
                 .setPosixClusteredShortOptionsAllowed(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)

@@ -83,13 +83,9 @@ final class Submission {
         return defaults;
     }
 
-    /** Without a request for the GPU they come along only if this machine has one, since cuDF is large. */
+    /** They come along only on request, since cuDF is large. */
     private List<String> gpuJars() {
-        String backend = chosen.getOrDefault("spark.tensor.backend", "auto");
-        boolean wanted = backend.equalsIgnoreCase("gpu")
-                || (backend.equalsIgnoreCase("auto")
-                        && master.isOnThisMachine()
-                        && Files.exists(Path.of("/dev/nvidiactl")));
+        boolean wanted = "gpu".equalsIgnoreCase(chosen.get("spark.tensor.backend"));
         Path jar = root.resolve("gpu-udf/target/spark-tensor-gpu.jar");
         Path libraries = jar.resolveSibling("gpu.classpath");
         List<String> jars = new ArrayList<>();

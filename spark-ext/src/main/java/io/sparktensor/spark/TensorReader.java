@@ -100,6 +100,11 @@ public final class TensorReader {
         return new TensorFile(new OpenFile(spark, path, options));
     }
 
+    /** Returns the format in which a path would be read, without opening more than its first bytes. */
+    public TensorFormat formatOf(String path) {
+        return TensorFormat.of(FileSet.find(spark, path, options.format).format());
+    }
+
     /** Returns the entries of a safetensors file, or the readable columns of a Parquet or Arrow file; else none. */
     public List<String> entries(String path) {
         return Inputs.entries(spark, FileSet.find(spark, path, options.format));

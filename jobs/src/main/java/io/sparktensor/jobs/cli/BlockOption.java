@@ -17,8 +17,8 @@ public final class BlockOption {
     List<Integer> sizes = new ArrayList<>();
 
     /** Returns the sizes as given, or none for the default blocking. */
-    public int[] sizes() {
-        return sizes.stream().mapToInt(Integer::intValue).toArray();
+    public long[] sizes() {
+        return sizes.stream().mapToLong(Integer::longValue).toArray();
     }
 
     /** Converts an option's value to a count of at least 1. */

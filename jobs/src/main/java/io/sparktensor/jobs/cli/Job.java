@@ -3,6 +3,8 @@ package io.sparktensor.jobs.cli;
 import io.sparktensor.core.TensorException;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.apache.spark.sql.SparkSession;
@@ -52,6 +54,11 @@ public abstract class Job implements Callable<Integer> {
         return false;
     }
 
+    /** Returns the Spark settings that this job wants, unless the user has others. */
+    protected Map<String, String> defaultSettings() {
+        return Map.of();
+    }
+
     /** Returns the folder for this job's outputs, which in cluster mode also takes its status file. */
     protected Optional<String> outputFolder() {
         return Optional.empty();
@@ -60,9 +67,20 @@ public abstract class Job implements Callable<Integer> {
     /** Returns the session, which starts at the first call. */
     protected final SparkSession spark() {
         if (session == null) {
-            session = Session.open(command.qualifiedName(), sparkOptions, usesColumnFunctions());
+            session = Session.open(command.qualifiedName(), sparkOptions, defaultSettings(), usesColumnFunctions());
         }
         return session.spark();
+    }
+
+    /** Returns how many tasks the application's executors run at once. */
+    protected final int cores() {
+        return Cores.of(spark().sparkContext());
+    }
+
+    /** Ends the Spark application, and starts one like it on so many cores. */
+    protected final void restartOn(int cores) {
+        spark();
+        session = Objects.requireNonNull(session).restartOn(cores);
     }
 
     /** Returns the stream for results. */
@@ -73,6 +91,10 @@ public abstract class Job implements Callable<Integer> {
     /** Returns the stream for warnings and notes. */
     protected final PrintWriter err() {
         return new PrintWriter(new Echo(command.commandLine().getErr(), new StringBuilder()), true);
+    }
+
+    protected final TextFiles textFiles() {
+        return new TextFiles(spark().sparkContext().hadoopConfiguration());
     }
 
     protected final ParameterException wrongCall(String message) {

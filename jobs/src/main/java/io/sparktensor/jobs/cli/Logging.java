@@ -1,9 +1,9 @@
 package io.sparktensor.jobs.cli;
 
+import java.net.URI;
+import java.net.URL;
+import java.util.Objects;
 import org.apache.logging.log4j.core.LoggerContext;
-import org.apache.logging.log4j.core.config.ConfigurationSource;
-import org.apache.logging.log4j.core.config.Configurator;
-import org.apache.logging.log4j.core.config.properties.PropertiesConfigurationFactory;
 
 /** Keeps Spark's log off the terminal. */
 final class Logging {
@@ -12,10 +12,8 @@ final class Logging {
     /** Switches to {@code conf/log4j2.properties}, unless the JVM was given a file of its own. */
     static void silenceSpark() {
         if (System.getProperty("log4j2.configurationFile", System.getProperty("log4j.configurationFile")) == null) {
-            ConfigurationSource quiet = ConfigurationSource.fromResource(
-                    "io/sparktensor/jobs/cli/log4j2.properties", Logging.class.getClassLoader());
-            Configurator.reconfigure(
-                    new PropertiesConfigurationFactory().getConfiguration(LoggerContext.getContext(false), quiet));
+            URL quiet = Objects.requireNonNull(Logging.class.getResource("log4j2.properties"));
+            LoggerContext.getContext(false).setConfigLocation(URI.create(quiet.toString()));
         }
     }
 }

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 public record Master(String url) {
     private static final Pattern ONE_JVM = Pattern.compile("local(\\[(0*[1-9]\\d*|\\*)(\\s*,\\s*\\d+)?])?");
     private static final Pattern LOCAL_CLUSTER =
-            Pattern.compile("local-cluster\\[\\s*[1-9]\\d*\\s*,\\s*[1-9]\\d*\\s*,\\s*(\\d+)\\s*]");
+            Pattern.compile("local-cluster\\[\\s*([1-9]\\d{0,3})\\s*,\\s*([1-9]\\d{0,3})\\s*,\\s*(\\d+)\\s*]");
 
     public boolean isOneJvm() {
         return ONE_JVM.matcher(url).matches();
@@ -30,6 +30,14 @@ public record Master(String url) {
     /** Returns the memory of each worker of a {@code local-cluster}. */
     Optional<String> workerMemory() {
         Matcher matcher = LOCAL_CLUSTER.matcher(url);
-        return matcher.matches() ? Optional.of(matcher.group(1) + "m") : Optional.empty();
+        return matcher.matches() ? Optional.of(matcher.group(3) + "m") : Optional.empty();
+    }
+
+    /** Returns the cores of all workers of a {@code local-cluster}. */
+    Optional<Integer> workerCores() {
+        Matcher matcher = LOCAL_CLUSTER.matcher(url);
+        return matcher.matches()
+                ? Optional.of(Integer.parseInt(matcher.group(1)) * Integer.parseInt(matcher.group(2)))
+                : Optional.empty();
     }
 }

@@ -1,6 +1,10 @@
 package io.sparktensor.jobs.cli;
 
+import io.sparktensor.core.TensorException;
+import io.sparktensor.core.TensorException.Kind;
 import java.io.File;
+import java.util.List;
+import java.util.Map;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
@@ -21,7 +25,7 @@ final class Session implements AutoCloseable {
         this.progress = owned && Progress.isWanted() ? Progress.show(spark.sparkContext()) : null;
     }
 
-    static Session open(String name, SparkOptions options, boolean columnFunctions) {
+    static Session open(String name, SparkOptions options, Map<String, String> defaults, boolean columnFunctions) {
         Option<SparkSession> running = SparkSession.getDefaultSession();
         if (running.isDefined()) {
             SparkSession share = running.get().newSession();
@@ -35,12 +39,25 @@ final class Session implements AutoCloseable {
         SparkConf conf = new SparkConf().setAppName(name);
         // In cluster mode spark-submit has applied the properties file, which lies on another machine.
         (isClusterMode() ? options.commandLineSettings() : options.settings()).forEach(conf::set);
+        defaults.forEach(conf::setIfMissing);
         addDefaults(conf);
         if (columnFunctions) {
             String ours = "io.sparktensor.spark.TensorExtensions";
             String theirs = conf.get(EXTENSIONS, ours);
             conf.set(EXTENSIONS, theirs.contains(ours) ? theirs : theirs + "," + ours);
         }
+        return new Session(SparkSession.builder().config(conf).getOrCreate(), true);
+    }
+
+    Session restartOn(int cores) {
+        if (!owned || isClusterMode()) {
+            throw new TensorException(
+                    Kind.ARGUMENT, "changing the number of cores needs a Spark application of its own, in client mode");
+        }
+        SparkConf conf = spark.sparkContext().getConf();
+        List.of("spark.app.id", "spark.driver.port").forEach(conf::remove);
+        Cores.request(conf, cores);
+        close();
         return new Session(SparkSession.builder().config(conf).getOrCreate(), true);
     }
 
@@ -51,6 +68,9 @@ final class Session implements AutoCloseable {
         conf.setIfMissing("spark.ui.showConsoleProgress", "false");
         Master master = new Master(conf.get("spark.master"));
         master.workerMemory().ifPresent(memory -> conf.setIfMissing("spark.executor.memory", memory));
+        // Blocks are placed by the number of cores, so the first job waits for them.
+        master.workerCores().ifPresent(cores -> conf.setIfMissing("spark.cores.max", cores.toString()));
+        conf.setIfMissing("spark.scheduler.minRegisteredResourcesRatio", "1");
         if (master.isOnThisMachine()) {
             conf.setIfMissing("spark.ui.enabled", "false");
             conf.setIfMissing("spark.driver.host", "127.0.0.1");

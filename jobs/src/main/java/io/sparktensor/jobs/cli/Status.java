@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.Map;
 import org.apache.spark.SparkConf;
+import org.apache.spark.deploy.SparkHadoopUtil;
 import org.jspecify.annotations.Nullable;
 
 /** How a job ended, for those who cannot see its exit code: spark-submit hides it in cluster mode. */
@@ -24,6 +25,6 @@ record Status(
                 .put("error", error);
         SparkConf conf = new SparkConf();
         settings.forEach(conf::set);
-        TextFiles.write(file, json.toPrettyString() + "\n", TextFiles.hadoopSettings(conf));
+        new TextFiles(SparkHadoopUtil.get().newConfiguration(conf)).write(file, json.toPrettyString() + "\n");
     }
 }

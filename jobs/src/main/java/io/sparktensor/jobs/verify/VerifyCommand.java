@@ -3,11 +3,9 @@ package io.sparktensor.jobs.verify;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.jobs.cli.BlockOption;
 import io.sparktensor.jobs.cli.Job;
-import io.sparktensor.jobs.cli.TextFiles;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -65,7 +63,7 @@ public final class VerifyCommand extends Job {
             String lines = IntStream.range(0, cases.size())
                     .mapToObj(i -> CaseJson.format(cases.get(i), outcomes.get(i)) + "\n")
                     .collect(Collectors.joining());
-            TextFiles.write(results, lines, settings);
+            textFiles().write(results, lines);
         }
         return report(cases, outcomes) == 0 ? 0 : 1;
     }
@@ -78,9 +76,7 @@ public final class VerifyCommand extends Job {
         return switch (formName) {
             case LOCAL -> new LocalForm();
             case COLUMN -> new ColumnForm(spark());
-            case DISTRIBUTED ->
-                new DistributedForm(
-                        spark(), Arrays.stream(blocks.sizes()).asLongStream().toArray());
+            case DISTRIBUTED -> new DistributedForm(spark(), blocks.sizes());
         };
     }
 

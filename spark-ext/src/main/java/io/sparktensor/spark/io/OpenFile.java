@@ -97,7 +97,10 @@ public final class OpenFile {
             }
             List<String> names = columns.stream().map(TableColumn::name).toList();
             if (names.contains(choice) || !choice.matches("\\d{1,9}")) {
-                return ColumnChoice.single(names, choice);
+                // A column that was chosen twice is still one column.
+                List<TableColumn> distinct = columns.stream().distinct().toList();
+                return columns.indexOf(distinct.get(ColumnChoice.single(
+                        distinct.stream().map(TableColumn::name).toList(), choice)));
             }
             return IntStream.range(0, columns.size())
                     .filter(index -> columns.get(index).number() == Integer.parseInt(choice))

@@ -1,0 +1,156 @@
+package io.sparktensor.jobs;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.TensorException;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.jobs.cli.BlockOption;
+import io.sparktensor.spark.TensorFile;
+import io.sparktensor.spark.TensorFormat;
+import io.sparktensor.spark.TensorReader;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** The options that say how a command reads its files. */
+final class InputOptions {
+    private static final Set<TensorFormat> TABLES =
+            EnumSet.of(TensorFormat.CSV, TensorFormat.PARQUET, TensorFormat.ARROW);
+
+    @Option(
+            names = "--columns",
+            paramLabel = "LIST",
+            description = "Columns to read: names, or 0-based ranges such as 0-63.")
+    List<String> columns = new ArrayList<>();
+
+    @Option(
+            names = "--key",
+            paramLabel = "COLUMN",
+            description = "A table's row key, kept in row-aligned table outputs.")
+    @Nullable
+    String key;
+
+    @Option(
+            names = "--dtype",
+            paramLabel = "DTYPE",
+            converter = DTypeName.class,
+            description = "Convert the input: ${COMPLETION-CANDIDATES}.")
+    @Nullable
+    DType dtype;
+
+    @Mixin
+    BlockOption blocks = new BlockOption();
+
+    @Option(names = "--drop-missing", description = "Leave out a table's rows that have an empty, NA or null value.")
+    boolean dropMissing;
+
+    @Option(
+            names = "--header",
+            negatable = true,
+            description = "Whether a text table has a line of names. Default: as it looks.")
+    @Nullable
+    Boolean header;
+
+    @Option(
+            names = "--delimiter",
+            paramLabel = "CHAR",
+            converter = Delimiter.class,
+            description = "What separates a text table's cells: a character, tab or space.")
+    @Nullable
+    Character delimiter;
+
+    @Option(names = "--decimal", paramLabel = "CHAR", description = "A text table's decimal mark: '.' or ','.")
+    @Nullable
+    Character decimal;
+
+    @Option(names = "--skip-lines", paramLabel = "N", description = "Skip the first lines of a text table.")
+    int skipLines;
+
+    static boolean isTable(TensorFormat format) {
+        return TABLES.contains(format);
+    }
+
+    /** Opens inputs of equal standing. {@code --columns} serves the tables among them, or all if none is a table. */
+    List<TensorFile> openAll(SparkSession spark, List<String> paths) {
+        List<String> tables = tablesAmong(spark, paths);
+        return paths.stream()
+                .map(path -> {
+                    boolean addressed = tables.isEmpty() || tables.contains(path);
+                    boolean choosesItself = paths.size() > 1 && path.contains("#") && !tables.isEmpty();
+                    return open(spark, path, addressed && !choosesItself ? columns : List.of(), addressed);
+                })
+                .toList();
+    }
+
+    /** Opens some columns of the first file, and the files that go with its rows. */
+    List<TensorFile> openFirstWith(SparkSession spark, List<String> chosen, List<String> paths) {
+        List<String> tables = tablesAmong(spark, paths);
+        List<TensorFile> files = new ArrayList<>();
+        for (String path : paths) {
+            files.add(
+                    open(spark, path, files.isEmpty() ? chosen : List.of(), tables.isEmpty() || tables.contains(path)));
+        }
+        return files;
+    }
+
+    private List<String> tablesAmong(SparkSession spark, List<String> paths) {
+        List<String> tables = paths.stream()
+                .filter(path -> isTable(TensorReader.on(spark).formatOf(path)))
+                .toList();
+        if (dropMissing && key == null && tables.size() > 1) {
+            throw new TensorException(
+                    Kind.ARGUMENT,
+                    "--drop-missing could drop other rows of " + tables.get(0) + " than of " + tables.get(1)
+                            + "; add --key, so that their rows are matched");
+        }
+        return tables;
+    }
+
+    private TensorFile open(SparkSession spark, String path, List<String> chosen, boolean keyed) {
+        TensorReader reader = TensorReader.on(spark)
+                .columns(chosen.toArray(String[]::new))
+                .blocks(blocks.sizes())
+                .dropMissing(dropMissing)
+                .skipLines(skipLines);
+        reader = key == null || !keyed ? reader : reader.key(key);
+        reader = dtype == null ? reader : reader.dtype(dtype);
+        reader = header == null ? reader : reader.header(header);
+        reader = delimiter == null ? reader : reader.delimiter(delimiter);
+        reader = decimal == null ? reader : reader.decimal(decimal);
+        return reader.open(path);
+    }
+
+    static final class DTypeName implements ITypeConverter<DType> {
+        @Override
+        public DType convert(String name) {
+            try {
+                return DType.named(name.toLowerCase(Locale.ROOT));
+            } catch (TensorException unknown) {
+                throw new TypeConversionException(unknown.getMessage());
+            }
+        }
+    }
+
+    static final class Delimiter implements ITypeConverter<Character> {
+        @Override
+        public Character convert(String text) {
+            return switch (text) {
+                case "tab", "\\t" -> '\t';
+                case "space" -> ' ';
+                default -> {
+                    if (text.length() != 1) {
+                        throw new TypeConversionException("'" + text + "' is not one character, tab or space");
+                    }
+                    yield text.charAt(0);
+                }
+            };
+        }
+    }
+}

@@ -1,0 +1,163 @@
+package io.sparktensor.jobs;
+
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.spark.DistributedTensor;
+import io.sparktensor.spark.LeastSquares;
+import io.sparktensor.spark.Linalg;
+import io.sparktensor.spark.TensorFile;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "lstsq", description = "Find the X of least norm that minimizes |A X - B|.")
+final class LstsqCommand extends MatrixCommand {
+    @Parameters(
+            index = "0",
+            paramLabel = "A",
+            description = "A matrix of any shape and rank, or a table with the --target.")
+    String matrix = "";
+
+    @Parameters(index = "1", arity = "0..1", paramLabel = "B", description = "A vector or matrix with the rows of A.")
+    @Nullable
+    String sides;
+
+    @Option(
+            names = "--target",
+            paramLabel = "COLUMN",
+            description = "In place of B, the column of A to fit with the others.")
+    @Nullable
+    String target;
+
+    @Option(names = "--intercept", description = "Fit a constant too. It comes first in X.")
+    boolean intercept;
+
+    @Option(
+            names = "--ridge",
+            paramLabel = "X",
+            description = "The penalty on the squared coefficients, without the intercept.")
+    double ridge;
+
+    @Option(names = "--weights", paramLabel = "COLUMN|FILE", description = "The weight of each row's squared residual.")
+    @Nullable
+    String weights;
+
+    @Override
+    protected void validate() {
+        super.validate();
+        if ((sides == null) == (target == null)) {
+            throw wrongCall("give either the file B or --target COLUMN");
+        }
+        if (!Double.isFinite(ridge) || ridge < 0) {
+            throw wrongCall("--ridge must be finite and not negative, not " + ridge);
+        }
+    }
+
+    @Override
+    List<String> paths() {
+        return present(matrix, sides, weightsAreAFile() ? weights : null);
+    }
+
+    @Override
+    List<String> outputs() {
+        return List.of("X");
+    }
+
+    /** One read serves the features, the target and the weights, so that {@code --drop-missing} drops whole rows. */
+    @Override
+    List<String> columnsToRead() {
+        return input.columns.isEmpty()
+                ? List.of()
+                : Stream.concat(input.columns.stream(), otherColumns().stream()).toList();
+    }
+
+    private List<String> otherColumns() {
+        return present(target, weightsAreAFile() ? null : weights);
+    }
+
+    private boolean weightsAreAFile() {
+        // A plain word is a column, even if a file happens to have that name.
+        return weights != null
+                && StringUtils.containsAny(weights, "./")
+                && (weights.contains("/") || textFiles().exists(StringUtils.substringBefore(weights, "#")));
+    }
+
+    private static List<String> present(@Nullable String... texts) {
+        return Stream.of(texts).filter(Objects::nonNull).toList();
+    }
+
+    @Override
+    void compute(List<TensorFile> files) {
+        TensorFile table = files.get(0);
+        int[] features = features(table);
+        DistributedTensor a;
+        if (otherColumns().isEmpty()) {
+            a = matrix(table);
+        } else {
+            cachedIfDecoded(table);
+            a = table.select(features);
+            summary.fact("matrix", Summary.type(a));
+        }
+        LeastSquares.Options options =
+                LeastSquares.Options.defaults().intercept(intercept).ridge(ridge);
+        if (weights != null) {
+            options = options.weights(
+                    weightsAreAFile() ? files.get(files.size() - 1).tensor() : column(table, weights));
+        }
+        LeastSquares fit = Linalg.lstsq(a, target == null ? files.get(1).tensor() : column(table, target), options);
+
+        DistributedTensor x = fit.solution();
+        rank(fit.rank(), fit.conditionEstimate());
+        summary.fact("residual norm", Preview.numbers(fit.residualNorms()));
+        if (fit.rank() < x.shape().size(0)) {
+            err().printf(
+                            "note: the rank is %d of %d, so X is the solution of least norm%n",
+                            fit.rank(), x.shape().size(0));
+        }
+        if (x.shape().rank() == 1 && !table.columnNames().isEmpty()) {
+            result("X", () -> x);
+            summary.text(coefficientTable(x, table.columnNames(), features));
+        } else {
+            shownResult("X", x);
+        }
+        checked("residual", fit::residual);
+    }
+
+    /** Returns the positions of the columns that are neither the target nor the weights. */
+    private int[] features(TensorFile table) {
+        List<Integer> others = otherColumns().stream().map(table::columnIndex).toList();
+        long width = table.shape().rank() == 2 ? table.shape().size(1) : 1;
+        long chosen = input.columns.isEmpty() ? width : width - others.size();
+        int[] features = IntStream.range(0, Math.toIntExact(chosen))
+                .filter(column -> !others.contains(column))
+                .toArray();
+        if (features.length == 0 && !others.isEmpty()) {
+            throw new TensorException(Kind.SHAPE, "no column is left to fit with");
+        }
+        return features;
+    }
+
+    private static DistributedTensor column(TensorFile table, String name) {
+        return table.select(table.columnIndex(name)).squeeze(1);
+    }
+
+    private String coefficientTable(DistributedTensor x, List<String> names, int[] features) {
+        Tensor values = x.collect();
+        List<List<String>> rows = new ArrayList<>();
+        for (int i = 0; i < values.shape().size(0); i++) {
+            int feature = intercept ? i - 1 : i;
+            rows.add(List.of(
+                    feature < 0 ? "(intercept)" : names.get(features[feature]),
+                    Preview.numbers(values.narrow(0, i, 1))));
+        }
+        return Summary.table(List.of("column", "coefficient"), rows);
+    }
+}

@@ -1,0 +1,131 @@
+package io.sparktensor.jobs;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.TensorException;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.spark.DistributedTensor;
+import io.sparktensor.spark.TensorFile;
+import io.sparktensor.spark.TensorFormat;
+import io.sparktensor.spark.Tensors;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.DoubleSupplier;
+import java.util.function.Supplier;
+import picocli.CommandLine.Option;
+
+/** A factorization or a solve: it opens the files, times the work, writes the results and prints the summary. */
+abstract class MatrixCommand extends ResultCommand {
+    /** Above the rounding of a product in float32, and of a matrix that was saved as text with six digits. */
+    private static final double ASYMMETRY_TOLERANCE = 1e-5;
+
+    @Option(names = "--check", description = "Also measure the residual, and any loss of orthogonality.")
+    boolean check;
+
+    final Summary summary = new Summary();
+
+    private final Map<String, DistributedTensor> results = new LinkedHashMap<>();
+    private final Map<String, DoubleSupplier> checks = new LinkedHashMap<>();
+
+    /** Returns the files to read, that of the matrix first. */
+    abstract List<String> paths();
+
+    /** Returns the names of the results that {@code --out} gets. */
+    abstract List<String> outputs();
+
+    /** Does the work on the opened {@link #paths}, and reports it through the methods below. */
+    abstract void compute(List<TensorFile> files);
+
+    List<String> columnsToRead() {
+        return input.columns;
+    }
+
+    @Override
+    protected final int run() {
+        checkOutputs(outputs());
+        String backend = Tensors.zeros(spark(), DType.BOOL).backend();
+        long start = System.nanoTime();
+        List<TensorFile> files = withNotesShown(input.openFirstWith(spark(), columnsToRead(), paths()));
+        try {
+            compute(files);
+            // A check that fails must leave no output, so it comes first, though off the clock.
+            long pause = System.nanoTime();
+            checks.forEach((name, measure) -> summary.magnitude(name, measure.getAsDouble()));
+            start += System.nanoTime() - pause;
+        } catch (TensorException mistake) {
+            throw naming(mistake);
+        }
+        write(results, summary);
+        summary.fact("backend", backend).seconds(System.nanoTime() - start).print(out());
+        return 0;
+    }
+
+    private TensorException naming(TensorException mistake) {
+        String message = String.valueOf(mistake.getMessage());
+        return mistake.kind() == Kind.FILE || paths().stream().anyMatch(message::startsWith)
+                ? mistake
+                : new TensorException(mistake.kind(), String.join(", ", paths()) + ": " + message);
+    }
+
+    /** Returns the matrix of a file, ready for several passes. A table of one column is a matrix too. */
+    final DistributedTensor matrix(TensorFile file) {
+        DistributedTensor values = cachedIfDecoded(file);
+        DistributedTensor matrix =
+                values.shape().rank() == 1 && InputOptions.isTable(file.format()) ? values.unsqueeze(1) : values;
+        summary.fact("matrix", Summary.type(matrix));
+        return matrix;
+    }
+
+    /** Returns a file's tensor, cached if reading it again would mean decoding it again. */
+    static DistributedTensor cachedIfDecoded(TensorFile file) {
+        boolean decoded = List.of(TensorFormat.CSV, TensorFormat.MTX, TensorFormat.PARQUET)
+                .contains(file.format());
+        return decoded ? file.tensor().persist() : file.tensor();
+    }
+
+    /** Adds a result that is only written, and so computed only then. */
+    final void result(String name, Supplier<DistributedTensor> value) {
+        if (writes()) {
+            results.put(name, value.get());
+        }
+    }
+
+    /** Adds a result that is printed in short unless it is written. */
+    final void shownResult(String name, DistributedTensor value) {
+        result(name, () -> value);
+        if (!writes()) {
+            summary.text(Preview.titled(name, value));
+        }
+    }
+
+    final void rank(long rank, double condition) {
+        summary.fact("rank", rank).magnitude("condition", condition);
+    }
+
+    /** Adds a figure that only {@code --check} measures. */
+    final void checked(String name, DoubleSupplier measure) {
+        if (check) {
+            checks.put(name, measure);
+        }
+    }
+
+    final void warn(String message) {
+        err().println("warning: " + message);
+    }
+
+    /** Compares {@code A z} with {@code A' z} for a random z, because the algorithm reads only one triangle. */
+    final void warnIfAsymmetric(DistributedTensor matrix, String triangle) {
+        DistributedTensor a = matrix.withoutKeys().withNames().to(DType.FLOAT64);
+        DistributedTensor z =
+                Tensors.randn(spark(), DType.FLOAT64, Shape.of(a.shape().size(0), 1), 0);
+        DistributedTensor product = a.matmul(z);
+        double[] norms = product.dist(z.transpose().matmul(a).transpose(), 2)
+                .stack(0, product.norm())
+                .collect()
+                .toDoubleArray();
+        if (!(norms[0] <= ASYMMETRY_TOLERANCE * norms[1])) {
+            warn(paths().get(0) + " is not symmetric; only its " + triangle + " triangle was read");
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package io.sparktensor.jobs;
+
+import io.sparktensor.core.TensorException;
+import io.sparktensor.spark.TensorFile;
+import io.sparktensor.spark.TensorFormat;
+import io.sparktensor.spark.TensorReader;
+import java.util.List;
+import org.apache.commons.lang3.StringUtils;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "show", description = "Print a file's dtype, shape, names and corner values.")
+final class ShowCommand extends FileCommand {
+    private static final int NAMES_WIDTH = 300;
+
+    @Parameters(paramLabel = "FILE", description = "A file, a folder or a glob; FILE#NAME picks one entry.")
+    String path = "";
+
+    @Override
+    protected int run() {
+        TensorReader reader = TensorReader.on(spark());
+        boolean isModel = reader.formatOf(path) == TensorFormat.SAFETENSORS && !path.contains("#");
+        List<String> entries = isModel ? reader.entries(path) : List.of();
+        if (entries.size() > 1) {
+            List<List<String>> rows = entries.stream()
+                    .map(entry -> List.of(entry, describe(reader, entry)))
+                    .toList();
+            new Summary()
+                    .fact("format", TensorFormat.SAFETENSORS)
+                    .fact("entries", entries.size() + "; FILE#NAME picks one")
+                    .text(Summary.columns(rows))
+                    .print(out());
+        } else {
+            show(open(List.of(path)).get(0));
+        }
+        return 0;
+    }
+
+    private String describe(TensorReader reader, String entry) {
+        try {
+            TensorFile file = reader.open(path + "#" + entry);
+            return file.dtype() + " " + file.shape();
+        } catch (TensorException unreadable) {
+            return String.valueOf(unreadable.getMessage());
+        }
+    }
+
+    private void show(TensorFile file) {
+        Summary summary = new Summary()
+                .fact("format", file.format())
+                .fact("dtype", file.dtype())
+                .fact("shape", file.shape());
+        if (!file.names().isEmpty()) {
+            summary.fact("names", String.join(", ", file.names()));
+        }
+        if (!file.columnNames().stream().allMatch(StringUtils::isNumeric)) {
+            summary.fact("columns", StringUtils.abbreviate(String.join(", ", file.columnNames()), NAMES_WIDTH));
+        }
+        summary.text(Preview.of(file.shape(), file::read)).print(out());
+    }
+}

@@ -1,0 +1,53 @@
+package io.sparktensor.jobs.bench;
+
+import io.sparktensor.core.DType;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Set;
+
+/** What is timed, at its usual size and dtype. */
+enum Workload {
+    QR_R(1_000_000, 100, DType.FLOAT64, "R of a tall matrix"),
+    QR(1_000_000, 100, DType.FLOAT64, "Q and R of a tall matrix"),
+    SVD(1_000_000, 100, DType.FLOAT64, "U, S and V of a tall matrix"),
+    LSTSQ(1_000_000, 100, DType.FLOAT64, "Least squares with one right-hand side"),
+    CHOLESKY(8192, 8192, DType.FLOAT64, "Cholesky factor"),
+    LU(8192, 8192, DType.FLOAT64, "LU with pivoting"),
+    MATMUL(4096, 4096, DType.FLOAT64, "Product of two matrices"),
+    ELEMENTWISE(500_000, 256, DType.FLOAT32, "sum(where(a > b, a + b * c, c)) on tensors"),
+    COLUMN(500_000, 256, DType.FLOAT32, "sum(where(a > b, a + b * c, c)) on array columns"),
+    SPECIAL(500_000, 256, DType.FLOAT32, "sum(lgamma(a) + erfinv(b) * c) on tensors"),
+    GATHER(500_000, 256, DType.FLOAT32, "index_select of random rows"),
+    SYMEIG(4096, 4096, DType.FLOAT64, "Eigenvalues and eigenvectors of a symmetric matrix"),
+    SVD_SQUARE(4096, 4096, DType.FLOAT64, "U, S and V of a square matrix");
+
+    /** What runs when none is named. The others take minutes. */
+    static final Set<Workload> USUAL = Collections.unmodifiableSet(EnumSet.range(QR_R, GATHER));
+
+    final long rows;
+    final int columns;
+    final DType dtype;
+    final String work;
+
+    Workload(long rows, int columns, DType dtype, String work) {
+        this.rows = rows;
+        this.columns = columns;
+        this.dtype = dtype;
+        this.work = work;
+    }
+
+    boolean isSquare() {
+        return rows == columns;
+    }
+
+    /** Tells whether the speed of memory is its ceiling, and not that of arithmetic. */
+    boolean streams() {
+        return EnumSet.of(ELEMENTWISE, COLUMN, SPECIAL, GATHER).contains(this);
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

@@ -1,0 +1,57 @@
+package io.sparktensor.jobs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BenchCommandTest extends CommandTest {
+    private static List<JsonNode> objects(String lines) throws IOException {
+        return new ObjectMapper()
+                .readerFor(JsonNode.class)
+                .<JsonNode>readValues(lines)
+                .readAll();
+    }
+
+    @Test
+    void printsJsonAndWritesAReportThatNeedsNoNetwork() throws IOException {
+        String lines = printed("bench qr-r --json --runs 2 --scale 0.0001 --width 10 --dtype float32 --out @out");
+        assertThat(objects(lines)).singleElement().satisfies(ours -> {
+            assertThat(ours.get("system").asText()).isEqualTo("spark-tensor");
+            assertThat(ours.get("rows").asLong()).isEqualTo(1000);
+            assertThat(ours.get("runs")).hasSize(2);
+            assertThat(ours.get("error").asDouble()).isBetween(1e-10, 1e-5);
+            assertThat(ours.get("jobs").asLong()).isPositive();
+            assertThat(ours.get("ceiling").asDouble()).isPositive();
+        });
+        assertThat(folder.resolve("out/results.jsonl")).hasContent(lines);
+        assertThat(Files.readString(folder.resolve("out/report.html")))
+                .contains("\"workload\":\"qr-r\"", "Apache Software Foundation")
+                .doesNotContain("<script src", "<link");
+        assertThat(run("bench qr-r --out @out").err()).contains("--overwrite");
+    }
+
+    @Tag("long")
+    @ParameterizedTest
+    @CsvSource({"float64, 1e-11", "float32, 1e-4"})
+    void everyWorkloadIsRightAndAMissingPeerIsSkipped(String dtype, double error) throws IOException {
+        Cli.Result result = run(
+                "bench qr-r qr svd lstsq cholesky lu matmul elementwise column special gather symeig svd-square --json --runs 1 --scale 0.001 --peers --python @none --dtype "
+                        + dtype);
+        assertThat(result.exitCode()).as(result.err()).isZero();
+        assertThat(result.err()).containsOnlyOnce("pytorch is skipped");
+        assertThat(objects(result.out()))
+                .allSatisfy(line -> assertThat(line.get("error").asDouble())
+                        .as(line.toString())
+                        .isLessThan(error))
+                .filteredOn(line -> line.get("system").asText().equals("spark-tensor"))
+                .hasSize(13);
+    }
+}
