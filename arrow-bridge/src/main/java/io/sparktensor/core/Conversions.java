@@ -19,9 +19,18 @@ public final class Conversions {
             for (int i = 0; i < count; i++) {
                 out[at + i] = values[from + i * stride];
             }
+        } else if (array instanceof byte[] values) {
+            int mask = byteMask(dtype);
+            for (int i = 0; i < count; i++) {
+                out[at + i] = values[from + i * stride] & mask;
+            }
+        } else if (array instanceof int[] values) {
+            for (int i = 0; i < count; i++) {
+                out[at + i] = values[from + i * stride];
+            }
         } else {
             for (int i = 0; i < count; i++) {
-                out[at + i] = (double) integer(dtype, array, from + i * stride);
+                out[at + i] = (double) integer(array, from + i * stride);
             }
         }
     }
@@ -37,9 +46,18 @@ public final class Conversions {
             for (int i = 0; i < count; i++) {
                 out[at + i] = (float) values[from + i * stride];
             }
+        } else if (array instanceof byte[] values) {
+            int mask = byteMask(dtype);
+            for (int i = 0; i < count; i++) {
+                out[at + i] = values[from + i * stride] & mask;
+            }
+        } else if (array instanceof int[] values) {
+            for (int i = 0; i < count; i++) {
+                out[at + i] = (float) values[from + i * stride];
+            }
         } else {
             for (int i = 0; i < count; i++) {
-                out[at + i] = (float) integer(dtype, array, from + i * stride);
+                out[at + i] = (float) integer(array, from + i * stride);
             }
         }
     }
@@ -55,9 +73,18 @@ public final class Conversions {
             for (int i = 0; i < count; i++) {
                 out[at + i] = (long) values[from + i * stride];
             }
+        } else if (array instanceof byte[] values) {
+            int mask = byteMask(dtype);
+            for (int i = 0; i < count; i++) {
+                out[at + i] = values[from + i * stride] & mask;
+            }
+        } else if (array instanceof int[] values) {
+            for (int i = 0; i < count; i++) {
+                out[at + i] = values[from + i * stride];
+            }
         } else {
             for (int i = 0; i < count; i++) {
-                out[at + i] = integer(dtype, array, from + i * stride);
+                out[at + i] = integer(array, from + i * stride);
             }
         }
     }
@@ -81,13 +108,11 @@ public final class Conversions {
         }
     }
 
-    private static long integer(DType dtype, Object array, int index) {
-        if (array instanceof byte[] values) {
-            return dtype == DType.UINT8 ? values[index] & 0xFF : values[index];
-        }
-        if (array instanceof long[] values) {
-            return values[index];
-        }
-        return array instanceof int[] values ? values[index] : ((short[]) array)[index];
+    private static int byteMask(DType dtype) {
+        return dtype == DType.UINT8 ? 0xFF : -1;
+    }
+
+    private static long integer(Object array, int index) {
+        return array instanceof long[] values ? values[index] : ((short[]) array)[index];
     }
 }

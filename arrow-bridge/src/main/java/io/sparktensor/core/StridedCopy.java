@@ -49,9 +49,17 @@ final class StridedCopy {
             for (int i = 0; i < count; i++) {
                 copies[to + i * stride] = values[from + i * step];
             }
-        } else {
+        } else if (source instanceof int[] values && target instanceof int[] copies) {
             for (int i = 0; i < count; i++) {
-                System.arraycopy(source, from + i * step, target, to + i * stride, 1);
+                copies[to + i * stride] = values[from + i * step];
+            }
+        } else if (source instanceof short[] values && target instanceof short[] copies) {
+            for (int i = 0; i < count; i++) {
+                copies[to + i * stride] = values[from + i * step];
+            }
+        } else if (source instanceof byte[] values && target instanceof byte[] copies) {
+            for (int i = 0; i < count; i++) {
+                copies[to + i * stride] = values[from + i * step];
             }
         }
     }

@@ -29,7 +29,7 @@ final class Combiner {
         }
         if (target instanceof double[] results) {
             for (int i = whole; i < count; i++) {
-                results[at + i] = combine(((double[]) first)[from + i], ((double[]) second)[start + i]);
+                results[at + i] = combine(reduction, ((double[]) first)[from + i], ((double[]) second)[start + i]);
             }
         } else {
             for (int i = whole; i < count; i++) {
@@ -63,7 +63,7 @@ final class Combiner {
     private double fold(double start, double[] values, int first, int count, int stride) {
         double result = start;
         for (int i = 0, at = first; i < count; i++, at += stride) {
-            result = combine(result, values[at]);
+            result = combine(reduction, result, values[at]);
         }
         return result;
     }
@@ -76,7 +76,7 @@ final class Combiner {
         return result;
     }
 
-    private double combine(double x, double y) {
+    static double combine(Reduction reduction, double x, double y) {
         if (reduction == Reduction.SUM) {
             return x + y;
         }

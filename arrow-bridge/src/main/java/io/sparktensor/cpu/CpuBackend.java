@@ -46,10 +46,15 @@ public final class CpuBackend implements Backend {
         ReductionLayout layout = ReductionLayout.of(shape, axes);
         Tensor result = Storage.allocate(Reduction.accumulator(program.dtype()), layout.result());
         ThreadState state = states.get();
-        TileProgram compiled = state.compiled(program, true);
+        boolean ofRows = RowReducer.serves(reduction, layout);
+        TileProgram compiled = state.compiled(program, !ofRows);
         try {
             compiled.bind(layout.arrange(inputs), layout.arranged());
-            state.reducer(reduction, compiled.result.lane).reduce(compiled, layout, result);
+            if (ofRows && compiled.result.lane != Lane.LONG) {
+                state.rowReducer(reduction).reduce(compiled, layout, result);
+            } else {
+                state.reducer(reduction, compiled.result.lane).reduce(compiled, layout, result);
+            }
         } finally {
             compiled.release();
         }

@@ -20,7 +20,7 @@ import io.sparktensor.program.Primitive;
  * Functions that are composed of simpler passes. One formula serves floats and doubles, vector and scalar kernels.
  * Where a formula does not reach it gives NaN, and the scalar function computes those few elements.
  */
-final class Formulas {
+class Formulas {
     /** Pi in parts of 32 bits, whose products with a count of turns are exact. */
     private static final double[] PI_PARTS = {0x1.921fb544p1, 0x1.0b4611a6p-33, 0x1.3198a2ep-68, 0x1.b839a252p-103};
 
@@ -29,7 +29,7 @@ final class Formulas {
 
     private static final double LOG_SQRT_TWO_PI = 0.9189385332046728;
 
-    private final StepList steps;
+    final StepList steps;
 
     Formulas(StepList steps) {
         this.steps = steps;
@@ -49,6 +49,8 @@ final class Formulas {
             case ERFINV -> steps.completed(erfinv(x), primitive, x);
             case SIN -> steps.completed(sine(x, 0), primitive, x);
             case COS -> steps.completed(sine(x, 0.5), primitive, x);
+            case FLOOR, CEIL, ROUND -> steps.convert(steps.apply(primitive, steps.convert(x, Lane.DOUBLE)), x.lane);
+            case TRUNCATE -> apply(WHERE, apply(LESS, x, 0), apply(Primitive.CEIL, x), apply(Primitive.FLOOR, x));
             default -> steps.apply(primitive, operands);
         };
     }
@@ -60,7 +62,7 @@ final class Formulas {
         return steps.stage(Stage.EXP_SCALED, x, steps.polynomial(Polynomial.EXP, steps.stage(Stage.EXP_REMAINDER, x)));
     }
 
-    private Tile log(Tile x) {
+    Tile log(Tile x) {
         Tile ratio = steps.stage(Stage.LOG_RATIO, x);
         return steps.stage(
                 Stage.LOG_ASSEMBLED, x, ratio, steps.polynomial(Polynomial.LOG, apply(MULTIPLY, ratio, ratio)));
@@ -120,7 +122,7 @@ final class Formulas {
     }
 
     /** Returns sin(x + phase pi), always by way of doubles, which keep the digits of a result near a root. */
-    private Tile sine(Tile argument, double phase) {
+    Tile sine(Tile argument, double phase) {
         Tile x = steps.convert(argument, Lane.DOUBLE);
         Tile turns = rounded(apply(ADD, apply(MULTIPLY, x, 1 / Math.PI), phase));
         Tile multiple = apply(SUBTRACT, turns, phase);
@@ -139,19 +141,19 @@ final class Formulas {
         return apply(SUBTRACT, apply(ADD, x, ROUNDER), ROUNDER);
     }
 
-    private Tile onlyWhere(Tile condition, Tile estimate) {
+    Tile onlyWhere(Tile condition, Tile estimate) {
         return apply(WHERE, condition, estimate, constant(Double.NaN, estimate));
     }
 
-    private Tile apply(Primitive primitive, Tile left, double right) {
+    Tile apply(Primitive primitive, Tile left, double right) {
         return apply(primitive, left, constant(right, left));
     }
 
-    private Tile apply(Primitive primitive, double left, Tile right) {
+    Tile apply(Primitive primitive, double left, Tile right) {
         return apply(primitive, constant(left, right), right);
     }
 
-    private Tile constant(double value, Tile like) {
+    Tile constant(double value, Tile like) {
         return steps.constant(Scalar.of(value), like.lane);
     }
 }

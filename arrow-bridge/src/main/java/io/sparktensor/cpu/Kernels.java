@@ -1,6 +1,9 @@
 package io.sparktensor.cpu;
 
+import io.sparktensor.core.DType;
 import io.sparktensor.program.Primitive;
+import io.sparktensor.program.Reduction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The passes that programs are built from. This class has the scalar ones; the subclass in {@code cpu.simd} replaces
@@ -36,6 +39,33 @@ public class Kernels {
                         (((a.doubles[a.offset + i] * x + first) * x + second) * x + third) * x + fourth;
             }
         };
+    }
+
+    /** Returns the kernel that keeps of each long what a narrower integer holds. */
+    public final Kernel wrapping(DType dtype) {
+        return wrapping(Long.SIZE - Byte.SIZE * dtype.byteSize(), dtype == DType.UINT8 ? 0xFF : -1);
+    }
+
+    protected Kernel wrapping(int unusedBits, long mask) {
+        return (out, a, b, c, count) -> {
+            for (int i = 0; i < count; i++) {
+                out.longs[out.offset + i] = (a.longs[a.offset + i] << unusedBits >> unusedBits) & mask;
+            }
+        };
+    }
+
+    /** Returns {@code a * b + c}, rounded twice, if one pass for it is faster than two. */
+    public @Nullable Kernel multiplyAdd(Lane lane) {
+        return null;
+    }
+
+    /** Returns {@code a < bound ? b : c}, if one pass for it is faster than two. */
+    public @Nullable Kernel chooseIfLess(Lane lane, Tile bound) {
+        return null;
+    }
+
+    public Fold fold(Reduction reduction, Lane lane) {
+        return reduction == Reduction.SUM ? ScalarKernels::sum : ScalarKernels.extreme(reduction);
     }
 
     /** From the start of a group on, returns the start of the first that may hold a NaN, or {@code count}. */

@@ -22,7 +22,7 @@ final class KeySorter {
     KeySorter(int length, int limit) {
         this.keys = new long[length];
         this.limit = limit;
-        this.capacity = (int) Math.min(length, Math.max(2L * limit, LONGEST_INSERTION_SORT));
+        this.capacity = (int) Math.min(length, limit < LONGEST_INSERTION_SORT / 2 ? limit + 1 : 2L * limit);
         this.positions = new int[capacity];
         this.spareKeys = new long[capacity];
         this.sparePositions = new int[capacity];

@@ -1,6 +1,7 @@
 package io.sparktensor.cpu;
 
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.apache.commons.numbers.gamma.Gamma;
 
 /**
@@ -241,12 +242,25 @@ final class Polynomial {
     /** sin(x) / x, in -x^2, for |x| up to pi / 2. */
     static final Polynomial SINE = new Polynomial(inverseFactorials(9, 2), inverseFactorials(13, 2));
 
+    /** atan(t) / t, in t^2, for |t| up to tan(pi / 8). It has eleven digits, as has the next: enough for a float. */
+    static final Polynomial ARCTANGENT = new Polynomial(IntStream.iterate(12, k -> k >= 0, k -> k - 1)
+            .mapToDouble(k -> (k % 2 == 0 ? 1.0 : -1.0) / (2 * k + 1))
+            .toArray());
+
+    /** (log(x) - 1 / 2x - digamma(x)) x^2, in 1 / x^2, for x from 6 on. */
+    static final Polynomial DIGAMMA =
+            new Polynomial(new double[] {1 / 132.0, -1 / 240.0, 1 / 252.0, -1 / 120.0, 1 / 12.0});
+
     private final double[] forFloats;
     private final double[] forDoubles;
 
     private Polynomial(double[] forFloats, double[] forDoubles) {
         this.forFloats = forFloats;
         this.forDoubles = forDoubles;
+    }
+
+    private Polynomial(double[] coefficients) {
+        this(coefficients, coefficients);
     }
 
     /** Returns one coefficient more than a multiple of four, which is what a pass of Horner's rule takes. */

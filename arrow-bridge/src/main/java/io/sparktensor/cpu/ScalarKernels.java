@@ -1,6 +1,5 @@
 package io.sparktensor.cpu;
 
-import io.sparktensor.core.DType;
 import io.sparktensor.cpu.math.Arithmetic;
 import io.sparktensor.cpu.math.CounterRandom;
 import io.sparktensor.cpu.math.DoubleExponentials;
@@ -8,6 +7,9 @@ import io.sparktensor.cpu.math.FloatExponentials;
 import io.sparktensor.cpu.math.Polygamma;
 import io.sparktensor.cpu.math.SpecialFunctions;
 import io.sparktensor.program.Primitive;
+import io.sparktensor.program.Reduction;
+import java.util.Arrays;
+import java.util.Map;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.LongBinaryOperator;
 import org.apache.commons.numbers.gamma.Erf;
@@ -15,6 +17,27 @@ import org.apache.commons.numbers.gamma.Erfc;
 
 /** Every primitive in plain Java: the definition that vector kernels are held to. */
 final class ScalarKernels {
+    /** Each is one instruction, which the Vector API lacks and which a call for every element would dwarf. */
+    private static final Map<Primitive, Kernel> ROUNDINGS = Map.of(
+            Primitive.FLOOR,
+            (out, a, b, c, count) -> {
+                for (int i = 0; i < count; i++) {
+                    out.doubles[out.offset + i] = Math.floor(a.doubles[a.offset + i]);
+                }
+            },
+            Primitive.CEIL,
+            (out, a, b, c, count) -> {
+                for (int i = 0; i < count; i++) {
+                    out.doubles[out.offset + i] = Math.ceil(a.doubles[a.offset + i]);
+                }
+            },
+            Primitive.ROUND,
+            (out, a, b, c, count) -> {
+                for (int i = 0; i < count; i++) {
+                    out.doubles[out.offset + i] = Math.rint(a.doubles[a.offset + i]);
+                }
+            });
+
     private ScalarKernels() {}
 
     static Kernel primitive(Primitive primitive, Lane lane) {
@@ -23,6 +46,9 @@ final class ScalarKernels {
         }
         if (primitive == Primitive.PERMUTED_INDEX) {
             return ScalarKernels::permutedIndex;
+        }
+        if (lane == Lane.DOUBLE && ROUNDINGS.containsKey(primitive)) {
+            return ROUNDINGS.get(primitive);
         }
         return switch (lane) {
             case FLOAT -> floats(floatFunction(primitive));
@@ -61,14 +87,21 @@ final class ScalarKernels {
         };
     }
 
-    /** Returns the kernel that keeps of each long what a narrower integer holds. */
-    static Kernel wrapping(DType dtype) {
-        int unused = Long.SIZE - Byte.SIZE * dtype.byteSize();
-        long mask = dtype == DType.UINT8 ? 0xFF : -1;
-        return (out, a, b, c, count) -> {
-            for (int i = 0; i < count; i++) {
-                out.longs[out.offset + i] = (a.longs[a.offset + i] << unused >> unused) & mask;
+    static double sum(Tile tile, int from, int count, double[] partials) {
+        Arrays.fill(partials, 0);
+        for (int i = 0; i < count; i++) {
+            partials[i % Kernel.GROUP] += tile.real(from + i);
+        }
+        return Fold.pairwise(partials);
+    }
+
+    static Fold extreme(Reduction reduction) {
+        return (tile, from, count, partials) -> {
+            double best = tile.real(from);
+            for (int i = 1; i < count; i++) {
+                best = Combiner.combine(reduction, best, tile.real(from + i));
             }
+            return best;
         };
     }
 

@@ -19,7 +19,13 @@ public final class Scans {
         int slab = split.length() * inner;
         for (int outer = 0; outer < split.outer(); outer++) {
             int end = (outer + 1) * slab;
-            if (Storage.array(sums) instanceof double[] doubles) {
+            if (Storage.array(sums) instanceof double[] doubles && inner == 1) {
+                double sum = doubles[outer * slab];
+                for (int i = outer * slab + 1; i < end; i++) {
+                    sum += doubles[i];
+                    doubles[i] = sum;
+                }
+            } else if (Storage.array(sums) instanceof double[] doubles) {
                 for (int i = outer * slab + inner; i < end; i++) {
                     doubles[i] += doubles[i - inner];
                 }

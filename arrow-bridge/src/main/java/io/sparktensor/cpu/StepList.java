@@ -1,5 +1,6 @@
 package io.sparktensor.cpu;
 
+import io.sparktensor.core.DType;
 import io.sparktensor.core.Scalar;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
@@ -46,7 +47,8 @@ final class StepList {
 
     /** Applies a primitive's own kernel to tiles of one lane. */
     Tile apply(Primitive primitive, Tile... operands) {
-        return compute(kernels.primitive(primitive, operands[0].lane), operands);
+        Lane lane = operands[0].lane;
+        return emit(new Step.Compute(new Tile(lane), List.of(operands), kernels.primitive(primitive, lane), primitive));
     }
 
     Tile stage(Stage stage, Tile... operands) {
@@ -54,14 +56,19 @@ final class StepList {
     }
 
     Tile compute(Kernel kernel, Tile... operands) {
-        return emit(new Step.Compute(new Tile(operands[0].lane), List.of(operands), kernel));
+        return emit(new Step.Compute(new Tile(operands[0].lane), List.of(operands), kernel, null));
+    }
+
+    /** Keeps of each long what a narrower integer holds. */
+    Tile wrapped(Tile tile, DType dtype) {
+        return dtype.isInteger() && dtype != DType.INT64 ? compute(kernels.wrapping(dtype), tile) : tile;
     }
 
     Tile convert(Tile tile, Lane lane) {
         if (tile.lane == lane) {
             return tile;
         }
-        return emit(new Step.Compute(new Tile(lane), List.of(tile), kernels.conversion(tile.lane, lane)));
+        return emit(new Step.Compute(new Tile(lane), List.of(tile), kernels.conversion(tile.lane, lane), null));
     }
 
     Tile polynomial(Polynomial polynomial, Tile x) {
@@ -74,7 +81,7 @@ final class StepList {
     }
 
     /** Returns an estimate of a function, with each NaN in it replaced by what the scalar function gives. */
-    Tile completed(Tile estimate, Primitive function, Tile argument) {
+    Tile completed(Tile estimate, Primitive function, Tile... arguments) {
         DoubleBinaryOperator exact = ScalarKernels.doubleFunction(function);
         Lane lane = estimate.lane;
         Kernel kernel = (out, a, b, c, count) -> {
@@ -82,14 +89,14 @@ final class StepList {
             for (int group = 0; (group = kernels.skipNumbers(lane, a, group, count)) < count; group += Kernel.GROUP) {
                 for (int i = group; i < Math.min(count, group + Kernel.GROUP); i++) {
                     if (lane == Lane.FLOAT && Float.isNaN(a.floats[a.offset + i])) {
-                        out.floats[out.offset + i] = (float) exact.applyAsDouble(b.floats[b.offset + i], 0);
+                        out.floats[out.offset + i] = (float) exact.applyAsDouble(b.real(i), c.real(i));
                     } else if (lane == Lane.DOUBLE && Double.isNaN(a.doubles[a.offset + i])) {
-                        out.doubles[out.offset + i] = exact.applyAsDouble(b.doubles[b.offset + i], 0);
+                        out.doubles[out.offset + i] = exact.applyAsDouble(b.real(i), c.real(i));
                     }
                 }
             }
         };
-        return compute(kernel, estimate, argument);
+        return compute(kernel, estimate, arguments[0], arguments[arguments.length - 1]);
     }
 
     private Tile emit(Step step) {
@@ -99,14 +106,15 @@ final class StepList {
 
     /** Returns the steps, with as few buffers for their tiles as the tiles' lifetimes allow. */
     List<Step> finish(Tile result) {
+        List<Step> merged = PassMerger.merge(steps, result, kernels);
         IdentityHashMap<Tile, Step> lastUse = new IdentityHashMap<>();
-        for (Step step : steps) {
+        for (Step step : merged) {
             step.operands.forEach(operand -> lastUse.replace(operand, step));
             lastUse.put(step.out, step);
         }
         lastUse.remove(result);
         Map<Lane, Deque<Object>> free = new EnumMap<>(Lane.class);
-        for (Step step : steps) {
+        for (Step step : merged) {
             Lane lane = step.out.lane;
             Object buffer =
                     free.computeIfAbsent(lane, unused -> new ArrayDeque<>()).poll();
@@ -117,6 +125,6 @@ final class StepList {
                 }
             }
         }
-        return steps;
+        return merged;
     }
 }

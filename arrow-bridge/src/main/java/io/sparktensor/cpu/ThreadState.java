@@ -14,6 +14,7 @@ final class ThreadState {
     private final @Nullable TileProgram[] programs = new TileProgram[CACHED_PROGRAMS];
     private final Map<Reduction, Reducer> ofDoubles = new EnumMap<>(Reduction.class);
     private final Map<Reduction, Reducer> ofLongs = new EnumMap<>(Reduction.class);
+    private final Map<Reduction, RowReducer> ofRows = new EnumMap<>(Reduction.class);
     private int newest;
 
     ThreadState(Kernels kernels) {
@@ -37,5 +38,9 @@ final class ThreadState {
     Reducer reducer(Reduction reduction, Lane lane) {
         Map<Reduction, Reducer> reducers = lane == Lane.DOUBLE ? ofDoubles : ofLongs;
         return reducers.computeIfAbsent(reduction, unused -> new Reducer(reduction, lane, kernels));
+    }
+
+    RowReducer rowReducer(Reduction reduction) {
+        return ofRows.computeIfAbsent(reduction, unused -> new RowReducer(reduction, kernels));
     }
 }

@@ -78,6 +78,11 @@ public final class Tile {
         }
     }
 
+    /** Returns an element of a tile of floats or doubles. */
+    double real(int position) {
+        return lane == Lane.FLOAT ? floats[offset + position] : doubles[offset + position];
+    }
+
     Object array() {
         return switch (lane) {
             case FLOAT -> floats;

@@ -38,7 +38,7 @@ final class TileCompiler {
     private TileCompiler(Program program, Kernels kernels) {
         this.instructions = program.instructions();
         this.steps = new StepList(kernels);
-        this.formulas = new Formulas(steps);
+        this.formulas = new FloatFormulas(steps);
         this.lanes = new Lane[instructions.size()];
     }
 
@@ -71,7 +71,7 @@ final class TileCompiler {
             Lane lane = lanes[operand];
             return steps.apply(Primitive.NOT_EQUAL, tile(operand, lane), steps.constant(Scalar.of(0), lane));
         }
-        return wrapped(tile(operand, Lane.of(cast.dtype())), cast.dtype());
+        return steps.wrapped(tile(operand, Lane.of(cast.dtype())), cast.dtype());
     }
 
     private Tile apply(Program.Apply apply) {
@@ -81,21 +81,17 @@ final class TileCompiler {
         Lane lane = lanes[operands.get(primitive == Primitive.WHERE ? 1 : 0)];
         Tile first = tile(operands.get(0), lane);
         if (primitive == Primitive.POWER && isTwo(instructions.get(operands.get(1)))) {
-            return wrapped(steps.apply(Primitive.MULTIPLY, first, first), apply.dtype());
+            return steps.wrapped(steps.apply(Primitive.MULTIPLY, first, first), apply.dtype());
         }
         Tile[] arguments = new Tile[operands.size()];
         Arrays.setAll(arguments, i -> tile(operands.get(i), lane));
         Tile result = formulas.apply(primitive, arguments);
-        return WRAPPING.contains(primitive) ? wrapped(result, apply.dtype()) : result;
+        return WRAPPING.contains(primitive) ? steps.wrapped(result, apply.dtype()) : result;
     }
 
     private static boolean isTwo(Program.Instruction instruction) {
         return instruction instanceof Program.Constant constant
                 && constant.value().asDouble() == 2;
-    }
-
-    private Tile wrapped(Tile tile, DType dtype) {
-        return dtype.isInteger() && dtype != DType.INT64 ? steps.compute(ScalarKernels.wrapping(dtype), tile) : tile;
     }
 
     /** Returns a value in a lane. Inputs and constants go there directly, when they are first needed. */

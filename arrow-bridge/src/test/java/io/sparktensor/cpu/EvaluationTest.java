@@ -21,6 +21,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
@@ -43,6 +44,34 @@ class EvaluationTest {
     void vectorEqualsScalar(@ForAll long seed) {
         Node graph = graph(seed, node -> node);
         assertThat(VECTOR.fetch(graph)).isEqualTo(SCALAR.fetch(graph));
+    }
+
+    @Property(tries = 500, seed = "5")
+    void aViewEqualsItsContiguousCopy(@ForAll long seed) {
+        Shape shape = new RandomValues(seed).shape();
+        Node overCopies = graph(
+                seed, node -> node.source() == null ? node : Node.of(Storage.copy(VECTOR.fetch(node.expand(shape)))));
+        assertThat(VECTOR.fetch(graph(seed, node -> node).expand(shape)))
+                .isEqualTo(VECTOR.fetch(overCopies.expand(shape)));
+    }
+
+    /** Random graphs seldom have the pairs of passes that are merged, and seldom a sum that is not NaN. */
+    @Property(tries = 300, seed = "6")
+    void mergedPassesAndFoldsHaveTheScalarBits(@ForAll long seed, @ForAll Reduction reduction, @ForAll boolean single) {
+        SplittableRandom random = new SplittableRandom(seed);
+        int length = random.nextInt(1, random.nextBoolean() ? 70 : 1600);
+        Supplier<Node> operand = () -> VECTOR.materialize(Node.of(
+                        Tensor.of(random.doubles(3L * length, -1, 1).toArray(), 3, length))
+                .to(single ? DType.FLOAT32 : DType.FLOAT64));
+        Node a = operand.get();
+        Node b = operand.get();
+        Node chain =
+                b.below(a).choose(a.plus(b.times(operand.get())), a.times(a).plus(b));
+        assertThat(VECTOR.fetch(chain)).isEqualTo(SCALAR.fetch(chain));
+        for (Node value : List.of(chain, chain.below(b))) {
+            assertThat(VECTOR.fetch(VECTOR.reduce(reduction, value, 1)))
+                    .isEqualTo(SCALAR.fetch(SCALAR.reduce(reduction, SCALAR.materialize(value), 1)));
+        }
     }
 
     @Property(tries = 1000, seed = "2")

@@ -7,16 +7,17 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Scalar;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.cpu.math.Arithmetic;
 import io.sparktensor.local.LocalEngine;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Primitive;
 import java.util.Arrays;
-import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.DoubleBinaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class FunctionAccuracyTest {
     private static final LocalEngine ENGINE = LocalEngine.cpu();
@@ -36,31 +37,62 @@ class FunctionAccuracyTest {
         "LGAMMA, 12"
     })
     void formulasStayWithinAFewUnitsInTheLastPlace(Primitive function, int bound) {
-        DoubleBinaryOperator reference = ScalarKernels.doubleFunction(function);
-        for (DType dtype : List.of(DType.FLOAT32, DType.FLOAT64)) {
-            Node arguments = ENGINE.materialize(Node.of(Tensor.of(arguments())).to(dtype));
-            double[] x = ENGINE.fetch(arguments).toDoubleArray();
-            double[] actual = ENGINE.fetch(arguments.apply(function)).toDoubleArray();
-            for (int i = 0; i < x.length; i++) {
-                double expected =
-                        Scalar.of(reference.applyAsDouble(x[i], 0)).as(dtype).asDouble();
-                double unit = dtype == DType.FLOAT32 ? Math.ulp((float) expected) : Math.ulp(expected);
-                boolean exact = x[i] == 0 || !Double.isFinite(expected);
-                if (exact
-                        ? Double.compare(actual[i], expected) != 0
-                        : !(Math.abs(actual[i] - expected) <= bound * unit)) {
-                    throw new AssertionError(
-                            "%s of %s %s is %s, not %s".formatted(function, dtype, x[i], actual[i], expected));
-                }
+        compareWithReference(function, DType.FLOAT32, bound);
+        compareWithReference(function, DType.FLOAT64, bound);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POWER", "HYPOT", "ATAN2", "ATAN", "ASIN", "ACOS", "TAN", "SINH", "COSH", "DIGAMMA"})
+    void floatsThatGoThroughDoublesMissAtMostTheLastPlace(Primitive function) {
+        compareWithReference(function, DType.FLOAT32, 1);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"FMOD", "FLOOR", "CEIL", "ROUND", "TRUNCATE"})
+    void remaindersAndRoundingAreExact(Primitive function) {
+        compareWithReference(function, DType.FLOAT32, 0);
+        compareWithReference(function, DType.FLOAT64, 0);
+    }
+
+    @Test
+    void wholePowersThatAFloatHoldsAreExact() {
+        for (int base = -19; base <= 19; base++) {
+            for (int exponent = 0; Math.abs(Math.pow(base, exponent)) <= 1 << 24 && exponent <= 24; exponent++) {
+                Node power = Node.of(Tensor.of(new float[] {base}))
+                        .apply(Primitive.POWER, Node.of(Tensor.of(new float[] {exponent})));
+                assertThat(ENGINE.fetch(power).toLongArray()).containsExactly(Arithmetic.integerPower(base, exponent));
             }
         }
     }
 
-    private static double[] arguments() {
-        SplittableRandom random = new SplittableRandom(1);
-        double[] values = Arrays.copyOf(RandomValues.EDGES, 120_000);
-        for (int i = RandomValues.EDGES.length; i < values.length; i++) {
-            values[i] = switch (i % 6) {
+    private static void compareWithReference(Primitive function, DType dtype, int bound) {
+        DoubleBinaryOperator reference = ScalarKernels.doubleFunction(function);
+        Node first = ENGINE.materialize(Node.of(Tensor.of(arguments(true))).to(dtype));
+        Node second = ENGINE.materialize(Node.of(Tensor.of(arguments(false))).to(dtype));
+        double[] x = ENGINE.fetch(first).toDoubleArray();
+        double[] y = ENGINE.fetch(second).toDoubleArray();
+        double[] actual = ENGINE.fetch(function.arity() == 1 ? first.apply(function) : first.apply(function, second))
+                .toDoubleArray();
+        for (int i = 0; i < x.length; i++) {
+            double expected =
+                    Scalar.of(reference.applyAsDouble(x[i], y[i])).as(dtype).asDouble();
+            double unit = dtype == DType.FLOAT32 ? Math.ulp((float) expected) : Math.ulp(expected);
+            boolean exact = bound == 0 || x[i] == 0 || !Double.isFinite(expected);
+            if (exact ? Double.compare(actual[i], expected) != 0 : !(Math.abs(actual[i] - expected) <= bound * unit)) {
+                throw new AssertionError(
+                        "%s of %s %s, %s is %s, not %s".formatted(function, dtype, x[i], y[i], actual[i], expected));
+            }
+        }
+    }
+
+    /** Returns one of two series, which start with every pair of edge values and then pair every kind with every kind. */
+    private static double[] arguments(boolean first) {
+        SplittableRandom random = new SplittableRandom(first ? 1 : 2);
+        int edges = RandomValues.EDGES.length;
+        double[] values = new double[120_000];
+        Arrays.setAll(values, i -> RandomValues.EDGES[(first ? i : i / edges) % edges]);
+        for (int i = edges * edges; i < values.length; i++) {
+            values[i] = switch ((first ? i : i / 6) % 6) {
                 case 0 -> random.nextDouble(-1, 1);
                 case 1 -> random.nextDouble(-8, 8);
                 case 2 -> random.nextDouble(-760, 760);

@@ -35,7 +35,10 @@ public final class Arithmetic {
 
     /** As C's {@code pow}, for which 1 to any power, and -1 to an infinite one, is 1. */
     public static double power(double base, double exponent) {
-        return base == 1 || (base == -1 && Double.isInfinite(exponent)) ? 1 : StrictMath.pow(base, exponent);
+        if (exponent == 2) {
+            return base * base;
+        }
+        return base == 1 || (base == -1 && Double.isInfinite(exponent)) ? 1 : Math.pow(base, exponent);
     }
 
     public static long integerPower(long base, long exponent) {

@@ -106,6 +106,22 @@ final class FloatFunctions {
         };
     }
 
+    static void multiplyAdd(Tile out, Tile a, Tile b, Tile c, int count) {
+        for (int i = 0; i < count; i += LANES) {
+            load(a, i).mul(load(b, i)).add(load(c, i)).intoArray(out.floats, out.offset + i);
+        }
+    }
+
+    static Kernel chooseIfLess(Tile bound) {
+        return (out, a, b, c, count) -> {
+            for (int i = 0; i < count; i += LANES) {
+                load(c, i)
+                        .blend(load(b, i), load(a, i).compare(LT, load(bound, i)))
+                        .intoArray(out.floats, out.offset + i);
+            }
+        };
+    }
+
     static int firstNaN(Tile tile, int from, int count) {
         for (int i = from; i < count; i += LANES) {
             FloatVector x = load(tile, i);

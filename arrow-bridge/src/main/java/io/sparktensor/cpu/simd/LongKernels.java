@@ -1,7 +1,9 @@
 package io.sparktensor.cpu.simd;
 
+import static jdk.incubator.vector.VectorOperators.ASHR;
 import static jdk.incubator.vector.VectorOperators.EQ;
 import static jdk.incubator.vector.VectorOperators.LE;
+import static jdk.incubator.vector.VectorOperators.LSHL;
 import static jdk.incubator.vector.VectorOperators.LT;
 import static jdk.incubator.vector.VectorOperators.NE;
 
@@ -34,6 +36,18 @@ final class LongKernels {
             case LESS_EQUAL -> LongKernels::lessEqual;
             case WHERE -> LongKernels::where;
             default -> null;
+        };
+    }
+
+    static Kernel wrapping(int unusedBits, long mask) {
+        return (out, a, b, c, count) -> {
+            for (int i = 0; i < count; i += LANES) {
+                load(a, i)
+                        .lanewise(LSHL, unusedBits)
+                        .lanewise(ASHR, unusedBits)
+                        .and(mask)
+                        .intoArray(out.longs, out.offset + i);
+            }
         };
     }
 

@@ -3,16 +3,19 @@ package io.sparktensor.cpu.simd;
 import static jdk.incubator.vector.VectorOperators.D2F;
 import static jdk.incubator.vector.VectorOperators.F2D;
 
+import io.sparktensor.cpu.Fold;
 import io.sparktensor.cpu.Kernel;
 import io.sparktensor.cpu.Kernels;
 import io.sparktensor.cpu.Lane;
 import io.sparktensor.cpu.Stage;
 import io.sparktensor.cpu.Tile;
 import io.sparktensor.program.Primitive;
+import io.sparktensor.program.Reduction;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorShape;
 import jdk.incubator.vector.VectorSpecies;
+import org.jspecify.annotations.Nullable;
 
 /** The kernels for a JVM that compiles the Vector API to vector instructions. */
 public final class SimdKernels extends Kernels {
@@ -76,17 +79,48 @@ public final class SimdKernels extends Kernels {
     }
 
     @Override
+    protected Kernel wrapping(int unusedBits, long mask) {
+        return LongKernels.wrapping(unusedBits, mask);
+    }
+
+    @Override
+    public @Nullable Kernel multiplyAdd(Lane lane) {
+        return switch (lane) {
+            case FLOAT -> FloatFunctions::multiplyAdd;
+            case DOUBLE -> DoubleFunctions::multiplyAdd;
+            case LONG -> null;
+        };
+    }
+
+    @Override
+    public @Nullable Kernel chooseIfLess(Lane lane, Tile bound) {
+        return switch (lane) {
+            case FLOAT -> FloatFunctions.chooseIfLess(bound);
+            case DOUBLE -> DoubleFunctions.chooseIfLess(bound);
+            case LONG -> null;
+        };
+    }
+
+    @Override
+    public Fold fold(Reduction reduction, Lane lane) {
+        return Folds.of(reduction, lane);
+    }
+
+    @Override
     public int skipNumbers(Lane lane, Tile tile, int from, int count) {
         return lane == Lane.FLOAT
                 ? FloatFunctions.firstNaN(tile, from, count)
                 : DoubleFunctions.firstNaN(tile, from, count);
     }
 
+    static DoubleVector widened(Tile tile, int position) {
+        return (DoubleVector) FloatVector.fromArray(HALF, tile.floats, tile.offset + position)
+                .convertShape(F2D, DoubleKernels.SPECIES, 0);
+    }
+
     private static void widen(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += DoubleKernels.LANES) {
-            ((DoubleVector) FloatVector.fromArray(HALF, a.floats, a.offset + i)
-                            .convertShape(F2D, DoubleKernels.SPECIES, 0))
-                    .intoArray(out.doubles, out.offset + i);
+            widened(a, i).intoArray(out.doubles, out.offset + i);
         }
     }
 
