@@ -100,4 +100,14 @@ public interface LayoutMethods<T> extends TensorValue<T> {
     default T diagonal(long offset, int dim1, int dim2) {
         return Calls.on(this, "diagonal", offset, dim1, dim2);
     }
+
+    /** Returns the square matrix with this vector on its diagonal, or the diagonal of this matrix. */
+    default T diag() {
+        return Calls.on(this, "diag");
+    }
+
+    /** As {@link #diag()}, for a diagonal above the main one, or below it if negative. */
+    default T diag(long diagonal) {
+        return Calls.on(this, "diag", diagonal);
+    }
 }

@@ -161,6 +161,16 @@ public interface ReductionMethods<T> extends TensorValue<T> {
         return Calls.on(this, "cosine_similarity", other, dim);
     }
 
+    /** Returns the Euclidean distance of each row of this matrix from each row of another. Batches broadcast. */
+    default T cdist(Operand other) {
+        return Calls.on(this, "cdist", other);
+    }
+
+    /** As {@link #cdist(Operand)}, in the p-norm for a p from 0 to infinity. */
+    default T cdist(Operand other, double p) {
+        return Calls.on(this, "cdist", other, p);
+    }
+
     /** Returns running sums along a dimension. */
     default T cumsum(int dim) {
         return Calls.on(this, "cumsum", dim);

@@ -15,11 +15,6 @@ final class CholeskyQr {
     /** Sums are in float64, which leaves 29 bits to lose. */
     private static final double LEAST_EIGENVALUE_FLOAT32 = 1e-6;
 
-    /** Squares of columns in this range neither overflow nor lose digits to underflow. */
-    private static final double LEAST_SQUARE = 0x1p-900;
-
-    private static final double MOST_SQUARE = 0x1p900;
-
     /** Small blocks gain nothing, and nearly square ones are never conditioned well enough. */
     private static final int LEAST_ELEMENTS = 1 << 14;
 
@@ -133,7 +128,7 @@ final class CholeskyQr {
             Matrix shifted = workspace.matrix(gram.rows(), gram.rows()).load(gram);
             for (int i = 0; i < gram.rows(); i++) {
                 double square = gram.get(i, i);
-                if (!Double.isFinite(square) || square < LEAST_SQUARE || square > MOST_SQUARE) {
+                if (!Double.isFinite(square) || square < Vectors.LEAST_SQUARE || square > Vectors.MOST_SQUARE) {
                     return false;
                 }
                 shifted.set(i, i, square * (1 - bound));

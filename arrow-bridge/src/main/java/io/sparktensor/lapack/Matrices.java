@@ -1,5 +1,6 @@
 package io.sparktensor.lapack;
 
+import io.sparktensor.core.Conversions;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
@@ -69,6 +70,22 @@ public final class Matrices {
             norms[column] = columnMajor.workspace().blas("nrm2", values.rows(), values.values(), 1);
         }
         return norms;
+    }
+
+    /** Converts rows of a matrix of any dtype into an array, where they start {@code leading} apart. */
+    static void readRows(Tensor matrix, int first, int count, double[] out, int at, int leading) {
+        Object array = Storage.array(matrix);
+        int width = matrix.shape().intSize(1);
+        int down = Storage.stride(matrix, 0);
+        int across = Storage.stride(matrix, 1);
+        int from = Storage.offset(matrix) + first * down;
+        if (across == 1 && down == width && leading == width) {
+            Conversions.toDoubles(matrix.dtype(), array, from, 1, out, at, count * width);
+            return;
+        }
+        for (int row = 0; row < count; row++) {
+            Conversions.toDoubles(matrix.dtype(), array, from + row * down, across, out, at + row * leading, width);
+        }
     }
 
     /** Returns a single column as a tensor of rank 1. */

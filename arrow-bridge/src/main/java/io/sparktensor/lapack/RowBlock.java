@@ -2,6 +2,7 @@ package io.sparktensor.lapack;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
+import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.core.Views;
@@ -15,6 +16,11 @@ import org.jspecify.annotations.Nullable;
  * weighting and conversion to float64 happen a panel at a time, so none of them copies the block.
  */
 public final class RowBlock {
+    /** Rows are put together and converted in a strip of this many elements, which stays in the cache. */
+    private static final int STRIP_ELEMENTS = 1 << 13;
+
+    private static final int LEAST_STRIP_ROWS = 32;
+
     @SuppressWarnings("ArrayRecordComponent") // never compared
     private record Part(String name, Tensor values, double @Nullable [] centre) {}
 
@@ -89,11 +95,17 @@ public final class RowBlock {
 
     /** Fills a float64 panel with the rows from {@code first} on. */
     Matrix load(int first, Matrix panel) {
-        int column = 0;
-        for (Part part : parts) {
-            int width = part.values().shape().intSize(1);
-            panel.columns(column, width).load(prepared(part, first, panel.rows()));
-            column += width;
+        Part only = parts.get(0);
+        if (parts.size() == 1 && only.values().dtype() == DType.FLOAT64 && only.centre() == null && rowScales == null) {
+            return panel.load(Matrices.rows(only.values(), first, panel.rows()));
+        }
+        int width = panel.columns();
+        int height = Math.min(panel.rows(), Math.max(LEAST_STRIP_ROWS, STRIP_ELEMENTS / width));
+        double[] strip = new double[height * width];
+        for (int row = 0; row < panel.rows(); row += height) {
+            int count = Math.min(height, panel.rows() - row);
+            fill(strip, width, first + row, count);
+            panel.rows(row, count).load(Storage.wrap(DType.FLOAT64, Shape.of(count, width), strip));
         }
         return panel;
     }
@@ -112,23 +124,25 @@ public final class RowBlock {
         throw Kind.ARGUMENT.error("weighting or centring overflows in or after row %d", firstRow + first);
     }
 
-    private Tensor prepared(Part part, int first, int count) {
-        Tensor rows = Matrices.rows(part.values(), first, count);
-        double[] centre = part.centre();
-        if (centre == null && rowScales == null) {
-            return Precision.to(DType.FLOAT64, rows);
+    private void fill(double[] strip, int width, int first, int count) {
+        int left = 0;
+        for (Part part : parts) {
+            Matrices.readRows(part.values(), first, count, strip, left, width);
+            double[] centre = part.centre();
+            for (int row = 0; centre != null && row < count; row++) {
+                int start = row * width + left;
+                for (int column = 0; column < centre.length; column++) {
+                    strip[start + column] -= centre[column];
+                }
+            }
+            left += part.values().shape().intSize(1);
         }
-        double[] values = rows.toDoubleArray();
-        int width = rows.shape().intSize(1);
-        double[] subtracted = centre == null ? new double[width] : centre;
-        for (int row = 0; row < count; row++) {
-            double scale = rowScales == null ? 1 : rowScales[first + row];
-            int start = row * width;
-            for (int column = 0; column < width; column++) {
-                values[start + column] = (values[start + column] - subtracted[column]) * scale;
+        for (int row = 0; rowScales != null && row < count; row++) {
+            double scale = rowScales[first + row];
+            for (int i = row * width; i < (row + 1) * width; i++) {
+                strip[i] *= scale;
             }
         }
-        return Tensor.of(values, count, width);
     }
 
     private RowBlock inserted(int position, Part part) {

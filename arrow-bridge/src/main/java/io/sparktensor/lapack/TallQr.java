@@ -33,7 +33,7 @@ public final class TallQr {
 
     /** Returns the R of all the rows behind some R factors. The order of the list decides the last bits. */
     public static Tensor merge(List<Tensor> factors) {
-        return householderR(RowBlock.stacked(factors));
+        return r(RowBlock.stacked(factors), 0, DType.FLOAT64);
     }
 
     /** Returns {@code Q W} in the given precision, for the Q that belongs to an R from {@link #r}. */
@@ -55,7 +55,7 @@ public final class TallQr {
 
     /** Returns, for each factor of a {@link #merge} that gave R, its rows of {@code Q W}. */
     public static List<Tensor> split(List<Tensor> factors, Tensor r, Tensor w) {
-        Tensor product = householderProduct(RowBlock.stacked(factors), r, w, DType.FLOAT64);
+        Tensor product = multiplyQ(RowBlock.stacked(factors), r, w, DType.FLOAT64);
         List<Tensor> parts = new ArrayList<>();
         long row = 0;
         for (Tensor factor : factors) {

@@ -1,5 +1,6 @@
 package io.sparktensor.ops;
 
+import static io.sparktensor.ops.Distribution.MATRIX;
 import static io.sparktensor.ops.Distribution.REDUCTION;
 import static io.sparktensor.ops.Parameter.DIM;
 import static io.sparktensor.ops.Parameter.KEEPDIM;
@@ -11,9 +12,12 @@ import static io.sparktensor.ops.Parameter.Type.OPERAND;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.lapack.DistanceKernel;
+import io.sparktensor.program.MatrixKernel;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Primitive;
 import io.sparktensor.program.Reduction;
+import java.util.List;
 
 /** Vector norms, which neither overflow nor underflow on the way, and what is built on them. */
 final class NormOperators {
@@ -52,6 +56,33 @@ final class NormOperators {
                         NUMBER.named("eps").or(1e-8))
                 .promoting(Promotion.FLOATING)
                 .giving(RankRule.BROADCAST.plus(-1), NormOperators::cosine);
+        family.declare("cdist", MATRIX, "The p-norm distance of each row of `x1` from each row of `x2`.")
+                .taking(OPERAND.named("x1"), OPERAND.named("x2"), ORDER)
+                .promoting(Promotion.FLOATING)
+                .giving(RankRule.BROADCAST, NormOperators::distances);
+    }
+
+    private static Node distances(Call call) {
+        double order = call.number("p");
+        if (Double.isNaN(order) || order < 0) {
+            throw Kind.ARGUMENT.error("p must be at least 0, but is %s", order);
+        }
+        Matrices rows = Matrices.of(call, "x1");
+        Matrices others = Matrices.of(call, "x2");
+        if (rows.node().shape().size(-1) != others.node().shape().size(-1)) {
+            throw call.mismatch("x2", "must have as many columns as", "x1");
+        }
+        if (!Axes.broadcastable(rows.batch(), others.batch())) {
+            throw call.mismatch("x2", "has a batch that does not broadcast with", "x1");
+        }
+        Shape batch = rows.batch().broadcast(others.batch());
+        var output = new MatrixKernel.Output(call.dtype(), Shape.of(rows.rows(), others.rows()));
+        // Transposed, because the rows of a kernel's operands would have to have the same keys.
+        List<Node> operands =
+                List.of(rows.over(batch), others.transposedIf(true).over(batch));
+        return call.engine()
+                .perMatrix(new DistanceKernel(call.operator(), List.of(output), order), batch, operands)
+                .get(0);
     }
 
     private static Node cosine(Call call) {

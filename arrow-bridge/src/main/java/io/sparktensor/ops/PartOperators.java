@@ -64,6 +64,9 @@ final class PartOperators {
                         Parameter.Type.DIM.named("dim1").or(0),
                         Parameter.Type.DIM.named("dim2").or(1))
                 .giving(SAME_RANK.plus(-1), PartOperators::diagonal);
+        family.declare("diag", ROUTING, "The matrix with a vector on a diagonal, or that diagonal of a matrix.")
+                .taking(SELF, DIAGONAL)
+                .giving(PartOperators::diagRank, PartOperators::diag);
     }
 
     /** Returns, for each element of a batch of matrices, its column less its row. */
@@ -194,16 +197,47 @@ final class PartOperators {
         return kept.apply(offsets, offsets.like(call.integer("diagonal"))).choose(self, self.like(0));
     }
 
-    private static Node diagonal(Call call) {
+    private static int diagRank(Call call) {
+        int rank = call.type("self").rank();
+        return rank == 1 || rank == 2 ? 3 - rank : TensorType.UNKNOWN_RANK;
+    }
+
+    private static Node diag(Call call) {
+        Node self = call.self();
+        long offset = call.integer("diagonal");
+        if (self.rank() == 2) {
+            return diagonal(call, offset, 0, 1);
+        }
+        if (self.rank() != 1) {
+            throw Kind.SHAPE.error("self must be a vector or a matrix, not shape %s", self.shape());
+        }
+        if (offset < -Integer.MAX_VALUE || offset > Integer.MAX_VALUE) {
+            throw Kind.LIMIT.error("diagonal %d would make the matrix too large", offset);
+        }
         Engine engine = call.engine();
+        Node padding = self.like(0).expand(Shape.of(Math.abs(offset)));
+        Node values = offset == 0 ? self : engine.concatenate(List.of(self, padding), 0);
+        long side = values.shape().size(0);
+        return diagonalOffsets(Shape.of(side, side))
+                .equalTo(offset)
+                .choose(Axes.unsqueeze(engine, values, offset < 0 ? 0 : 1), self.like(0));
+    }
+
+    private static Node diagonal(Call call) {
         Shape shape = call.shape("self");
-        int rank = shape.rank();
-        int rows = call.axis("dim1", rank);
-        int columns = call.axis("dim2", rank);
+        int rows = call.axis("dim1", shape.rank());
+        int columns = call.axis("dim2", shape.rank());
         if (rows == columns) {
             throw Kind.DIM.error("dim1 and dim2 are both dim %d of shape %s", rows, shape);
         }
-        long offset = Math.max(-shape.size(rows), Math.min(call.integer("offset"), shape.size(columns)));
+        return diagonal(call, call.integer("offset"), rows, columns);
+    }
+
+    private static Node diagonal(Call call, long wanted, int rows, int columns) {
+        Engine engine = call.engine();
+        Shape shape = call.shape("self");
+        int rank = shape.rank();
+        long offset = Math.max(-shape.size(rows), Math.min(wanted, shape.size(columns)));
         long firstRow = Math.max(0, -offset);
         long length = Math.min(shape.size(rows) - firstRow, shape.size(columns) - Math.max(0, offset));
         Node band = Axes.narrow(engine, call.self(), rows, firstRow, length);

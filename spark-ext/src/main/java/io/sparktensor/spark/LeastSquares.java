@@ -148,4 +148,9 @@ public final class LeastSquares {
     public double residual() {
         return a.run(() -> problem.gradient(a.algebra(), fit.x().to(problem.dtype())));
     }
+
+    /** Frees what the algorithm cached. The results stay usable, and are computed again when they are needed. */
+    public void unpersist() {
+        a.algebra().releaseAll();
+    }
 }

@@ -1,5 +1,7 @@
 package io.sparktensor.spark;
 
+import io.sparktensor.core.Metric;
+
 /**
  * Dense linear algebra on one distributed matrix, with results that can say how good they are.
  *
@@ -74,6 +76,11 @@ public final class Linalg {
     /** Returns the largest eigenvalues and their vectors, with options for the iteration. */
     public static SymmetricEigen symeig(DistributedTensor a, TopK top) {
         return SymmetricEigen.of(a, top);
+    }
+
+    /** Finds, for each row of the queries, the k nearest rows of the points, exactly. */
+    public static Neighbors knn(DistributedTensor queries, DistributedTensor points, int k, Metric metric) {
+        return new Neighbors(queries, points, k, metric);
     }
 
     /** Factors a symmetric positive definite matrix, reading only its lower triangle. */

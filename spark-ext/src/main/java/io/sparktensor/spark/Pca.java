@@ -79,6 +79,11 @@ public final class Pca {
         return squaresOver(norm.get());
     }
 
+    /** Frees what the algorithm cached. The results stay usable, and are computed again when they are needed. */
+    public void unpersist() {
+        a.algebra().releaseAll();
+    }
+
     private Tensor squaresOver(double root) {
         return Tensor.of(Arrays.stream(svd.values())
                 .map(value -> value == 0 ? 0 : Math.pow(value / root, 2))

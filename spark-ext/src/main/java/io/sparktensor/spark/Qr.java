@@ -63,4 +63,9 @@ public final class Qr {
     public double orthogonalityLoss() {
         return a.run(() -> a.orthogonalityLoss(q()));
     }
+
+    /** Frees what the algorithm cached. The results stay usable, and are computed again when they are needed. */
+    public void unpersist() {
+        a.algebra().releaseAll();
+    }
 }

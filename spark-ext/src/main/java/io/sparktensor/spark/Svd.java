@@ -97,6 +97,11 @@ public final class Svd {
         return a.run(() -> Math.max(a.orthogonalityLoss(u()), a.orthogonalityLoss(v())));
     }
 
+    /** Frees what the algorithm cached. The results stay usable, and are computed again when they are needed. */
+    public void unpersist() {
+        a.algebra().releaseAll();
+    }
+
     double[] values() {
         return values;
     }

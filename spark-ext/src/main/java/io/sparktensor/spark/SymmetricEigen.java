@@ -75,6 +75,11 @@ public final class SymmetricEigen {
         return a.run(() -> a.orthogonalityLoss(vectors));
     }
 
+    /** Frees what the algorithm cached. The results stay usable, and are computed again when they are needed. */
+    public void unpersist() {
+        a.algebra().releaseAll();
+    }
+
     private double[] magnitudes() {
         return Arrays.stream(pairs.values())
                 .map(value -> -Math.abs(value))

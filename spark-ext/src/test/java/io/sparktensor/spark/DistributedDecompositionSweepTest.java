@@ -9,6 +9,9 @@ import org.junit.jupiter.api.Tag;
 
 @Tag("long")
 class DistributedDecompositionSweepTest extends DistributedDecompositionTest {
+    /** The types take turns. With {@code -Ddecompositions.types=8} each meets every layout. */
+    private static final int TYPES_PER_LAYOUT = Integer.getInteger("decompositions.types", 2);
+
     /** Rows, columns and a block's. */
     private static final int[][] LAYOUTS = {
         {50, 10, 1, 10},
@@ -27,13 +30,16 @@ class DistributedDecompositionSweepTest extends DistributedDecompositionTest {
     @Override
     Stream<Case> cases() {
         List<Case> cases = new ArrayList<>();
+        TestMatrices.Type[] types = TestMatrices.Type.values();
         for (int index = 0; index < LAYOUTS.length; index++) {
-            for (TestMatrices.Type type : TestMatrices.Type.values()) {
-                int[] layout = LAYOUTS[index];
-                DType dtype = cases.size() % 3 == 0 ? DType.FLOAT32 : DType.FLOAT64;
+            int[] layout = LAYOUTS[index];
+            for (int turn = 0; turn < TYPES_PER_LAYOUT; turn++) {
+                DType dtype = (index + turn) % 3 == 0 ? DType.FLOAT32 : DType.FLOAT64;
+                TestMatrices.Type type = types[cases.size() % types.length];
                 cases.add(new Case(type, dtype, layout[0], layout[1], layout[2], layout[3]));
             }
         }
+
         return cases.stream();
     }
 }

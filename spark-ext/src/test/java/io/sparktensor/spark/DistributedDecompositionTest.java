@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 
-/** One case for each distributed path; {@link DistributedDecompositionSweepTest} has every type at every blocking. */
+/** One case for each distributed path; {@link DistributedDecompositionSweepTest} has all types and more blockings. */
 class DistributedDecompositionTest extends DecompositionContract {
     @Override
     Stream<Case> cases() {

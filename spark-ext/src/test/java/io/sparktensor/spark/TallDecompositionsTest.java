@@ -16,6 +16,7 @@ import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.lapack.Matrices;
 import io.sparktensor.lapack.TestMatrices;
+import io.sparktensor.lapack.TestRatios;
 import io.sparktensor.program.Source;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
@@ -79,6 +80,21 @@ class TallDecompositionsTest {
         assertThat(qr.residual()).isBetween(1e-17, 3e-15);
         assertThat(qr.conditionEstimate()).isBetween(1e14, 1e16);
         qr.q().unpersist();
+    }
+
+    /** Blocks of one row, shorter than the width, and ragged; the last layout's short blocks are joined. */
+    @ParameterizedTest
+    @CsvSource({"50, 10, 1, FLOAT32", "50, 10, 7, FLOAT64", "2700, 130, 100, FLOAT64"})
+    void lapacksTypesPassItsRatios(int rows, int columns, int blockRows, DType dtype) {
+        for (TestMatrices.Type type : TestMatrices.Type.values()) {
+            Tensor a = TestMatrices.general(type, dtype, rows, columns, 1);
+            Qr qr = Linalg.qr(Tensors.distribute(spark, a, blockRows, columns));
+            Tensor q = qr.q().collect();
+            assertThat(TestRatios.factorization(a, q, qr.r().collect()))
+                    .as("%s", type)
+                    .isLessThan(TestRatios.THRESHOLD);
+            assertThat(TestRatios.orthogonality(q)).as("%s", type).isLessThan(TestRatios.THRESHOLD);
+        }
     }
 
     @Test

@@ -26,7 +26,7 @@ import org.apache.spark.api.java.JavaRDD;
 /** Applies a kernel to a batch: to small matrices in blocks of the batch, to large ones by the distributed algorithm. */
 final class PerMatrix {
     /** The kernels whose first output has a row for each row of the first operand. */
-    private static final Set<String> ROW_FOR_ROW = Set.of("qr", "svd", "geqrf", "orgqr", "cholesky");
+    private static final Set<String> ROW_FOR_ROW = Set.of("qr", "svd", "geqrf", "orgqr", "cholesky", "cdist");
 
     private final ClusterEngine engine;
     private final MatrixKernel kernel;

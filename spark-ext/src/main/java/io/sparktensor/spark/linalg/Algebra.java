@@ -18,6 +18,7 @@ import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.distributed.ClusterEngine;
 import io.sparktensor.spark.runtime.Actions;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -32,6 +33,9 @@ public final class Algebra {
 
     /** What {@link #keep} has cached. */
     private final IdentityHashMap<Node, Tiles> kept = new IdentityHashMap<>();
+
+    /** Other caches, which only {@link #releaseAll} frees. */
+    private final List<Blocks> held = new ArrayList<>();
 
     public Algebra(ClusterEngine engine) {
         this.engine = engine;
@@ -205,7 +209,9 @@ public final class Algebra {
         cached.persist();
         Actions.compute("caching", List.of(cached.rdd()));
         Node node = Node.of(cached);
-        kept.put(node, new Tiles(layout, Region.ALL, cached.rdd().rdd()));
+        synchronized (this) {
+            kept.put(node, new Tiles(layout, Region.ALL, cached.rdd().rdd()));
+        }
         return node;
     }
 
@@ -235,13 +241,26 @@ public final class Algebra {
             cached.forEach(Blocks::unpersist);
             throw error;
         }
-        return cached.stream().map(Node::of).toList();
+        return cached.stream().map(this::hold).toList();
     }
 
     /** Frees what {@link #keep} cached. Whatever still depends on it computes it again. */
-    void release(Node... matrices) {
+    synchronized void release(Node... matrices) {
         for (Node matrix : matrices) {
             Optional.ofNullable(kept.remove(matrix)).ifPresent(Tiles::release);
         }
+    }
+
+    /** Takes over the cache of an algorithm's result. */
+    synchronized Node hold(Blocks result) {
+        held.add(result);
+        return Node.of(result);
+    }
+
+    /** Frees every cache that the algorithms left. Whatever still depends on one computes it again. */
+    public synchronized void releaseAll() {
+        release(kept.keySet().toArray(Node[]::new));
+        held.forEach(Blocks::unpersist);
+        held.clear();
     }
 }

@@ -1,6 +1,7 @@
 package io.sparktensor.spark.linalg;
 
 import io.sparktensor.lapack.DecompositionKernel;
+import io.sparktensor.lapack.DistanceKernel;
 import io.sparktensor.lapack.SolverKernel;
 import io.sparktensor.program.MatrixKernel;
 import io.sparktensor.spark.block.Blocks;
@@ -22,6 +23,9 @@ public final class Algorithms implements MatrixAlgorithms {
         }
         if (kernel instanceof DecompositionKernel decomposition) {
             return DecompositionAlgorithms.apply(this, decomposition, operands);
+        }
+        if (kernel instanceof DistanceKernel distances) {
+            return Optional.of(List.of(BlockedDistances.of(operands.get(0), operands.get(1), distances)));
         }
         return Optional.empty();
     }

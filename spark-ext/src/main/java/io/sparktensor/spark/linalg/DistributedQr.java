@@ -55,7 +55,7 @@ public abstract sealed class DistributedQr {
         Node rest = Algebra.identity(rows, rows - columns, columns).to(cached.dtype());
         Blocks complement = Caqr.multiply(factors.packed(), factors.tau(), algebra.blocks(rest), false);
         factors.packed().unpersist();
-        return algebra.beside(cached, Node.of(complement));
+        return algebra.beside(cached, algebra.hold(complement));
     }
 
     private static final class Tall extends DistributedQr {
@@ -114,7 +114,7 @@ public abstract sealed class DistributedQr {
             Node cached = algebra.keepFinite(a, "A");
             factors = Caqr.factor(algebra.blocks(cached));
             algebra.release(cached);
-            packed = Node.of(factors.packed());
+            packed = algebra.hold(factors.packed());
             signs = Algebra.column(Arrays.stream(factors.diagonal())
                             .map(value -> value < 0 ? -1 : 1)
                             .toArray())
@@ -130,19 +130,19 @@ public abstract sealed class DistributedQr {
         public Node q() {
             Node ones = Algebra.identity(Algebra.height(packed), inner(), 0).to(packed.dtype());
             Blocks diagonal = algebra.blocks(ones.times(algebra.transposed(signs)));
-            return Node.of(Caqr.multiplyUpper(factors.packed(), factors.tau(), diagonal));
+            return algebra.hold(Caqr.multiplyUpper(factors.packed(), factors.tau(), diagonal));
         }
 
         @Override
         Node times(Node w) {
             Node padded = algebra.stacked(
                     w.times(signs), Algebra.zeros(w.dtype(), Algebra.height(packed) - inner(), Algebra.width(w)));
-            return Node.of(Caqr.multiply(factors.packed(), factors.tau(), algebra.blocks(padded), false));
+            return algebra.hold(Caqr.multiply(factors.packed(), factors.tau(), algebra.blocks(padded), false));
         }
 
         @Override
         Node transposedTimes(Node b) {
-            Node rotated = Node.of(Caqr.multiply(factors.packed(), factors.tau(), algebra.blocks(b), true));
+            Node rotated = algebra.hold(Caqr.multiply(factors.packed(), factors.tau(), algebra.blocks(b), true));
             return algebra.rows(rotated, 0, inner()).times(signs);
         }
 

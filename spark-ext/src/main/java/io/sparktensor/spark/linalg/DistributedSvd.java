@@ -129,7 +129,7 @@ public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, boo
         double scale = Spectrum.unitScale(norm);
         Blocks orthogonal =
                 BlockJacobi.orthogonalize(algebra.blocks(r.times(scale)), norm == 0 ? 1 : norm * scale, blockSize);
-        double[] lengths = algebra.columnNorms(algebra.transposed(Node.of(orthogonal)));
+        double[] lengths = algebra.columnNorms(algebra.transposed(algebra.hold(orthogonal)));
         int[] order = Spectrum.descending(lengths);
         double[] s =
                 IntStream.of(order).mapToDouble(row -> lengths[row] / scale).toArray();

@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,12 @@ import org.jspecify.annotations.Nullable;
 final class Tsqr {
     /** Up to this width R is at most 8 MiB, and may visit the driver. */
     static final int WIDEST = 1024;
+
+    /** From this width on, short blocks are joined: their R factors would cost as much to merge as to compute. */
+    private static final int COSTLY_WIDTH = 128;
+
+    private static final int LEAF_ASPECT = 8;
+    private static final long JOINED_ELEMENTS = 7L * Blocking.BLOCK_ELEMENTS / 2;
 
     /** Makes the rows of a leaf from its block of each operand. */
     interface Rows extends Serializable {
@@ -115,7 +122,27 @@ final class Tsqr {
                 .fitsOneTask(a.shape().size(0) * columns * a.dtype().byteSize())) {
             return Grid.whole(a.shape());
         }
-        return a.grid().isCut(1) ? Blocking.limited(a.grid().uncut(1), 2L * Blocking.BLOCK_ELEMENTS, 1) : a.grid();
+        Grid whole =
+                a.grid().isCut(1) ? Blocking.limited(a.grid().uncut(1), 2L * Blocking.BLOCK_ELEMENTS, 1) : a.grid();
+        if (columns < COSTLY_WIDTH) {
+            return whole;
+        }
+        long leastRows = Math.min((long) LEAF_ASPECT * columns, JOINED_ELEMENTS / columns);
+        return whole.withCuts(0, joined(whole.cuts(0), leastRows));
+    }
+
+    /** Leaves out cuts, and moves none, until segments have some length; the last has at least half of it. */
+    private static long[] joined(long[] cuts, long length) {
+        long end = cuts[cuts.length - 1];
+        LongStream.Builder kept = LongStream.builder().add(0);
+        long last = 0;
+        for (long cut : cuts) {
+            if (cut - last >= length && 2 * (end - cut) >= length) {
+                kept.add(cut);
+                last = cut;
+            }
+        }
+        return kept.add(end).build().toArray();
     }
 
     private static JavaRDD<RowBlock> leaves(Blocks first, List<Blocks> others, Rows rows) {

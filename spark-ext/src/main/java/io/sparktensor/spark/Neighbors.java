@@ -1,0 +1,114 @@
+package io.sparktensor.spark;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Metric;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.lapack.Precision;
+import io.sparktensor.spark.block.Blocking;
+import io.sparktensor.spark.block.Blocks;
+import io.sparktensor.spark.block.RowKeys;
+import io.sparktensor.spark.distributed.Keys;
+import io.sparktensor.spark.linalg.BlockedNeighbors;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+
+/**
+ * The exact k nearest points of each query, nearest first; of equally near points, the earlier row comes first. The
+ * search runs when a result is needed, and never holds the distances of all pairs.
+ *
+ * <pre>{@code
+ * Neighbors found = Linalg.knn(queries, points, 10, Metric.COSINE);
+ * Dataset<Row> pairs = found.toDataFrame("query", "id");
+ * }</pre>
+ */
+public final class Neighbors {
+    /** One query's list fits a block. */
+    private static final int MOST_NEIGHBORS = Blocking.BLOCK_ELEMENTS;
+
+    /** Up to so many pairs are broadcast to the points' keys, which then need no shuffle. */
+    private static final long FEW_PAIRS = 1 << 20;
+
+    private final DistributedTensor points;
+    private final DistributedTensor distances;
+    private final DistributedTensor indices;
+
+    Neighbors(DistributedTensor queries, DistributedTensor points, int k, Metric metric) {
+        if (queries.shape().rank() != 2
+                || points.shape().rank() != 2
+                || queries.shape().size(1) != points.shape().size(1)) {
+            throw Kind.SHAPE.error(
+                    "knn: queries of shape %s and points of shape %s must be matrices with as many columns",
+                    queries.shape(), points.shape());
+        }
+        if (k < 1 || k > points.shape().size(0)) {
+            throw Kind.ARGUMENT.error(
+                    "knn: k is %d, but must be from 1 to the number of points, %d",
+                    k, points.shape().size(0));
+        }
+        if (k > MOST_NEIGHBORS) {
+            throw Kind.LIMIT.error("knn: k is %d, past the limit of %d", k, MOST_NEIGHBORS);
+        }
+        DType dtype = Precision.ofFactors(queries.dtype()).promote(Precision.ofFactors(points.dtype()));
+        BlockedNeighbors found = BlockedNeighbors.of(queries.blocks(), points.blocks(), k, metric);
+        Map<Integer, RowKeys> keys = Keys.selected(queries.keys(), 0);
+        DistributedTensor ascending = DistributedTensor.of(found.distances().withKeys(keys));
+        this.points = points;
+        this.distances = (metric == Metric.DOT ? ascending.neg() : ascending).to(dtype);
+        this.indices = DistributedTensor.of(found.indices().withKeys(keys));
+    }
+
+    /**
+     * Returns a row of k distances for each query, with the queries' keys: float32 only if both inputs are. For {@link
+     * Metric#DOT} they are the inner products, largest first.
+     */
+    public DistributedTensor distances() {
+        return distances;
+    }
+
+    /** Returns the int64 positions among the points that go with {@link #distances}. */
+    public DistributedTensor indices() {
+        return indices;
+    }
+
+    /**
+     * Returns a lazy DataFrame with a row for each neighbor, in four columns: the query's key, {@code rank} from 1 to k,
+     * the point's key, and {@code distance}. Rows without keys have their numbers from 0.
+     *
+     * @param queryKey the name of the first column
+     * @param pointKey the name of the third
+     */
+    public Dataset<Row> toDataFrame(String queryKey, String pointKey) {
+        if (Stream.of(queryKey, pointKey, "rank", "distance")
+                        .map(name -> name.toLowerCase(Locale.ROOT))
+                        .distinct()
+                        .count()
+                < 4) {
+            throw Kind.ARGUMENT.error(
+                    "knn: the columns '%s', 'rank', '%s' and 'distance' need four different names", queryKey, pointKey);
+        }
+        Column pair = functions.col("col");
+        Dataset<Row> pairs = indices.to(DType.FLOAT64)
+                .stack(2, distances.to(DType.FLOAT64))
+                .toColumn("query", "pairs")
+                .select(functions.col("query"), functions.posexplode(functions.col("pairs")))
+                .withColumn("position", pair.getItem(0).cast(DataTypes.LongType));
+        Blocks positions =
+                Tensors.arange(points.spark(), points.shape().size(0)).blocks();
+        return DistributedTensor.of(positions.withKeys(Keys.selected(points.keys(), 0)))
+                .toColumn("point", "position")
+                .join(indices.shape().count() <= FEW_PAIRS ? functions.broadcast(pairs) : pairs, "position")
+                .select(
+                        functions.col("query").as(queryKey),
+                        functions.col("pos").plus(1).as("rank"),
+                        functions.col("point").as(pointKey),
+                        pair.getItem(1)
+                                .cast(distances.dtype() == DType.FLOAT32 ? DataTypes.FloatType : DataTypes.DoubleType)
+                                .as("distance"));
+    }
+}
