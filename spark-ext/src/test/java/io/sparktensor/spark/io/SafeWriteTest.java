@@ -1,0 +1,167 @@
+package io.sparktensor.spark.io;
+
+import static io.sparktensor.arrow.SampleTensors.counting;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.spark.DistributedTensor;
+import io.sparktensor.spark.JobLog;
+import io.sparktensor.spark.Mllib;
+import io.sparktensor.spark.TensorReader;
+import io.sparktensor.spark.TensorWriter;
+import io.sparktensor.spark.Tensors;
+import io.sparktensor.spark.TestSessions;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.spark.TaskContext;
+import org.apache.spark.serializer.JavaSerializer;
+import org.apache.spark.serializer.KryoSerializer;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A write leaves the old output or the whole new one. */
+class SafeWriteTest {
+    private static final Tensor OLD = counting(DType.INT32, 2, 2);
+    private static final Tensor NEW = counting(DType.FLOAT64, 4, 3);
+
+    private SparkSession spark = TestSessions.local();
+
+    @TempDir
+    Path folder;
+
+    /** A local disk that behaves as an object store does: it cannot rename. */
+    public static final class NoRename extends RawLocalFileSystem {
+        @Override
+        public URI getUri() {
+            return URI.create("norename:///");
+        }
+
+        @Override
+        public boolean rename(org.apache.hadoop.fs.Path from, org.apache.hadoop.fs.Path to) {
+            throw new UnsupportedOperationException("rename");
+        }
+    }
+
+    /** Takes a name with or without the scheme of {@link NoRename}. */
+    private String path(String name) {
+        spark.conf().set("fs.norename.impl", NoRename.class.getName());
+        return name.replaceFirst("^(norename:)?", "$1" + Matcher.quoteReplacement(folder + "/"));
+    }
+
+    private TensorWriter replacing() {
+        return TensorWriter.on(spark).overwrite(true);
+    }
+
+    private DistributedTensor failingInItsLastBlock() {
+        return Tensors.distribute(spark, NEW, 1, 3).mapBlocks((block, origin) -> {
+            if (origin[0] == 3) {
+                throw new IllegalStateException("the task dies");
+            }
+            return block;
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a.npy", "a.tensor", "norename:a.npy", "norename:a.tensor"})
+    void aFailedWriteChangesNothingAndAGoodOneReplacesAll(String name) {
+        String path = path(name);
+        replacing().write(Tensors.distribute(spark, OLD), path);
+        List<Path> before = TestFiles.below(folder);
+        assertThatThrownBy(() -> TensorWriter.on(spark).write(Tensors.distribute(spark, NEW), path))
+                .hasMessageContaining("--overwrite");
+        assertThatThrownBy(() -> replacing().write(failingInItsLastBlock(), path))
+                .hasMessageContaining("the task dies");
+        assertThat(TestFiles.below(folder)).isEqualTo(before);
+        assertThat(TestFiles.whole(TensorReader.on(spark).open(path))).isEqualTo(OLD);
+        replacing().write(Tensors.read(spark, path).mul(2), path);
+        assertThat(TestFiles.whole(TensorReader.on(spark).open(path))).isEqualTo(OLD.mul(2));
+        assertThat(TestFiles.below(folder)).hasSameSizeAs(before);
+    }
+
+    @Test
+    void noOutputOfSeveralAppearsBeforeAll() {
+        Map<String, DistributedTensor> outputs =
+                new TreeMap<>(Map.of("a", Tensors.distribute(spark, OLD), "b", failingInItsLastBlock()));
+        assertThatThrownBy(() -> replacing().writeAll(outputs, path("out"))).hasMessageContaining("the task dies");
+        assertThat(folder).isEmptyDirectory();
+    }
+
+    @Test
+    void aFolderOfTheUsersIsNeverReplaced() {
+        replacing().write(Tensors.distribute(spark, OLD), path("a.tensor"));
+        for (String name : List.of("a.tensor", "b.npy")) {
+            String notes = TestFiles.save(folder.resolve(name).resolve("notes.txt"), "mine");
+            assertThatThrownBy(() -> replacing().write(Tensors.distribute(spark, NEW), path(name)))
+                    .hasMessageContaining("never replaced");
+            assertThat(Path.of(notes)).hasContent("mine");
+        }
+    }
+
+    @Test
+    void aTensorNeverMixesAFileWithItsReplacement() {
+        replacing().write(Tensors.distribute(spark, OLD), path("a.npy"));
+        DistributedTensor opened = Tensors.read(spark, path("a.npy"));
+        replacing().write(Tensors.distribute(spark, NEW), path("a.npy"));
+        assertThatThrownBy(opened::collect).hasMessageContaining("changed since it was opened");
+    }
+
+    @Tag("long")
+    @ParameterizedTest
+    @ValueSource(strings = {"a.tensor", "norename:a.parquet"})
+    void theFilesOfAttemptsThatLostAreRemoved(String name) {
+        spark = TestSessions.with("local[2,3]", Map.of());
+        DistributedTensor retried = Tensors.distribute(spark, NEW, 1, 3).mapBlocks((block, origin) -> {
+            if (origin[0] % 2 == 1 && TaskContext.get().attemptNumber() == 0) {
+                throw new IllegalStateException("the task dies after its first file");
+            }
+            return block;
+        });
+        assertThat(JobLog.of(spark, () -> replacing().write(retried, path(name)))
+                        .failedTasks())
+                .isEqualTo(2);
+        assertThat(Tensors.read(spark, path(name)).collect()).isEqualTo(NEW);
+        assertThat(TestFiles.below(folder)).hasSize(5);
+    }
+
+    @Tag("long")
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void executorsWriteSpeculativelyAndRead(boolean kryo) {
+        spark = TestSessions.with(
+                "local-cluster[2,1,1024]",
+                Map.of(
+                        "spark.serializer", (kryo ? KryoSerializer.class : JavaSerializer.class).getName(),
+                        "spark.speculation", "true",
+                        "spark.speculation.quantile", "0.1",
+                        "spark.speculation.multiplier", "0"));
+        Dataset<Row> table = spark.range(300_000).selectExpr("concat('k', id) AS id", "array_repeat(id * 1d, 8) AS x");
+        DistributedTensor x = Tensors.fromColumn(table, "id", "x", 70_000);
+        for (String name : List.of("a.npy", "a.tensor", "a.parquet", "a.arrow", "a.csv", "norename:a.parquet")) {
+            replacing().write(x, path(name));
+            TensorReader reader = TensorReader.on(spark);
+            assertThat((name.matches(".*(npy|tensor)") ? reader : reader.key("id"))
+                            .read(path(name))
+                            .equal(x))
+                    .as(name)
+                    .isTrue();
+        }
+        Dataset<Row> rows = spark.read().format("tensor").option("key", "id").load(path("a.parquet"));
+        assertThat(rows.where("id = concat('k', cast(tensor[7] AS int))").count())
+                .isEqualTo(300_000);
+        assertThat(Mllib.from(spark, Mllib.toBlockMatrix(x, 100_000, 8)).equal(x))
+                .isTrue();
+    }
+}

@@ -1,0 +1,143 @@
+package io.sparktensor.spark.io;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException;
+import io.sparktensor.spark.TensorFile;
+import io.sparktensor.spark.TensorReader;
+import io.sparktensor.spark.TensorWriter;
+import io.sparktensor.spark.TestSessions;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A table as people save it gives the clean one's values, or a message that says where and what to do. */
+class TextTableTest {
+    private static final Tensor CLEAN = Tensor.of(new double[] {1.5, -2, 300, 0.25, 5, 6}, 3, 2);
+
+    private final SparkSession spark = TestSessions.local();
+    private final TensorReader reader = TensorReader.on(spark);
+
+    @TempDir
+    Path folder;
+
+    private TensorFile open(TensorReader reader, String text) {
+        return reader.open(TestFiles.save(folder.resolve("TABLE.CSV"), text));
+    }
+
+    private Tensor read(TensorReader reader, String text) {
+        return TestFiles.whole(open(reader, text));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "1.5,-2\n300,0.25\n5,6",
+                "a,b\n1.5,-2\n300,0.25\n5,6\n",
+                "\uFEFFa,b\r\n1.5,-2\r\n300,0.25\r\n5,6\r\n",
+                "\uFEFF1.5,-2\r300,0.25\r5,6\r",
+                "a;b\n1,5;-2\n300;0,25\n5;6\n",
+                "a\tb\n1.5\t-2\n300\t.25\n5.\t+6\n",
+                "  1.5   -2\n300 \t 0.25  \n  5     6\n",
+                "\"a, first\",\"b\nsecond\"\n\"1.5\",\"-2\"\n\"300\",\"0.25\"\n\"5\",\"6\"\n",
+                "\n\n1.5, -2\n\n300, 0.25\n   \n5, 6\n,\n\n",
+                "# by hand\n# a,b\n1.5,-2 # first\n# later\n300,0.25\n5,6\n",
+                "Results of 2024\na,b\n1.5,-2\n300,0.25\n5,6\n",
+                "Results,\n,\na,b\n1.5,-2\n300,0.25\n5,6\n",
+                "sep=;\na;b\n1,5;-2\n300;0,25\n5;6\n",
+                "a,b,\n1.5,-2,\n300,0.25,\n5,6,\n",
+                "0.15D+01 -2.0d0\n3E2 2.5e-1\n0.5+001 6\n"
+            })
+    void savedFormsGiveTheCleanTable(String text) {
+        assertThat(read(reader, text)).isEqualTo(CLEAN);
+    }
+
+    static Stream<Arguments> faults() {
+        return Stream.of(
+                arguments("", "it is empty"),
+                arguments("a,b\n", "no rows of numbers"),
+                arguments("1,2\n3\n5,6\n", "line 2 has 1 cell"),
+                arguments("1,2\n3,4,5\n5,6\n", "line 2 has 3 cells"),
+                arguments(
+                        "a,b\n1,2\n3,\n", "line 3, column 'b': the cell is empty; skip such rows with --drop-missing"),
+                arguments("NA,2\n3,4\n5,6\n", "line 1, column 0 (counting from 0): 'NA' is a missing value"),
+                arguments("1,2\n#N/A,4\n5,6\n", "line 2, column 0"),
+                arguments("a,b\n1,x\n3,4\n5,6\n", "line 2, column 'b': 'x' is not a number"),
+                arguments("1,x\n3,4\n5,6\n", "line 1, column 1"),
+                arguments("1,2\n3,1.5f\n", "'1.5f' is not a number"),
+                arguments("name,a,b\nx,1,2\ny,3,4\n", "--columns 1-2"),
+                arguments("a;b\n1,234;2\n5,678;3\n", "--decimal"),
+                arguments("a;b\n1,5;2\n2.5;3\n", "--decimal"),
+                arguments(",a\n0,1.5\n1,2.5\n", "--key 0"),
+                arguments("0,1\n0.5,1.5\n2.5,3.5\n", "--header or --no-header"),
+                arguments("9007199254740993,0.5\n", "would be rounded"),
+                arguments("1,1e999\n", "too large"),
+                arguments("a,b\n1,\"2\n3,4\n", "line 2 opens a quote"),
+                arguments("1\0,\0002\0", "UTF-8"));
+    }
+
+    @ParameterizedTest
+    @MethodSource
+    void faults(String text, String message) {
+        assertThatThrownBy(() -> open(reader, text))
+                .isInstanceOf(TensorException.class)
+                .hasMessageContainingAll("TABLE.CSV", message);
+    }
+
+    @Test
+    void optionsSettleWhatIsAmbiguous() {
+        assertThat(read(reader.decimal('.'), "1,234;2\n").toLongArray()).containsExactly(1234, 2);
+        assertThat(read(reader.decimal(','), "1,234;1.000,5\n").toDoubleArray()).containsExactly(1.234, 1000.5);
+        assertThat(read(reader.header(true), "0,1\n5,6\n").toLongArray()).containsExactly(5, 6);
+        assertThat(read(reader.skipLines(1).columns("B", "0"), "1,2,3\na,b\n5,6\n")
+                        .toLongArray())
+                .containsExactly(6, 5);
+        TensorFile dropped = open(reader.dropMissing(true), "1,2\nNA,4\n5,\n");
+        assertThat(dropped.shape()).isEqualTo(Shape.of(1, 2));
+        assertThat(dropped.notes()).singleElement().asString().contains("dropped 2 of 3 rows");
+    }
+
+    @Test
+    void theDtypeIsTheNarrowestOfThree() {
+        assertThat(read(reader, "true,FALSE\n")).isEqualTo(Tensor.of(new boolean[] {true, false}, 1, 2));
+        assertThat(read(reader, "1\n2\n")).isEqualTo(Tensor.of(new long[] {1, 2}));
+        assertThat(read(reader, "NaN,-inf,Infinity,1\n").toDoubleArray())
+                .containsExactly(Double.NaN, Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY, 1);
+        assertThatThrownBy(() -> read(reader.dtype(DType.INT8), "1,2\n3,300\n"))
+                .hasMessageContainingAll("line 2", "300");
+    }
+
+    @Test
+    void keysAndNamesStayTextInWhatWeWrite() {
+        TensorFile table = open(reader.key("id"), "id,=cmd(),b\n@x,1,2\nplain,3,4\n");
+        String copy = folder.resolve("copy.csv").toString();
+        TensorWriter.on(spark).columnNames(table.columnNames()).write(table.tensor(), copy);
+        assertThat(Path.of(copy)).hasContent("id,\"'=cmd()\",b\n\"'@x\",1,2\nplain,3,4\n");
+        TensorFile again = reader.key("id").open(copy);
+        assertThat(again.columnNames()).containsExactly("=cmd()", "b");
+        assertThat(again.tensor().sub(table.tensor()).collect().toLongArray()).containsOnly(0);
+        assertThatThrownBy(() -> open(reader.key("0"), "7,1\n8,1\n7,2\n").tensor())
+                .hasMessageContaining("the key '7' is repeated");
+    }
+
+    @Test
+    void shardsComeInTheNaturalOrderOfTheirNames() {
+        for (int shard : new int[] {10, 2, 1}) {
+            TestFiles.save(folder.resolve("part-" + shard + ".csv"), "x\n" + shard + "\n");
+        }
+        TestFiles.save(folder.resolve("_SUCCESS"), "");
+        assertThat(reader.read(folder.toString()).collect().toLongArray()).containsExactly(1, 2, 10);
+        assertThat(reader.read(folder + "/part-1*").collect().toLongArray()).containsExactly(1, 10);
+    }
+}
