@@ -33,7 +33,7 @@ final class LossOperators {
                         "Of logits with classes along dim 1; `reduction` is 0 for none, 1 for the mean, 2 for the sum.")
                 .taking(
                         SELF,
-                        TENSOR.named("target").shownAs("[0.0, 1.0]"),
+                        TENSOR.named("target").shownAs("[[1.0, 0.0], [0.0, 1.0]]"),
                         OPERAND.named("weight").optional(),
                         INTEGER.named("reduction").or(MEAN),
                         INTEGER.named("ignore_index").or(-100),

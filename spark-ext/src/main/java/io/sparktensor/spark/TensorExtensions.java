@@ -1,6 +1,8 @@
 package io.sparktensor.spark;
 
 import io.sparktensor.spark.catalyst.SqlFunctions;
+import io.sparktensor.spark.catalyst.StoredTensor;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.runtime.BoxedUnit;
@@ -20,7 +22,10 @@ public final class TensorExtensions implements SparkSessionExtensionsProvider {
     /** Adds the functions and the rule; also for {@code SparkSession.builder().withExtensions(...)}. */
     @Override
     public BoxedUnit apply(SparkSessionExtensions extensions) {
-        SqlFunctions.addTo(extensions);
+        SqlFunctions.addTo(extensions, path -> {
+            DistributedTensor stored = Tensors.read(SparkSession.active(), path);
+            return new StoredTensor(stored.shape(), stored::collect);
+        });
         return BoxedUnit.UNIT;
     }
 }

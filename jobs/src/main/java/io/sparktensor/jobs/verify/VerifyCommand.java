@@ -69,9 +69,9 @@ public final class VerifyCommand extends Job {
     }
 
     private Form form() {
-        if (formName != FormName.DISTRIBUTED
+        if (formName == FormName.LOCAL
                 && spark().conf().get("spark.tensor.backend", "auto").equalsIgnoreCase("gpu")) {
-            throw Kind.UNSUPPORTED.error("only --form distributed runs on the gpu back end");
+            throw Kind.UNSUPPORTED.error("only --form column and --form distributed run on the gpu back end");
         }
         return switch (formName) {
             case LOCAL -> new LocalForm();

@@ -39,6 +39,14 @@ class ColumnConformanceTest {
         Corpus.assertPass(new ArrayForm(Cli.spark()), cases);
     }
 
+    @Tag("long")
+    @Test
+    void everyCasePassesInBatches() {
+        SparkSession spark = Cli.spark().newSession();
+        spark.conf().set("spark.tensor.columnBatches", "always");
+        Corpus.assertPass(new ColumnForm(spark), Corpus.all());
+    }
+
     private static boolean fitsArrays(Object value) {
         if (value instanceof Tensor tensor) {
             return tensor.shape().count() > 0 && tensor.names().isEmpty();

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
@@ -24,9 +25,14 @@ import org.apache.spark.sql.types.NullType;
 
 /** The aggregates across rows. */
 final class AggregateFunctions {
-    /** Takes any type that SQL can sort, which no type of the operators' parameters stands for. */
-    static final Parameter ORDER = required("order", Parameter.Type.TEXT);
+    private static final Parameter ORDER = required("order", Parameter.Type.TEXT);
+    private static final Parameter ID = required("id", Parameter.Type.TEXT);
 
+    /** These take any type that SQL can sort, which no type of the operators' parameters stands for. */
+    static final List<Parameter> KEYS = List.of(ORDER, ID);
+
+    private static final long MAX_K = 1 << 20;
+    private static final Parameter K = required("k", Parameter.Type.INTEGER);
     private static final Parameter TENSOR = required("t", Parameter.Type.TENSOR);
     private static final Parameter CORRECTION = optional("correction", Parameter.Type.NUMBER, Scalar.of(1));
     private static final String ROWS = " FROM VALUES (1, [1.0, 2.0]), (2, [3.0, 5.0]), (3, [5.0, 6.0]) AS t(id, v)";
@@ -66,7 +72,15 @@ final class AggregateFunctions {
                         "The rows' tensors along a new first dimension, sorted.",
                         "v, id",
                         TENSOR,
-                        ORDER));
+                        ORDER),
+                declare(
+                        Statistic.TOPK,
+                        "The k largest or smallest scores, best first, as an array of structs of score and id.",
+                        "tensor_sum(v), id, 2",
+                        required("score", Parameter.Type.TENSOR),
+                        ID,
+                        K,
+                        optional("largest", Parameter.Type.FLAG, Scalar.of(true))));
     }
 
     private static SqlFunction declare(Statistic statistic, String summary, String example, Parameter... parameters) {
@@ -78,13 +92,14 @@ final class AggregateFunctions {
     }
 
     private static Expression bind(Statistic statistic, List<Parameter> parameters, Binding binding) {
-        CpuOnly.require(statistic.function());
+
         List<Argument> arguments = new ArrayList<>();
         Map<String, Scalar> constants = new HashMap<>();
         for (int position = 0; position < parameters.size(); position++) {
             Parameter parameter = parameters.get(position);
-            if (parameter.equals(ORDER)) {
-                arguments.add(sortKey(position, binding.expression(position).dataType()));
+            if (KEYS.contains(parameter)) {
+                arguments.add(sortKey(
+                        parameter.name(), position, binding.expression(position).dataType()));
             } else if (binding.has(position)) {
                 if (binding.expression(position).dataType() instanceof NullType) {
                     binding.replace(position, new Literal(null, DataTypes.DoubleType));
@@ -94,17 +109,34 @@ final class AggregateFunctions {
             if (parameter.defaultValue() instanceof Scalar fallback) {
                 constants.put(
                         parameter.name(), binding.has(position) ? constant(parameter, binding, position) : fallback);
+            } else if (parameter.equals(K)) {
+                constants.put(K.name(), constant(K, binding, position));
             }
+        }
+        if (statistic == Statistic.TOPK) {
+            requireRankable(
+                    binding, Objects.requireNonNull(constants.get(K.name())).asLong());
         }
         return new TensorAggregate(
                 new Aggregation(statistic, List.copyOf(arguments), Map.copyOf(constants)), binding.children(), 0, 0);
     }
 
-    private static Argument sortKey(int position, DataType type) {
-        if (!RowOrdering.isOrderable(type)) {
-            throw Kind.ARGUMENT.error("order must be of a type that can be sorted, not %s", type.sql());
+    private static void requireRankable(Binding binding, long k) {
+        if (!binding.argument(0).input().encodings().get(0).isNumber()) {
+            throw Kind.DTYPE.error(
+                    "score must be a number, not %s",
+                    binding.expression(0).dataType().sql());
         }
-        return new Argument(ORDER.name(), position, true, new Input.SortKey(type));
+        if (k < 1 || k > MAX_K) {
+            throw Kind.ARGUMENT.error("k must be from 1 to %d, not %d", MAX_K, k);
+        }
+    }
+
+    private static Argument sortKey(String name, int position, DataType type) {
+        if (!RowOrdering.isOrderable(type)) {
+            throw Kind.ARGUMENT.error("%s must be of a type that can be sorted, not %s", name, type.sql());
+        }
+        return new Argument(name, position, true, new Input.SortKey(type));
     }
 
     private static Scalar constant(Parameter parameter, Binding binding, int position) {

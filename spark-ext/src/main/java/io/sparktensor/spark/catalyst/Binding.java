@@ -50,6 +50,10 @@ final class Binding {
         return IntStream.range(0, given.length).filter(this::has);
     }
 
+    String name(int position) {
+        return parameters.get(position).name();
+    }
+
     boolean has(int position) {
         return given[position] != null;
     }

@@ -40,6 +40,12 @@ final class ConversionFunctions {
                         "[[1, 2], [3, 4]]",
                         TENSOR),
                 declare(
+                        Purpose.VECTOR,
+                        lenient,
+                        "A tensor of one dimension as a dense MLlib vector.",
+                        "[1, 2]",
+                        TENSOR),
+                declare(
                         Purpose.FORMAT,
                         lenient,
                         "A tensor as text, with `precision` significant digits; past 1000 elements, its corners.",
@@ -68,6 +74,10 @@ final class ConversionFunctions {
                     .mapToObj(position ->
                             position == 0 ? null : binding.constant(position).orElse(null))
                     .toArray());
+        }
+        int given = arguments.get(0).input().encodings().get(0).rank();
+        if (purpose == Purpose.VECTOR && given != 1 && given != Knowledge.UNKNOWN) {
+            throw Kind.SHAPE.error("t must have one dimension, not %d; flatten it first", given);
         }
         int rank = purpose == Purpose.BUILD ? builtRank(binding) : Knowledge.UNKNOWN;
         return new TensorExpression(new Conversion(purpose, lenient, arguments, rank), binding.children());

@@ -32,16 +32,21 @@ final class DryRun {
 
     private final boolean large;
     private final Set<Shape> shapes = new HashSet<>();
-    private boolean guessedRank;
+    private boolean guessedDims;
 
-    private DryRun(boolean large) {
+    private DryRun(boolean large, boolean named) {
+        this.guessedDims = named;
         this.large = large;
     }
 
-    /** Takes the arguments of {@link Operator#resultTypes}, with all options known. */
-    static void refuseHopeless(Operator operator, @Nullable Object[] standIns) {
-        TensorException small = new DryRun(false).mistake(operator, standIns);
-        TensorException large = small == null ? null : new DryRun(true).mistake(operator, standIns);
+    /**
+     * Takes the arguments of {@link Operator#resultTypes}, with all options known.
+     *
+     * @param named whether a tensor may have dimension names, which only its rows tell
+     */
+    static void refuseHopeless(Operator operator, @Nullable Object[] standIns, boolean named) {
+        TensorException small = new DryRun(false, named).mistake(operator, standIns);
+        TensorException large = small == null ? null : new DryRun(true, named).mistake(operator, standIns);
         if (large != null
                 && Objects.equals(
                         large.getMessage(), Objects.requireNonNull(small).getMessage())) {
@@ -54,7 +59,7 @@ final class DryRun {
             operator.lower(IDLE, Arrays.stream(standIns).map(this::sized).toArray());
             return null;
         } catch (TensorException error) {
-            if (error.kind() == Kind.DIM && !guessedRank) {
+            if (error.kind() == Kind.DIM && !guessedDims) {
                 return withoutSizes(error);
             }
             return error.kind() == Kind.ARGUMENT ? error : null;
@@ -68,7 +73,7 @@ final class DryRun {
         if (!(standIn instanceof TensorType type)) {
             return standIn;
         }
-        guessedRank |= type.rank() == TensorType.UNKNOWN_RANK;
+        guessedDims |= type.rank() == TensorType.UNKNOWN_RANK;
         long[] sizes = new long[type.rank() == TensorType.UNKNOWN_RANK ? (large ? 2 : 1) : type.rank()];
         Arrays.fill(sizes, large ? 1L << (LARGE_BITS / Math.max(2, sizes.length)) : 1);
         shapes.add(Shape.of(sizes));

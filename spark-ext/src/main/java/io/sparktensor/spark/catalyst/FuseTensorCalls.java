@@ -30,12 +30,7 @@ public final class FuseTensorCalls extends Rule<LogicalPlan> {
         LogicalPlan node = plan.mapChildren(this::apply);
         Chains chains = new Chains();
         Seqs.list(node.expressions()).forEach(expression -> chains.survey(expression, null));
-        if (chains.roots.isEmpty()) {
-            return node;
-        }
-        // Analysis checked this too, but the setting may have changed since.
-        CpuOnly.require("a column function");
-        return node.mapExpressions(chains::rewrite);
+        return chains.roots.isEmpty() ? node : node.mapExpressions(chains::rewrite);
     }
 
     private static Optional<BoundCall> callOf(Expression expression) {

@@ -12,6 +12,8 @@ import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.CreateArray;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ExtractValue;
+import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
@@ -61,7 +63,27 @@ final class Knowledge {
         return expression.foldable() && !expression.exists(TensorExpression.class::isInstance);
     }
 
+    /** Tells whether an expression has one value for all rows of a query, though analysis may not know it. */
+    static boolean isInvariant(Expression expression) {
+        if (expression instanceof ConstantTensor
+                || expression instanceof org.apache.spark.sql.execution.ScalarSubquery) {
+            return true;
+        }
+        if (expression instanceof ScalarSubquery subquery) {
+            return !subquery.isCorrelated();
+        }
+        boolean followsChildren = expression instanceof TensorExpression
+                || expression instanceof ExtractValue
+                || expression instanceof Cast
+                || expression instanceof CreateArray
+                || expression instanceof CreateNamedStruct;
+        return followsChildren ? expression.children().forall(Knowledge::isInvariant) : expression.foldable();
+    }
+
     private static int rank(Expression struct, StructEncoding encoding) {
+        if (struct instanceof ConstantTensor constant) {
+            return constant.rank();
+        }
         if (struct instanceof TensorExpression call) {
             return call.function().result().map(Encoding::rank).orElse(UNKNOWN);
         }

@@ -69,14 +69,14 @@ final class OperatorBinder {
                 reconcile(types, argument, standIns, standIn(argument, 2));
             }
         }
-        if (arguments.stream()
-                .allMatch(argument -> !(argument.input() instanceof Input.Option)
-                        || binding.constant(argument.position()).isPresent())) {
-            DryRun.refuseHopeless(operator, standIns);
-        }
         List<Encoding> inputs = arguments.stream()
                 .flatMap(argument -> argument.input().encodings().stream())
                 .toList();
+        if (arguments.stream()
+                .allMatch(argument -> !(argument.input() instanceof Input.Option)
+                        || binding.constant(argument.position()).isPresent())) {
+            DryRun.refuseHopeless(operator, standIns, Encoding.anyNamed(inputs));
+        }
         List<Encoding> results = new ArrayList<>();
         for (Output output : operator.outputs()) {
             TensorType type = types.get(results.size());

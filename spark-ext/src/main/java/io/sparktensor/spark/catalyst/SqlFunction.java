@@ -68,8 +68,11 @@ record SqlFunction(Signature signature, String summary, String example, Function
     }
 
     private static String describe(Parameter parameter) {
-        return parameter.equals(AggregateFunctions.ORDER)
-                ? "a value to sort by"
+        if (parameter.equals(ConstantFunctions.BYTES)) {
+            return "a binary value";
+        }
+        return AggregateFunctions.KEYS.contains(parameter)
+                ? "a value of any type that can be sorted"
                 : parameter.type().description();
     }
 }

@@ -1,16 +1,21 @@
 package io.sparktensor.spark.catalyst;
 
+import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.ops.Operator;
 import io.sparktensor.ops.Operators;
 import io.sparktensor.ops.Output;
 import io.sparktensor.ops.Signature;
 import io.sparktensor.spark.catalyst.function.BoundCall;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.ColumnarRule;
+import org.apache.spark.sql.execution.SparkPlan;
 import scala.Function1;
 import scala.Tuple3;
 import scala.collection.immutable.Seq;
@@ -22,20 +27,43 @@ public final class SqlFunctions {
                     operators(true),
                     ConversionFunctions.all(false),
                     ConversionFunctions.all(true),
-                    AggregateFunctions.all())
+                    AggregateFunctions.all(),
+                    List.of(ConstantFunctions.FROM_BYTES))
             .flatMap(List::stream)
             .toList();
 
     private SqlFunctions() {}
 
-    /** Registers the functions, and fusion as a rule that runs after projections are collapsed and constants folded. */
-    public static void addTo(SparkSessionExtensions extensions) {
-        for (SqlFunction function : ALL) {
+    /**
+     * Registers the functions and the rules. Fusion runs after projections are collapsed and constants folded.
+     *
+     * @param files opens the tensor at a path
+     */
+    public static void addTo(SparkSessionExtensions extensions, Function<String, StoredTensor> files) {
+        for (SqlFunction function : Stream.concat(ALL.stream(), Stream.of(ConstantFunctions.load(files)))
+                .toList()) {
             Function1<Seq<Expression>, Expression> builder = function::build;
             extensions.injectFunction(
                     new Tuple3<>(new FunctionIdentifier(function.name()), function.description(), builder));
         }
         extensions.injectPreCBORule(session -> new FuseTensorCalls());
+        extensions.injectPreCBORule(session -> new PullOutBatchedCalls());
+        // Adaptive plans take the first hook before EXPLAIN shows them; all others take the second.
+        extensions.injectQueryStagePrepRule(session -> new PlanTensorBatches());
+        extensions.injectColumnar(session -> new ColumnarRule() {
+            @Override
+            public Rule<SparkPlan> preColumnarTransitions() {
+                return new PlanTensorBatches();
+            }
+        });
+    }
+
+    /** Returns the parameters of a function. */
+    public static Signature signature(String name) {
+        return Stream.concat(ALL.stream().map(SqlFunction::signature), Stream.of(ConstantFunctions.LOAD))
+                .filter(signature -> signature.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> Kind.ARGUMENT.error("no function is called %s", name));
     }
 
     /** Returns what the summary of a {@code try_} form adds. */
@@ -58,9 +86,6 @@ public final class SqlFunctions {
                 new Signature(name, operator.parameters()),
                 operator.summary() + fields + note(lenient),
                 "SELECT %s(" + String.join(", ", operator.exampleArguments()) + ")",
-                SqlFunction.unlessNull(binding -> {
-                    CpuOnly.require(name);
-                    return OperatorBinder.bind(operator, lenient, binding);
-                }));
+                SqlFunction.unlessNull(binding -> OperatorBinder.bind(operator, lenient, binding)));
     }
 }

@@ -101,8 +101,8 @@ public final class TensorAggregate extends TypedImperativeAggregate<Accumulator>
     @Override
     public @Nullable Object eval(Accumulator accumulator) {
         try {
-            Tensor wide = accumulator.result();
-            return wide == null ? null : result.write(narrowed(wide));
+            Object value = accumulator.result();
+            return value instanceof Tensor wide ? result.write(narrowed(wide)) : value;
         } catch (TensorException error) {
             throw failure(error);
         }
@@ -152,7 +152,7 @@ public final class TensorAggregate extends TypedImperativeAggregate<Accumulator>
 
     @Override
     public DataType dataType() {
-        return result.writtenType();
+        return aggregation.dataType();
     }
 
     @Override

@@ -39,13 +39,29 @@ public final class TensorExpression extends Expression implements Serializable {
         return function;
     }
 
-    /** Called by generated code, once for each of its instances. */
-    public Evaluator newEvaluator() {
+    /** Tells for each child whether it is the same in all rows. */
+    boolean[] invariants() {
         boolean[] constant = new boolean[children.size()];
         for (int i = 0; i < constant.length; i++) {
-            constant[i] = children.apply(i).foldable();
+            constant[i] = Knowledge.isInvariant(children.apply(i));
         }
-        return new Evaluator(function, constant);
+        return constant;
+    }
+
+    /** Returns a child's value as the function takes it. */
+    @Nullable
+    Object argument(int index, InternalRow row) {
+        Expression child = children.apply(index);
+        return child instanceof ConstantTensor constant ? constant.value() : child.eval(row);
+    }
+
+    /** Called by generated code, once for each of its instances. The values of constant tensors are filled in. */
+    public Evaluator newEvaluator() {
+        Evaluator evaluator = new Evaluator(function, invariants());
+        for (int i = 0; i < evaluator.values.length; i++) {
+            evaluator.values[i] = children.apply(i) instanceof ConstantTensor constant ? constant.value() : null;
+        }
+        return evaluator;
     }
 
     @Override
@@ -53,7 +69,7 @@ public final class TensorExpression extends Expression implements Serializable {
         Evaluator evaluator = interpreter == null ? newEvaluator() : interpreter;
         interpreter = evaluator;
         for (int i = 0; i < evaluator.values.length; i++) {
-            evaluator.values[i] = children.apply(i).eval(row);
+            evaluator.values[i] = argument(i, row);
         }
         return evaluator.evaluate();
     }
@@ -69,6 +85,9 @@ public final class TensorExpression extends Expression implements Serializable {
                 true);
         Block code = block("");
         for (int i = 0; i < children.size(); i++) {
+            if (children.apply(i) instanceof ConstantTensor) {
+                continue;
+            }
             ExprCode child = children.apply(i).genCode(context);
             String type = CodeGenerator.javaType(children.apply(i).dataType());
             String boxed = CodeGenerator.isPrimitiveType(type)
@@ -172,7 +191,7 @@ public final class TensorExpression extends Expression implements Serializable {
         return 31 * function.name().hashCode() + children.hashCode();
     }
 
-    private static Block block(String code) {
+    static Block block(String code) {
         return new CodeBlock(Seqs.of(List.of(code)), Seqs.of(List.of()));
     }
 }

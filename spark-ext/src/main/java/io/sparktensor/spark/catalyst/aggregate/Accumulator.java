@@ -15,7 +15,7 @@ public interface Accumulator {
     /** Takes in the rows behind a state that is not empty. */
     void merge(List<Tensor> state);
 
-    /** Returns the result in a wide dtype, or null if there were no rows. */
+    /** Returns the result as a tensor in a wide dtype or else as a SQL value, or null if there were no rows. */
     @Nullable
-    Tensor result();
+    Object result();
 }

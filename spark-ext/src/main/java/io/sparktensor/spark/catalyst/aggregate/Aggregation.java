@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
+import org.apache.spark.sql.types.DataType;
 
 /**
  * A call of an aggregate, with the types that analysis fixed.
@@ -34,13 +35,19 @@ public record Aggregation(Statistic statistic, List<Argument> arguments, Map<Str
         COV,
         QR,
         LSTSQ,
-        STACK;
+        STACK,
+        TOPK;
 
         public String function() {
             return "tensor_" + name().toLowerCase(Locale.ROOT) + "_agg";
         }
     }
 
+    public DataType dataType() {
+        return statistic == Statistic.TOPK ? Leaders.resultType(result(), keyType()) : result().writtenType();
+    }
+
+    /** Returns the encoding of the tensors in the result. */
     public Encoding result() {
         List<Encoding> inputs = arguments.stream()
                 .flatMap(argument -> argument.input().encodings().stream())
@@ -62,17 +69,26 @@ public record Aggregation(Statistic statistic, List<Argument> arguments, Map<Str
             case QR -> () -> new StreamedQr(dtype);
             case LSTSQ -> () -> new StreamedRegression(dtype, option("ridge"), option("intercept") != 0);
             case STACK -> {
-                SortKeys keys = new SortKeys(((Input.SortKey) arguments.get(1).input()).type());
+                SortKeys keys = new SortKeys(keyType());
                 yield () -> new Stack(keys);
             }
+            case TOPK -> {
+                SortKeys ids = new SortKeys(keyType());
+                Encoding scores = result();
+                yield () -> new Leaders(scores, ids, (long) option("k"), option("largest") != 0);
+            }
         };
+    }
+
+    private DataType keyType() {
+        return ((Input.SortKey) arguments.get(1).input()).type();
     }
 
     private DType dtype() {
         DType first = input(0).dtype();
         return switch (statistic) {
             case SUM -> first.isFloating() ? first : DType.INT64;
-            case MIN, MAX, STACK -> first;
+            case MIN, MAX, STACK, TOPK -> first;
             case MEAN, VAR, GRAM, COV, QR -> Precision.ofFactors(first);
             case LSTSQ -> input(1).isNumber() || input(1).dtype() == first ? Precision.ofFactors(first) : DType.FLOAT64;
         };
@@ -80,7 +96,7 @@ public record Aggregation(Statistic statistic, List<Argument> arguments, Map<Str
 
     private int rank() {
         return switch (statistic) {
-            case SUM, MEAN, VAR, MIN, MAX -> input(0).rank();
+            case SUM, MEAN, VAR, MIN, MAX, TOPK -> input(0).rank();
             case GRAM, COV, QR -> 2;
             case LSTSQ -> oneMore(input(1).rank());
             case STACK -> oneMore(input(0).rank());

@@ -13,10 +13,12 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /** Keeps SQL values of one type as bytes, and orders them as {@code ORDER BY} does. For one thread. */
 final class SortKeys {
+    private final DataType type;
     private final UnsafeProjection packer;
     private final Comparator<InternalRow> order;
 
     SortKeys(DataType type) {
+        this.type = type;
         packer = UnsafeProjection.create(new DataType[] {type});
         order = InterpretedOrdering.forSchema(
                 CollectionConverters.asScala(List.of(type)).toSeq());
@@ -24,6 +26,11 @@ final class SortKeys {
 
     byte[] pack(@Nullable Object value) {
         return packer.apply(new GenericInternalRow(new Object[] {value})).copy().getBytes();
+    }
+
+    @Nullable
+    Object unpack(byte[] packed) {
+        return row(packed).get(0, type);
     }
 
     int compare(byte[] first, byte[] second) {

@@ -12,8 +12,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** An accumulator's state as bytes. Streaming checkpoints hold these, so the layout must not change. */
+/** An accumulator's state as bytes. Streaming checkpoints hold these, so the layout starts with its version. */
 public final class States {
+    private static final byte VERSION = 1;
+
     /** A dtype's code is its index. */
     private static final List<DType> DTYPES = List.of(
             DType.BOOL, DType.UINT8, DType.INT8, DType.INT16, DType.INT32, DType.INT64, DType.FLOAT32, DType.FLOAT64);
@@ -21,7 +23,7 @@ public final class States {
     private States() {}
 
     public static byte[] write(List<Tensor> state) {
-        long size = 0;
+        long size = 1;
         for (Tensor tensor : state) {
             size += 3 + (long) Long.BYTES * tensor.shape().rank();
             size += tensor.shape().count() * tensor.dtype().byteSize();
@@ -33,7 +35,8 @@ public final class States {
             throw Kind.LIMIT.error(
                     "a group's state of %d bytes is past the limit of 2 GiB; use a DistributedTensor", size);
         }
-        ByteBuffer bytes = ByteBuffer.allocate((int) size).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer bytes =
+                ByteBuffer.allocate((int) size).order(ByteOrder.LITTLE_ENDIAN).put(VERSION);
         for (Tensor tensor : state) {
             Shape shape = tensor.shape();
             bytes.put((byte) DTYPES.indexOf(tensor.dtype()))
@@ -48,6 +51,10 @@ public final class States {
 
     public static List<Tensor> read(byte[] written) {
         ByteBuffer bytes = ByteBuffer.wrap(written).order(ByteOrder.LITTLE_ENDIAN);
+        if (bytes.get() != VERSION) {
+            throw Kind.FILE.error(
+                    "an aggregate's state has version %d, but this release reads version %d", written[0], VERSION);
+        }
         List<Tensor> state = new ArrayList<>();
         while (bytes.hasRemaining()) {
             DType dtype = DTYPES.get(bytes.get());

@@ -31,12 +31,16 @@ public sealed interface Encoding extends Serializable permits ArrayEncoding, Str
 
     /** Returns the encoding of a result: a struct if the inputs have one or arrays would lose something. */
     static Encoding ofResult(DType dtype, int rank, List<Encoding> inputs) {
-        boolean named = inputs.stream().anyMatch(input -> input instanceof StructEncoding struct && struct.hasNames());
+
         return rank == TensorType.UNKNOWN_RANK
                         || dtype == DType.UINT8
                         || inputs.stream().anyMatch(StructEncoding.class::isInstance)
-                ? StructEncoding.standard(dtype, rank, named)
+                ? StructEncoding.standard(dtype, rank, anyNamed(inputs))
                 : ArrayEncoding.standard(dtype, rank);
+    }
+
+    static boolean anyNamed(List<Encoding> encodings) {
+        return encodings.stream().anyMatch(encoding -> encoding instanceof StructEncoding struct && struct.hasNames());
     }
 
     DType dtype();

@@ -7,13 +7,16 @@ import io.sparktensor.core.TensorException.Kind;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.UserDefinedType;
 
-/** MLlib's dense and sparse vectors, read from the struct that stores them so that MLlib need not be present. */
-record VectorEncoding() implements Encoding {
+/** MLlib's dense and sparse vectors, read from the struct that stores them so that no object is made for a row. */
+public record VectorEncoding() implements Encoding {
     private static final Set<String> CLASSES =
             Set.of("org.apache.spark.ml.linalg.Vector", "org.apache.spark.mllib.linalg.Vector");
     private static final ArrayEncoding DENSE = ArrayEncoding.standard(DType.FLOAT64, 1);
@@ -65,11 +68,17 @@ record VectorEncoding() implements Encoding {
 
     @Override
     public DataType writtenType() {
-        return DENSE.writtenType();
+        return SQLDataTypes.VectorType();
     }
 
     @Override
     public Object write(Tensor tensor) {
-        return DENSE.write(tensor);
+        if (tensor.shape().rank() != 1) {
+            throw Kind.SHAPE.error("an MLlib vector has one dimension, unlike shape %s", tensor.shape());
+        }
+        Object[] fields = new Object[VALUES + 1];
+        fields[IS_DENSE] = (byte) 1;
+        fields[VALUES] = UnsafeArrayData.fromPrimitiveArray(tensor.toDoubleArray());
+        return new GenericInternalRow(fields);
     }
 }

@@ -13,6 +13,9 @@ public record Argument(String name, int position, boolean required, Input input)
     /** As {@link Input#read}, with this argument's name in errors. */
     public @Nullable Object read(Object value, ReadBuffer buffer) {
         try {
+            if (value instanceof ConstantValue constant) {
+                return input instanceof Input.One ? constant.tensor() : input.read(constant.toSql(), buffer);
+            }
             return input.read(value, buffer);
         } catch (TensorException error) {
             throw error.at(name);

@@ -10,6 +10,7 @@ import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.DataType;
@@ -62,7 +63,7 @@ public record BoundCall(String operatorName, boolean lenient, List<Argument> arg
     }
 
     /** Returns the SQL value of the outputs, each a {@link Held} or a list of them. */
-    Object write(List<Object> outputs, Tensor[] registers) {
+    Object write(List<Object> outputs, IntFunction<Tensor> registers) {
         if (outputs.size() == 1) {
             return write(results.get(0), outputs.get(0), registers);
         }
@@ -71,9 +72,9 @@ public record BoundCall(String operatorName, boolean lenient, List<Argument> arg
         return new GenericInternalRow(fields);
     }
 
-    private static Object write(Encoding encoding, Object output, Tensor[] registers) {
+    private static Object write(Encoding encoding, Object output, IntFunction<Tensor> registers) {
         if (output instanceof Held held) {
-            Tensor tensor = registers[held.register()];
+            Tensor tensor = registers.apply(held.register());
             return encoding.write(
                     held.names().isEmpty()
                             ? tensor

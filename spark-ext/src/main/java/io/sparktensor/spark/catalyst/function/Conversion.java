@@ -13,6 +13,7 @@ import io.sparktensor.spark.catalyst.encoding.Encoding;
 import io.sparktensor.spark.catalyst.encoding.ReadBuffer;
 import io.sparktensor.spark.catalyst.encoding.StructEncoding;
 import io.sparktensor.spark.catalyst.encoding.ValueLimit;
+import io.sparktensor.spark.catalyst.encoding.VectorEncoding;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -33,7 +34,8 @@ public record Conversion(Purpose purpose, boolean lenient, List<Argument> argume
         BUILD("tensor"),
         SHAPE("tensor_shape"),
         DATA("tensor_data"),
-        FORMAT("tensor_format");
+        FORMAT("tensor_format"),
+        VECTOR("tensor_to_vector");
 
         private final String function;
 
@@ -73,6 +75,7 @@ public record Conversion(Purpose purpose, boolean lenient, List<Argument> argume
             case SHAPE -> Optional.of(ArrayEncoding.standard(DType.INT32, 1));
             case DATA -> Optional.of(ArrayEncoding.standard(source().dtype(), 1));
             case FORMAT -> Optional.empty();
+            case VECTOR -> Optional.of(new VectorEncoding());
         };
     }
 
@@ -110,6 +113,7 @@ public record Conversion(Purpose purpose, boolean lenient, List<Argument> argume
         Tensor tensor = (Tensor) Objects.requireNonNull(given[0]);
         return switch (purpose) {
             case BUILD -> result.orElseThrow().write(named(shaped(tensor, given[1]), given[2]));
+            case VECTOR -> result.orElseThrow().write(tensor);
             case SHAPE -> StructEncoding.writeShape(tensor.shape());
             case DATA ->
                 result.orElseThrow()

@@ -1,5 +1,6 @@
 package io.sparktensor.spark.catalyst.function;
 
+import io.sparktensor.local.LocalEngine;
 import io.sparktensor.spark.catalyst.encoding.Encoding;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -33,6 +34,22 @@ public record Formula(List<Step> steps) implements RowFunction {
     /** Returns the call that gives the result. */
     public BoundCall root() {
         return steps.get(steps.size() - 1).call();
+    }
+
+    /** Tells whether some step multiplies a tensor of the row with one that is the same in all rows. */
+    public boolean multipliesByConstant(boolean[] constant) {
+        boolean[] constantSteps = new boolean[steps.size()];
+        for (int at = 0; at < constantSteps.length; at++) {
+            Step step = steps.get(at);
+            long constants = step.origins().stream()
+                    .filter(origin -> (origin.isStep() ? constantSteps : constant)[origin.index()])
+                    .count();
+            constantSteps[at] = constants == step.origins().size();
+            if (step.call().operatorName().equals("matmul") && constants == 1) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Override
@@ -70,6 +87,6 @@ public record Formula(List<Step> steps) implements RowFunction {
 
     @Override
     public Body newBody(boolean[] constant) {
-        return new FormulaBody(this, constant);
+        return new FormulaBody(this, constant, LocalEngine.cpu());
     }
 }

@@ -2,6 +2,7 @@ package io.sparktensor.spark.catalyst.function;
 
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
+import io.sparktensor.local.LocalEngine;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Program;
 import io.sparktensor.spark.catalyst.replay.Recorder;
@@ -25,9 +26,10 @@ final class FormulaBody implements RowFunction.Body {
     private static final long MAX_HELD_ELEMENTS = 1 << 22;
 
     /** A recording, the signatures of the values it is for, and where it leaves the outputs. */
-    private record Plan(List<@Nullable Object> key, Recording recording, List<Object> outputs) {}
+    record Plan(List<@Nullable Object> key, Recording recording, List<Object> outputs) {}
 
     private final Formula formula;
+    private final LocalEngine engine;
     private final Leaf[] leaves;
     private final @Nullable Object[] read;
     private final @Nullable Object[] signatures;
@@ -37,7 +39,8 @@ final class FormulaBody implements RowFunction.Body {
     private @Nullable Plan latest;
     private long heldElements;
 
-    FormulaBody(Formula formula, boolean[] constant) {
+    FormulaBody(Formula formula, boolean[] constant, LocalEngine engine) {
+        this.engine = engine;
         this.formula = formula;
         leaves = new Leaf[constant.length];
         read = new Object[constant.length];
@@ -56,31 +59,54 @@ final class FormulaBody implements RowFunction.Body {
     @Override
     public @Nullable Object apply(@Nullable Object[] values) {
         try {
-            return givesNull(values) ? null : compute(values);
+            return moveTo(values) ? compute() : null;
         } catch (TensorException error) {
             throw BoundCall.inSql(error, formula.lenient());
         }
     }
 
-    private @Nullable Object compute(@Nullable Object[] values) {
+    /** Reads a row's values, and tells whether the formula gives anything but null for them. */
+    boolean moveTo(@Nullable Object[] values) {
+        if (givesNull(values)) {
+            return false;
+        }
         inputs.clear();
         for (int i = 0; i < leaves.length; i++) {
             read[i] = leaves[i].read(values[i]);
             signatures[i] = leaves[i].signature();
             leaves[i].addTo(inputs);
         }
-        if (givesNull(read)) {
-            return null;
-        }
-        Plan plan = latest != null && isFor(latest) ? latest : plans.get(Arrays.asList(signatures));
+        return !givesNull(read);
+    }
+
+    /** Returns the current row's tensors, which the next row overwrites. */
+    List<Tensor> inputs() {
+        return inputs;
+    }
+
+    /** Returns a plan for the current row's shapes and options. */
+    Plan plan() {
+        Plan known = knownPlan();
+        return known == null ? record(new Tape(inputs)) : known;
+    }
+
+    private Object compute() {
+        Plan plan = knownPlan();
         Tensor[] registers = plan == null ? null : plan.recording().replay(inputs);
         if (plan == null || registers == null) {
             Tape tape = new Tape(inputs);
             plan = record(tape);
             registers = tape.registers();
         }
-        latest = plan;
-        return formula.root().write(plan.outputs(), registers);
+        Tensor[] filled = registers;
+        return formula.root().write(plan.outputs(), register -> filled[register]);
+    }
+
+    private @Nullable Plan knownPlan() {
+        if (latest == null || !isFor(latest)) {
+            latest = plans.get(Arrays.asList(signatures));
+        }
+        return latest;
     }
 
     private boolean isFor(Plan plan) {
@@ -104,11 +130,15 @@ final class FormulaBody implements RowFunction.Body {
         for (int i = 0; i < leaves.length; i++) {
             operands[i] = leaves[i].operand(nodes);
         }
-        List<Object> outputs = new Lowering(tape, new Recorder(tape, programs)).lower(formula, operands);
-        Plan plan = new Plan(Arrays.asList(signatures.clone()), tape.finish(), outputs);
+        List<Object> outputs = new Lowering(tape, new Recorder(engine, tape, programs)).lower(formula, operands);
+        List<Tensor> constants = Arrays.stream(leaves)
+                .flatMap(leaf -> leaf.constantTensor().stream())
+                .toList();
+        Plan plan = new Plan(Arrays.asList(signatures.clone()), tape.finish(constants), outputs);
+        latest = plan;
         Plan replaced = plans.put(plan.key(), plan);
-        heldElements += plan.recording().heldElements()
-                - (replaced == null ? 0 : replaced.recording().heldElements());
+        heldElements += plan.recording().size().held()
+                - (replaced == null ? 0 : replaced.recording().size().held());
         return plan;
     }
 

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's reader of one of a formula's values. */
@@ -55,6 +56,10 @@ final class Leaf {
         return current != null && argument.input() instanceof Input.Many
                 ? tensors().stream().map(Leaf::signature).toList()
                 : current;
+    }
+
+    Optional<Tensor> constantTensor() {
+        return constant && current instanceof Tensor tensor ? Optional.of(tensor) : Optional.empty();
     }
 
     /** Adds the current value's tensors to the inputs of a recording, unless they are constant. */

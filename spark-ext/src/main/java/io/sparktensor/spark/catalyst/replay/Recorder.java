@@ -17,23 +17,26 @@ import io.sparktensor.spark.catalyst.encoding.ValueLimit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * The local engine on the CPU, with each step written to a tape. It refuses an operand or a result past the {@link
- * ValueLimit} before allocating it.
+ * A local engine, with each step written to a tape: as it runs for one row, and as it runs for {@linkplain Stacks a
+ * stack of rows}. It refuses an operand or a result past the {@link ValueLimit} before allocating it.
  */
 public final class Recorder implements Engine {
-    private static final LocalEngine LOCAL = LocalEngine.cpu();
-    private static final Backend BACKEND = LOCAL.backend();
-
+    private final LocalEngine local;
+    private final Backend backend;
     private final Tape tape;
     private final Map<Program, Program> programs;
 
     /** Equal programs are taken from a map that recordings share, because the back end knows them by identity. */
-    public Recorder(Tape tape, Map<Program, Program> programs) {
+    public Recorder(LocalEngine local, Tape tape, Map<Program, Program> programs) {
+        this.local = local;
+        this.backend = local.backend();
         this.tape = tape;
         this.programs = programs;
     }
@@ -46,19 +49,27 @@ public final class Recorder implements Engine {
             int register = tape.register(source);
             return source.shape().equals(shape)
                     ? register
-                    : tape.run(inputs -> List.of(Views.expand(inputs.get(0), shape)), register);
+                    : tape.run(
+                            inputs -> List.of(Views.expand(inputs.get(0), shape)),
+                            stacks -> List.of(Views.expand(
+                                    Stacks.padded(stacks, shape.rank()).get(0), stacked(stacks, shape))),
+                            register);
         }
         if (value.constantValue() != null) {
-            return tape.constant(LOCAL.fetch(value));
+            return tape.constant(local.fetch(value));
         }
         Fusion fusion = Fusion.of(value);
         Program program = shared(fusion);
-        return tape.run(inputs -> List.of(BACKEND.evaluate(program, inputs, shape)), registers(fusion));
+        return tape.run(
+                inputs -> List.of(backend.evaluate(program, inputs, shape)),
+                stacks ->
+                        List.of(backend.evaluate(program, Stacks.padded(stacks, shape.rank()), stacked(stacks, shape))),
+                registers(fusion));
     }
 
     /** Returns a value in the layout that it has when read from a column. */
     public Node dense(Node value) {
-        return view(value, Storage::dense);
+        return view(value, Storage::dense, Storage::dense);
     }
 
     @Override
@@ -76,68 +87,90 @@ public final class Recorder implements Engine {
         Shape shape = ValueLimit.require(value.shape());
         Fusion fusion = Fusion.of(value);
         Program program = shared(fusion);
+        int[] registers = registers(fusion);
+        tape.charge(shape, registers);
         return tape.node(tape.run(
-                inputs -> List.of(BACKEND.reduce(program, inputs, shape, reduction, axes)), registers(fusion)));
+                inputs -> List.of(backend.reduce(program, inputs, shape, reduction, axes)),
+                stacks -> List.of(backend.reduce(
+                        program,
+                        Stacks.padded(stacks, shape.rank()),
+                        stacked(stacks, shape),
+                        reduction,
+                        Stacks.shifted(axes))),
+                registers));
     }
 
     @Override
     public Node permute(Node value, int... order) {
-        return view(value, tensor -> Views.permute(tensor, order));
+        int[] afterRows = IntStream.concat(IntStream.of(0), IntStream.of(Stacks.shifted(order)))
+                .toArray();
+        return view(value, tensor -> Views.permute(tensor, order), stack -> Views.permute(stack, afterRows));
     }
 
     @Override
     public Node reshape(Node value, Shape shape) {
         ValueLimit.require(shape);
-        return view(value, tensor -> Views.reshape(tensor, shape));
+        return view(value, tensor -> Views.reshape(tensor, shape), stack -> Stacks.reshape(stack, shape));
     }
 
     @Override
     public Node slice(Node value, int axis, long start, long length, long step) {
-        return view(value, tensor -> Views.slice(tensor, axis, start, length, step));
+        return view(
+                value,
+                tensor -> Views.slice(tensor, axis, start, length, step),
+                stack -> Views.slice(stack, axis + 1, start, length, step));
     }
 
     @Override
     public Node concatenate(List<Node> values, int axis) {
         long size = values.stream().mapToLong(value -> value.shape().size(axis)).sum();
         ValueLimit.require(values.get(0).shape().with(axis, size));
-        return one(values, nodes -> LOCAL.concatenate(nodes, axis));
+        return tape.node(along(values, axis, (nodes, at) -> List.of(local.concatenate(nodes, at))));
     }
 
     @Override
     public Node gather(String operator, Node source, int axis, Node index) {
-        return one(List.of(source, index), nodes -> LOCAL.gather(operator, nodes.get(0), axis, nodes.get(1)));
+        return tape.node(along(
+                List.of(source, index),
+                axis,
+                (nodes, at) -> List.of(local.gather(operator, nodes.get(0), at, nodes.get(1)))));
     }
 
     @Override
     public Node indexSelect(String operator, Node source, int axis, Node index) {
         ValueLimit.require(source.shape().with(axis, index.shape().count()));
-        return one(List.of(source, index), nodes -> LOCAL.indexSelect(operator, nodes.get(0), axis, nodes.get(1)));
+        return pair(
+                source,
+                index,
+                (from, by) -> local.indexSelect(operator, from, axis, by),
+                stacks -> new StackedPrimitives(local).indexSelect(operator, stacks.get(0), axis, stacks.get(1)));
     }
 
     @Override
     public Node scatterSum(String operator, Node values, int axis, Node index, long size) {
         ValueLimit.require(values.shape().with(axis, size));
-        return one(
+        return tape.node(along(
                 List.of(values.to(Reduction.accumulator(values.dtype())), index),
-                nodes -> LOCAL.scatterSum(operator, nodes.get(0), axis, nodes.get(1), size));
+                axis,
+                (nodes, at) -> List.of(local.scatterSum(operator, nodes.get(0), at, nodes.get(1), size))));
     }
 
     @Override
     public Node compact(Node values, Node mask) {
-        Node kept = one(List.of(values, mask), nodes -> LOCAL.compact(nodes.get(0), nodes.get(1)));
-        tape.guardShape(compute(kept));
-        return kept;
+        int kept = rowByRow(List.of(values, mask), nodes -> List.of(local.compact(nodes.get(0), nodes.get(1))));
+        tape.guardShape(kept);
+        return tape.node(kept);
     }
 
     @Override
     public Node cumulativeSum(Node value, int axis) {
-        return one(List.of(value), nodes -> LOCAL.cumulativeSum(nodes.get(0), axis));
+        return tape.node(along(List.of(value), axis, (nodes, at) -> List.of(local.cumulativeSum(nodes.get(0), at))));
     }
 
     @Override
     public Sorted sort(Node value, int axis, boolean descending, long limit) {
-        int first = several(List.of(value), nodes -> {
-            Sorted sorted = LOCAL.sort(nodes.get(0), axis, descending, limit);
+        int first = along(List.of(value), axis, (nodes, at) -> {
+            Sorted sorted = local.sort(nodes.get(0), at, descending, limit);
             return List.of(sorted.values(), sorted.indices());
         });
         return new Sorted(tape.node(first), tape.node(first + 1));
@@ -145,7 +178,7 @@ public final class Recorder implements Engine {
 
     @Override
     public Node countAtMost(Node edges, Node values) {
-        return one(List.of(edges, values), nodes -> LOCAL.countAtMost(nodes.get(0), nodes.get(1)));
+        return pair(edges, values, local::countAtMost, new StackedPrimitives(local)::countAtMost);
     }
 
     @Override
@@ -153,32 +186,63 @@ public final class Recorder implements Engine {
         int matrixAxis = left.rank() - 2;
         Shape batch = left.shape().range(0, matrixAxis).broadcast(right.shape().range(0, matrixAxis));
         ValueLimit.require(batch.append(left.shape().size(-2), right.shape().size(-1)));
-        return one(List.of(left, right), nodes -> LOCAL.matmul(nodes.get(0), nodes.get(1)));
+        return pair(
+                left,
+                right,
+                local::matmul,
+                stacks -> new StackedPrimitives(local).matmul(stacks.get(0), stacks.get(1)));
     }
 
     @Override
     public List<Node> perMatrix(MatrixKernel kernel, Shape batch, List<Node> operands) {
         List<MatrixKernel.Output> outputs = kernel.outputs();
         outputs.forEach(output -> ValueLimit.require(batch.append(output.shape().toArray())));
-        int first = several(operands, nodes -> LOCAL.perMatrix(kernel, batch, nodes));
+        int first = rowByRow(operands, nodes -> local.perMatrix(kernel, batch, nodes));
         return IntStream.range(first, first + outputs.size())
                 .mapToObj(tape::node)
                 .toList();
     }
 
-    private Node view(Node value, UnaryOperator<Tensor> arrangement) {
-        return tape.node(tape.run(inputs -> List.of(arrangement.apply(inputs.get(0))), compute(value)));
+    private Node view(Node value, UnaryOperator<Tensor> ofRow, UnaryOperator<Tensor> ofStack) {
+        return tape.node(tape.run(
+                inputs -> List.of(ofRow.apply(inputs.get(0))),
+                stacks -> List.of(ofStack.apply(stacks.get(0))),
+                compute(value)));
     }
 
-    private Node one(List<Node> operands, Function<List<Node>, Node> step) {
-        return tape.node(several(operands, nodes -> List.of(step.apply(nodes))));
-    }
-
-    private int several(List<Node> operands, Function<List<Node>, List<Node>> step) {
-        operands.forEach(operand -> ValueLimit.require(operand.shape()));
+    /** Records a step that, on stacks, only moves to the next axis. */
+    private int along(List<Node> operands, int axis, BiFunction<List<Node>, Integer, List<Node>> step) {
+        int[] registers = computeAll(operands);
+        operands.forEach(operand -> tape.charge(operand.shape(), registers));
         return tape.run(
-                inputs -> each(step.apply(each(inputs, Node::of)), LOCAL::fetch),
-                operands.stream().mapToInt(this::compute).toArray());
+                onTensors(nodes -> step.apply(nodes, axis)),
+                stacks -> each(step.apply(Stacks.repeated(stacks), axis + 1), local::fetch),
+                registers);
+    }
+
+    private Node pair(Node first, Node second, BinaryOperator<Node> ofRow, Function<List<Tensor>, Node> ofStacks) {
+        return tape.node(tape.run(
+                onTensors(nodes -> List.of(ofRow.apply(nodes.get(0), nodes.get(1)))),
+                stacks -> List.of(local.fetch(ofStacks.apply(stacks))),
+                computeAll(List.of(first, second))));
+    }
+
+    private int rowByRow(List<Node> operands, UnaryOperator<List<Node>> step) {
+        Recording.Action action = onTensors(step);
+        return tape.run(action, Stacks.rowByRow(action), computeAll(operands));
+    }
+
+    private Recording.Action onTensors(UnaryOperator<List<Node>> step) {
+        return inputs -> each(step.apply(each(inputs, Node::of)), local::fetch);
+    }
+
+    private int[] computeAll(List<Node> operands) {
+        operands.forEach(operand -> ValueLimit.require(operand.shape()));
+        return operands.stream().mapToInt(this::compute).toArray();
+    }
+
+    private static Shape stacked(List<Tensor> stacks, Shape each) {
+        return Stacks.shape(Stacks.rows(stacks), each);
     }
 
     /** Runs for every row, where a stream would cost as much as the step. */

@@ -16,32 +16,51 @@ public final class Recording {
 
     /** One step, whose outputs go to consecutive registers, and the operator that errors name. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    record Step(String operator, Action action, int[] inputs, int firstOutput) {}
+    record Step(String operator, Action onRow, Action onStacks, int[] inputs, int firstOutput) {}
+
+    /**
+     * What a recording costs, in elements.
+     *
+     * @param held those of the constants that it alone keeps alive
+     * @param constants those of all its constants
+     * @param perRow those that its steps read or write for each row
+     */
+    public record Size(long held, long constants, long perRow) {}
 
     private final Tensor[] constants;
     private final Step[] steps;
-    private final long heldElements;
+    private final Size size;
 
     /** The registers that depend on the inputs are left empty; the inputs come first. */
-    Recording(Tensor[] constants, List<Step> steps, long heldElements) {
+    Recording(Tensor[] constants, List<Step> steps, Size size) {
         this.constants = constants;
         this.steps = steps.toArray(Step[]::new);
-        this.heldElements = heldElements;
+        this.size = size;
     }
 
-    /** Returns how many elements of constants this keeps alive. */
-    public long heldElements() {
-        return heldElements;
+    public Size size() {
+        return size;
     }
 
     /** Returns all registers, or null if the lowering depended on a value that is different now. */
     public Tensor @Nullable [] replay(List<Tensor> inputs) {
-        Tensor[] registers = constants.clone();
+        return replay(constants.clone(), inputs, false);
+    }
+
+    /** As {@link #replay(List)}, with {@linkplain Stacks stacks} of many rows in the inputs and the registers. */
+    public Tensor @Nullable [] replayStacked(List<Tensor> stacks) {
+        Tensor[] registers = Arrays.stream(constants)
+                .map(constant -> constant == null ? null : Stacks.shared(constant))
+                .toArray(Tensor[]::new);
+        return replay(registers, stacks, true);
+    }
+
+    private Tensor @Nullable [] replay(Tensor[] registers, List<Tensor> inputs, boolean stacked) {
         for (int i = 0; i < inputs.size(); i++) {
             registers[i] = inputs.get(i);
         }
         for (Step step : steps) {
-            List<Tensor> outputs = run(step, registers);
+            List<Tensor> outputs = run(step, stacked ? step.onStacks() : step.onRow(), registers);
             if (outputs == null) {
                 return null;
             }
@@ -52,13 +71,13 @@ public final class Recording {
         return registers;
     }
 
-    private static @Nullable List<Tensor> run(Step step, Tensor[] registers) {
+    private static @Nullable List<Tensor> run(Step step, Action action, Tensor[] registers) {
         Tensor[] operands = new Tensor[step.inputs().length];
         for (int i = 0; i < operands.length; i++) {
             operands[i] = registers[step.inputs()[i]];
         }
         try {
-            return step.action().run(Arrays.asList(operands));
+            return action.run(Arrays.asList(operands));
         } catch (TensorException error) {
             throw error.at(step.operator());
         }

@@ -6,12 +6,15 @@ import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Window;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Source;
+import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** A {@link Recording} in the making. It runs each step at once, and keeps those that depend on the inputs. */
@@ -22,6 +25,7 @@ public final class Tape {
     private final IdentityHashMap<Source, Integer> sources = new IdentityHashMap<>();
     private String operator = "";
     private long guardedElements;
+    private long chargedElements;
 
     /** Starts with the inputs in the first registers. */
     public Tape(List<Tensor> inputs) {
@@ -46,14 +50,32 @@ public final class Tape {
         return registers.toArray(Tensor[]::new);
     }
 
-    public Recording finish() {
+    /** Returns the recording. It is not charged for holding constants that all recordings share. */
+    public Recording finish(List<Tensor> shared) {
+        Set<Object> arrays = Collections.newSetFromMap(new IdentityHashMap<>());
+        long sharedElements =
+                shared.stream().mapToLong(tensor -> newElements(tensor, arrays)).sum();
         Tensor[] constants = new Tensor[registers.size()];
         long held = guardedElements;
-        for (int i = varying.nextClearBit(0); i < constants.length; i = varying.nextClearBit(i + 1)) {
-            constants[i] = registers.get(i);
-            held += constants[i].shape().count();
+        long perRow = chargedElements;
+        for (int i = 0; i < constants.length; i++) {
+            if (varying.get(i)) {
+                perRow += registers.get(i).shape().count();
+            } else {
+                constants[i] = registers.get(i);
+                held += newElements(constants[i], arrays);
+            }
         }
-        return new Recording(constants, steps, held);
+        return new Recording(constants, steps, new Recording.Size(held, held + sharedElements, perRow));
+    }
+
+    private static long newElements(Tensor tensor, Set<Object> known) {
+        return known.add(Storage.array(tensor)) ? Array.getLength(Storage.array(tensor)) : 0;
+    }
+
+    /** Counts a shape that a step on these registers goes through, though no register may hold it for each row. */
+    void charge(Shape shape, int[] inputs) {
+        chargedElements += Arrays.stream(inputs).anyMatch(varying::get) ? shape.count() : 0;
     }
 
     Tensor tensor(int register) {
@@ -72,19 +94,22 @@ public final class Tape {
     }
 
     /** Runs a step, and returns the register of its first output. */
-    int run(Recording.Action action, int... inputs) {
+    int run(Recording.Action onRow, Recording.Action onStacks, int... inputs) {
         int first = registers.size();
         List<Tensor> operands = Arrays.stream(inputs).mapToObj(registers::get).toList();
-        registers.addAll(Objects.requireNonNull(action.run(operands)));
+        registers.addAll(Objects.requireNonNull(onRow.run(operands)));
         if (Arrays.stream(inputs).anyMatch(varying::get)) {
             varying.set(first, registers.size());
-            steps.add(new Recording.Step(operator, action, inputs, first));
+            steps.add(new Recording.Step(operator, onRow, onStacks, inputs, first));
         }
         return first;
     }
 
-    /** Returns a copy of a register, and ends any replay in which it holds other values. */
+    /** Returns the values of a register, and ends any replay in which it holds other values. */
     Tensor guardValues(int register) {
+        if (!varying.get(register)) {
+            return tensor(register);
+        }
         Tensor seen = Storage.copy(tensor(register));
         guardedElements += seen.shape().count();
         guard(register, seen::equals);
@@ -98,6 +123,7 @@ public final class Tape {
     }
 
     private void guard(int register, Predicate<Tensor> same) {
-        run(inputs -> same.test(inputs.get(0)) ? List.of() : null, register);
+        Recording.Action check = inputs -> same.test(inputs.get(0)) ? List.of() : null;
+        run(check, Stacks.rowByRow(check), register);
     }
 }

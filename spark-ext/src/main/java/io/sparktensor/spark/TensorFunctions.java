@@ -1,0 +1,1078 @@
+package io.sparktensor.spark;
+
+import io.sparktensor.core.Tensor;
+import java.util.List;
+import org.apache.spark.sql.Column;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The column functions for Java and Scala. The session needs {@link TensorExtensions}, and may be a Spark Connect one.
+ *
+ * <pre>{@code
+ * df.select(sum(where(gt(col("a"), 0), col("a"), 0.5), named("keepdim", true)));
+ * }</pre>
+ *
+ * <p>An argument is a {@link Column}, a number, boolean, string, {@link DType} or local {@link Tensor}, or a list or array
+ * of them. A string is a value, never the name of a column. Options follow in order, or as {@link NamedArgument}s.
+ */
+public final class TensorFunctions {
+    private TensorFunctions() {}
+
+    /** Calls an operator by its PyTorch name, such as {@code "index_select"}. */
+    public static Column call(String operator, @Nullable Object... arguments) {
+        return SqlCalls.of("tensor_" + operator, arguments);
+    }
+
+    /** As {@link #call}, but gives null for a row whose data is at fault. */
+    public static Column tryCall(String operator, @Nullable Object... arguments) {
+        return SqlCalls.of("try_tensor_" + operator, arguments);
+    }
+
+    // Building and opening tensors
+
+    /** A copy of a local tensor for every row, broadcast to the executors. */
+    public static Column constant(Tensor tensor) {
+        return SqlCalls.constant(tensor);
+    }
+
+    /** The tensor in a file, as a {@link #constant}. Options: {@code dtype=null}. */
+    public static Column load(String path, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_load", options, path);
+    }
+
+    /** A tensor struct of row-major data. Options: {@code shape=null, names=null}. */
+    public static Column tensor(Column data, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor", options, data);
+    }
+
+    /** The sizes of a tensor. */
+    public static Column shape(Column t) {
+        return SqlCalls.of("tensor_shape", t);
+    }
+
+    /** The elements as a flat array, in row-major order. */
+    public static Column data(Column t) {
+        return SqlCalls.of("tensor_data", t);
+    }
+
+    /** A tensor as text. Options: {@code precision=null, separator=null, width=null, dtype=null}. */
+    public static Column format(Column t, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_format", options, t);
+    }
+
+    /** A tensor of one dimension as a dense MLlib vector. */
+    public static Column toVector(Column t) {
+        return SqlCalls.of("tensor_to_vector", t);
+    }
+
+    // Aggregates across rows
+
+    /** The elementwise sum of the rows' tensors. */
+    public static Column sumAgg(Column t) {
+        return SqlCalls.of("tensor_sum_agg", t);
+    }
+
+    /** The elementwise mean of the rows' tensors. */
+    public static Column meanAgg(Column t) {
+        return SqlCalls.of("tensor_mean_agg", t);
+    }
+
+    /** The elementwise variance of the rows' tensors. Options: {@code correction=1}. */
+    public static Column varAgg(Column t, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_var_agg", options, t);
+    }
+
+    /** The elementwise minimum of the rows' tensors. */
+    public static Column minAgg(Column t) {
+        return SqlCalls.of("tensor_min_agg", t);
+    }
+
+    /** The elementwise maximum of the rows' tensors. */
+    public static Column maxAgg(Column t) {
+        return SqlCalls.of("tensor_max_agg", t);
+    }
+
+    /** {@code X'X}, where the vectors are the rows of X. */
+    public static Column gramAgg(Column t) {
+        return SqlCalls.of("tensor_gram_agg", t);
+    }
+
+    /** The covariance matrix of the vectors. Options: {@code correction=1}. */
+    public static Column covAgg(Column t, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_cov_agg", options, t);
+    }
+
+    /** The R of the matrix whose rows are the vectors. */
+    public static Column qrAgg(Column t) {
+        return SqlCalls.of("tensor_qr_agg", t);
+    }
+
+    /**
+     * The least-squares coefficients; an intercept comes first. Options: {@code weight=null, ridge=0,
+     * intercept=false}.
+     */
+    public static Column lstsqAgg(Column x, Object y, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_lstsq_agg", options, x, y);
+    }
+
+    /** The rows' tensors along a new first dimension, sorted by {@code order}. */
+    public static Column stackAgg(Column t, Object order) {
+        return SqlCalls.of("tensor_stack_agg", t, order);
+    }
+
+    /** The k best rows, best first, as structs of {@code score} and {@code id}. Options: {@code largest=true}. */
+    public static Column topkAgg(Column score, Object id, Object k, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_topk_agg", options, score, id, k);
+    }
+
+    // Comparisons and logic
+
+    /** {@code self == other}; NaN equals nothing. */
+    public static Column eq(Column self, Object other) {
+        return SqlCalls.of("tensor_eq", self, other);
+    }
+
+    /** {@code self != other}. */
+    public static Column ne(Column self, Object other) {
+        return SqlCalls.of("tensor_ne", self, other);
+    }
+
+    /** {@code self >= other}. */
+    public static Column ge(Column self, Object other) {
+        return SqlCalls.of("tensor_ge", self, other);
+    }
+
+    /** {@code self > other}. */
+    public static Column gt(Column self, Object other) {
+        return SqlCalls.of("tensor_gt", self, other);
+    }
+
+    /** The same as {@code gt}. */
+    public static Column greater(Column self, Object other) {
+        return SqlCalls.of("tensor_greater", self, other);
+    }
+
+    /** {@code self <= other}. */
+    public static Column le(Column self, Object other) {
+        return SqlCalls.of("tensor_le", self, other);
+    }
+
+    /** The same as {@code le}. */
+    public static Column lessEqual(Column self, Object other) {
+        return SqlCalls.of("tensor_less_equal", self, other);
+    }
+
+    /** {@code self < other}. */
+    public static Column lt(Column self, Object other) {
+        return SqlCalls.of("tensor_lt", self, other);
+    }
+
+    /** The same as {@code lt}. */
+    public static Column less(Column self, Object other) {
+        return SqlCalls.of("tensor_less", self, other);
+    }
+
+    /** Whether both are nonzero. */
+    public static Column logicalAnd(Column self, Object other) {
+        return SqlCalls.of("tensor_logical_and", self, other);
+    }
+
+    /** Whether either is nonzero. */
+    public static Column logicalOr(Column self, Object other) {
+        return SqlCalls.of("tensor_logical_or", self, other);
+    }
+
+    /** Whether exactly one is nonzero. */
+    public static Column logicalXor(Column self, Object other) {
+        return SqlCalls.of("tensor_logical_xor", self, other);
+    }
+
+    /** Whether an element is zero. */
+    public static Column logicalNot(Column self) {
+        return SqlCalls.of("tensor_logical_not", self);
+    }
+
+    /** Whether an element is NaN. */
+    public static Column isnan(Column self) {
+        return SqlCalls.of("tensor_isnan", self);
+    }
+
+    /** Whether an element is neither NaN nor infinite. */
+    public static Column isfinite(Column self) {
+        return SqlCalls.of("tensor_isfinite", self);
+    }
+
+    /** Whether an element is infinite. */
+    public static Column isinf(Column self) {
+        return SqlCalls.of("tensor_isinf", self);
+    }
+
+    /** Whether the sign bit is set, as it is in -0.0. */
+    public static Column signbit(Column self) {
+        return SqlCalls.of("tensor_signbit", self);
+    }
+
+    /** {@code self} where the condition holds, and {@code other} where it does not. */
+    public static Column where(Column condition, Object self, Object other) {
+        return SqlCalls.of("tensor_where", condition, self, other);
+    }
+
+    // Predicates
+
+    /** Whether the shapes and all elements are equal. */
+    public static Column equal(Column self, Object other) {
+        return SqlCalls.of("tensor_equal", self, other);
+    }
+
+    /** Whether the shapes or any elements differ. */
+    public static Column notEqualAny(Column self, Object other) {
+        return SqlCalls.of("tensor_not_equal_any", self, other);
+    }
+
+    /**
+     * Whether {@code abs(self - other) <= atol + rtol * abs(other)} everywhere. Options: {@code rtol=1.0E-5,
+     * atol=1.0E-8, equal_nan=false}.
+     */
+    public static Column allclose(Column self, Object other, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_allclose", options, self, other);
+    }
+
+    /** Whether any element equals a value. */
+    public static Column contains(Column self, Object value) {
+        return SqlCalls.of("tensor_contains", self, value);
+    }
+
+    /**
+     * Whether any element equals a value, and the first such coordinate. Gives a struct of {@code found}, {@code
+     * coordinate}.
+     */
+    public static Column find(Column self, Object value) {
+        return SqlCalls.of("tensor_find", self, value);
+    }
+
+    // Arithmetic
+
+    /** {@code self + alpha * other}. Options: {@code alpha=1}. */
+    public static Column add(Column self, Object other, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_add", options, self, other);
+    }
+
+    /** {@code self - alpha * other}. Options: {@code alpha=1}. */
+    public static Column sub(Column self, Object other, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_sub", options, self, other);
+    }
+
+    /** {@code self * other}. */
+    public static Column mul(Column self, Object other) {
+        return SqlCalls.of("tensor_mul", self, other);
+    }
+
+    /**
+     * {@code self / other}: as floats, or rounded by {@code 'trunc'} or {@code 'floor'}. Options: {@code
+     * rounding_mode=null}.
+     */
+    public static Column div(Column self, Object other, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_div", options, self, other);
+    }
+
+    /** The remainder with the sign of {@code self}. */
+    public static Column fmod(Column self, Object other) {
+        return SqlCalls.of("tensor_fmod", self, other);
+    }
+
+    /** The remainder with the sign of {@code other}. */
+    public static Column remainder(Column self, Object other) {
+        return SqlCalls.of("tensor_remainder", self, other);
+    }
+
+    /** {@code self} to a power; exact for integers. */
+    public static Column pow(Column self, Object exponent) {
+        return SqlCalls.of("tensor_pow", self, exponent);
+    }
+
+    /** The larger element, or NaN if either is. */
+    public static Column maximum(Column self, Object other) {
+        return SqlCalls.of("tensor_maximum", self, other);
+    }
+
+    /** The smaller element, or NaN if either is. */
+    public static Column minimum(Column self, Object other) {
+        return SqlCalls.of("tensor_minimum", self, other);
+    }
+
+    /** {@code -self}. */
+    public static Column neg(Column self) {
+        return SqlCalls.of("tensor_neg", self);
+    }
+
+    /** The absolute value. */
+    public static Column abs(Column self) {
+        return SqlCalls.of("tensor_abs", self);
+    }
+
+    /** -1, 0 or 1; 0 for NaN. */
+    public static Column sign(Column self) {
+        return SqlCalls.of("tensor_sign", self);
+    }
+
+    /** 0 in the place of what is negative. */
+    public static Column relu(Column self) {
+        return SqlCalls.of("tensor_relu", self);
+    }
+
+    /** At least {@code min}, and then at most {@code max}; one may be absent. Options: {@code min=null, max=null}. */
+    public static Column clamp(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_clamp", options, self);
+    }
+
+    /** {@code self + value * tensor1 * tensor2}. Options: {@code value=1}. */
+    public static Column addcmul(Column self, Object tensor1, Object tensor2, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_addcmul", options, self, tensor1, tensor2);
+    }
+
+    /** {@code self + value * tensor1 / tensor2}. Options: {@code value=1}. */
+    public static Column addcdiv(Column self, Object tensor1, Object tensor2, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_addcdiv", options, self, tensor1, tensor2);
+    }
+
+    /** {@code self + weight * (end - self)}, exact at weights 0 and 1. */
+    public static Column lerp(Column self, Object end, Object weight) {
+        return SqlCalls.of("tensor_lerp", self, end, weight);
+    }
+
+    /** Converts to a dtype; floats are truncated toward zero. */
+    public static Column to(Column self, Object dtype) {
+        return SqlCalls.of("tensor_to", self, dtype);
+    }
+
+    // Mathematical functions
+
+    /** The exponential. */
+    public static Column exp(Column self) {
+        return SqlCalls.of("tensor_exp", self);
+    }
+
+    /** {@code exp(self) - 1}, accurate near 0. */
+    public static Column expm1(Column self) {
+        return SqlCalls.of("tensor_expm1", self);
+    }
+
+    /** The natural logarithm. */
+    public static Column log(Column self) {
+        return SqlCalls.of("tensor_log", self);
+    }
+
+    /** {@code log(1 + self)}, accurate near 0. */
+    public static Column log1p(Column self) {
+        return SqlCalls.of("tensor_log1p", self);
+    }
+
+    /** The square root. */
+    public static Column sqrt(Column self) {
+        return SqlCalls.of("tensor_sqrt", self);
+    }
+
+    /** {@code 1 / sqrt(self)}. */
+    public static Column rsqrt(Column self) {
+        return SqlCalls.of("tensor_rsqrt", self);
+    }
+
+    /** {@code 1 / self}. */
+    public static Column reciprocal(Column self) {
+        return SqlCalls.of("tensor_reciprocal", self);
+    }
+
+    /** {@code 1 / (1 + exp(-self))}. */
+    public static Column sigmoid(Column self) {
+        return SqlCalls.of("tensor_sigmoid", self);
+    }
+
+    /** {@code sqrt(self^2 + other^2)}, without overflow. */
+    public static Column hypot(Column self, Object other) {
+        return SqlCalls.of("tensor_hypot", self, other);
+    }
+
+    /** The sine. */
+    public static Column sin(Column self) {
+        return SqlCalls.of("tensor_sin", self);
+    }
+
+    /** The cosine. */
+    public static Column cos(Column self) {
+        return SqlCalls.of("tensor_cos", self);
+    }
+
+    /** The tangent. */
+    public static Column tan(Column self) {
+        return SqlCalls.of("tensor_tan", self);
+    }
+
+    /** The inverse sine. */
+    public static Column asin(Column self) {
+        return SqlCalls.of("tensor_asin", self);
+    }
+
+    /** The inverse cosine. */
+    public static Column acos(Column self) {
+        return SqlCalls.of("tensor_acos", self);
+    }
+
+    /** The inverse tangent. */
+    public static Column atan(Column self) {
+        return SqlCalls.of("tensor_atan", self);
+    }
+
+    /** The angle of the point ({@code other}, {@code self}). */
+    public static Column atan2(Column self, Object other) {
+        return SqlCalls.of("tensor_atan2", self, other);
+    }
+
+    /** The same as {@code atan2}. */
+    public static Column arctan2(Column self, Object other) {
+        return SqlCalls.of("tensor_arctan2", self, other);
+    }
+
+    /** The hyperbolic sine. */
+    public static Column sinh(Column self) {
+        return SqlCalls.of("tensor_sinh", self);
+    }
+
+    /** The hyperbolic cosine. */
+    public static Column cosh(Column self) {
+        return SqlCalls.of("tensor_cosh", self);
+    }
+
+    /** The hyperbolic tangent. */
+    public static Column tanh(Column self) {
+        return SqlCalls.of("tensor_tanh", self);
+    }
+
+    /** The error function. */
+    public static Column erf(Column self) {
+        return SqlCalls.of("tensor_erf", self);
+    }
+
+    /** {@code 1 - erf(self)}, accurate in the tail. */
+    public static Column erfc(Column self) {
+        return SqlCalls.of("tensor_erfc", self);
+    }
+
+    /** The inverse of the error function. */
+    public static Column erfinv(Column self) {
+        return SqlCalls.of("tensor_erfinv", self);
+    }
+
+    /** The logarithm of the gamma function's absolute value. */
+    public static Column lgamma(Column self) {
+        return SqlCalls.of("tensor_lgamma", self);
+    }
+
+    /** The derivative of {@code lgamma}. */
+    public static Column digamma(Column self) {
+        return SqlCalls.of("tensor_digamma", self);
+    }
+
+    /** The n-th derivative of {@code digamma}. */
+    public static Column polygamma(Object n, Column self) {
+        return SqlCalls.of("tensor_polygamma", n, self);
+    }
+
+    /** The modified Bessel function of the first kind and order 0. */
+    public static Column i0(Column self) {
+        return SqlCalls.of("tensor_i0", self);
+    }
+
+    /** The regularized lower incomplete gamma function. */
+    public static Column igamma(Column self, Object other) {
+        return SqlCalls.of("tensor_igamma", self, other);
+    }
+
+    /** The regularized upper incomplete gamma function. */
+    public static Column igammac(Column self, Object other) {
+        return SqlCalls.of("tensor_igammac", self, other);
+    }
+
+    /** Rounds down. */
+    public static Column floor(Column self) {
+        return SqlCalls.of("tensor_floor", self);
+    }
+
+    /** Rounds up. */
+    public static Column ceil(Column self) {
+        return SqlCalls.of("tensor_ceil", self);
+    }
+
+    /** Rounds to the nearest integer, and halves to the even one. */
+    public static Column round(Column self) {
+        return SqlCalls.of("tensor_round", self);
+    }
+
+    /** Rounds toward zero. */
+    public static Column trunc(Column self) {
+        return SqlCalls.of("tensor_trunc", self);
+    }
+
+    // Reductions
+
+    /**
+     * The sum; floats are added as float64, and integers as int64. Options: {@code dim=null, keepdim=false,
+     * dtype=null}.
+     */
+    public static Column sum(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_sum", options, self);
+    }
+
+    /** The product. Options: {@code dim=null, keepdim=false, dtype=null}. */
+    public static Column prod(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_prod", options, self);
+    }
+
+    /** The mean. Options: {@code dim=null, keepdim=false, dtype=null}. */
+    public static Column mean(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_mean", options, self);
+    }
+
+    /**
+     * The variance, over {@code count - correction}; computed in two passes. Options: {@code dim=null, correction=1,
+     * keepdim=false}.
+     */
+    public static Column var(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_var", options, self);
+    }
+
+    /** The square root of {@code var}. Options: {@code dim=null, correction=1, keepdim=false}. */
+    public static Column std(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_std", options, self);
+    }
+
+    /** The largest element, or NaN if there is one. Options: {@code dim=[], keepdim=false}. */
+    public static Column amax(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_amax", options, self);
+    }
+
+    /** The place of the first NaN, or else of the first largest element. Options: {@code dim=null, keepdim=false}. */
+    public static Column argmax(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_argmax", options, self);
+    }
+
+    /** The smallest element, or NaN if there is one. Options: {@code dim=[], keepdim=false}. */
+    public static Column amin(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_amin", options, self);
+    }
+
+    /** The place of the first NaN, or else of the first smallest element. Options: {@code dim=null, keepdim=false}. */
+    public static Column argmin(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_argmin", options, self);
+    }
+
+    /** Whether any element is nonzero. Options: {@code dim=null, keepdim=false}. */
+    public static Column any(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_any", options, self);
+    }
+
+    /** Whether all elements are nonzero. Options: {@code dim=null, keepdim=false}. */
+    public static Column all(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_all", options, self);
+    }
+
+    // Norms and distances
+
+    /** The vector p-norm along dimensions. Options: {@code p=2, dim=null, keepdim=false}. */
+    public static Column norm(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_norm", options, self);
+    }
+
+    /** The p-norm of {@code self - other}. Options: {@code p=2}. */
+    public static Column dist(Column self, Object other, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_dist", options, self, other);
+    }
+
+    /** {@code self / max(norm, eps)} along a dimension. Options: {@code p=2, dim=1, eps=1.0E-12}. */
+    public static Column normalize(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_normalize", options, self);
+    }
+
+    /** The cosine of the angle between vectors along a dimension. Options: {@code dim=1, eps=1.0E-8}. */
+    public static Column cosineSimilarity(Column x1, Object x2, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_cosine_similarity", options, x1, x2);
+    }
+
+    // Scans and sorting
+
+    /** Running sums along a dimension. Options: {@code dtype=null}. */
+    public static Column cumsum(Column self, Object dim, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_cumsum", options, self, dim);
+    }
+
+    /** {@code exp(self)}, scaled to sum to 1 along a dimension. Options: {@code dtype=null}. */
+    public static Column softmax(Column self, Object dim, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_softmax", options, self, dim);
+    }
+
+    /** The logarithm of {@code softmax}, without underflow. Options: {@code dtype=null}. */
+    public static Column logSoftmax(Column self, Object dim, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_log_softmax", options, self, dim);
+    }
+
+    /**
+     * Sorts along a dimension, always stably, with NaN above every number. Gives a struct of {@code values}, {@code
+     * indices}. Options: {@code dim=-1, descending=false, stable=false}.
+     */
+    public static Column sort(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_sort", options, self);
+    }
+
+    /**
+     * The k largest or smallest elements along a dimension, always sorted. Gives a struct of {@code values}, {@code
+     * indices}. Options: {@code dim=-1, largest=true, sorted=true}.
+     */
+    public static Column topk(Column self, Object k, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_topk", options, self, k);
+    }
+
+    // Selection by index
+
+    /**
+     * For dim 1, {@code result[i][j] = self[i][index[i][j]]}; no index is negative. Options: {@code
+     * sparse_grad=false}.
+     */
+    public static Column gather(Column self, Object dim, Object index, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_gather", options, self, dim, index);
+    }
+
+    /** Whole slices along a dimension, by a vector; no index is negative. */
+    public static Column indexSelect(Column self, Object dim, Object index) {
+        return SqlCalls.of("tensor_index_select", self, dim, index);
+    }
+
+    /** Elements by row-major position; negative ones count from the end. */
+    public static Column take(Column self, Object index) {
+        return SqlCalls.of("tensor_take", self, index);
+    }
+
+    /** {@code gather} with broadcasting and negative indices; flat without a dim. Options: {@code dim=null}. */
+    public static Column takeAlongDim(Column self, Object indices, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_take_along_dim", options, self, indices);
+    }
+
+    // Scattering and backward forms
+
+    /** For dim 1, adds {@code src[i][j]} to {@code self[i][index[i][j]]}. */
+    public static Column scatterAdd(Column self, Object dim, Object index, Object src) {
+        return SqlCalls.of("tensor_scatter_add", self, dim, index, src);
+    }
+
+    /**
+     * Adds {@code alpha} times each slice of {@code source} to the slice that {@code index} names. Options: {@code
+     * alpha=1}.
+     */
+    public static Column indexAdd(Column self, Object dim, Object index, Object source, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_index_add", options, self, dim, index, source);
+    }
+
+    /** The gradient of {@code index_select}. */
+    public static Column indexSelectBackward(Column grad, Object selfSizes, Object dim, Object index) {
+        return SqlCalls.of("tensor_index_select_backward", grad, selfSizes, dim, index);
+    }
+
+    /** The gradient of {@code gather}, always dense. Options: {@code sparse_grad=false}. */
+    public static Column gatherBackward(
+            Column grad, Object self, Object dim, Object index, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_gather_backward", options, grad, self, dim, index);
+    }
+
+    /**
+     * The gradient of {@code gather}, as uncoalesced COO entries. Gives a struct of {@code indices}, {@code values}.
+     */
+    public static Column gatherSparseBackward(Column self, Object dim, Object index, Object grad) {
+        return SqlCalls.of("tensor_gather_sparse_backward", self, dim, index, grad);
+    }
+
+    // Selection by mask
+
+    /** The vector of the elements where a mask holds. */
+    public static Column maskedSelect(Column self, Object mask) {
+        return SqlCalls.of("tensor_masked_select", self, mask);
+    }
+
+    /** The gradient of {@code masked_select}, in the broadcast shape. */
+    public static Column maskedSelectBackward(Column grad, Object input, Object mask) {
+        return SqlCalls.of("tensor_masked_select_backward", grad, input, mask);
+    }
+
+    /** The coordinates of the nonzero elements, one row for each. */
+    public static Column nonzero(Column self) {
+        return SqlCalls.of("tensor_nonzero", self);
+    }
+
+    /** The same as {@code nonzero}. */
+    public static Column argwhere(Column self) {
+        return SqlCalls.of("tensor_argwhere", self);
+    }
+
+    /** The coordinates of the nonzero elements, one vector for each dim. */
+    public static Column nonzeroNumpy(Column self) {
+        return SqlCalls.of("tensor_nonzero_numpy", self);
+    }
+
+    // Shapes
+
+    /** The elements, in row-major order, under another shape; one size may be -1. */
+    public static Column reshape(Column self, Object shape) {
+        return SqlCalls.of("tensor_reshape", self, shape);
+    }
+
+    /** Merges a range of dimensions into one. Options: {@code start_dim=0, end_dim=-1}. */
+    public static Column flatten(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_flatten", options, self);
+    }
+
+    /** Removes the dimensions of size 1: all of them, or those among {@code dim}. Options: {@code dim=null}. */
+    public static Column squeeze(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_squeeze", options, self);
+    }
+
+    /** Inserts a dimension of size 1. */
+    public static Column unsqueeze(Column self, Object dim) {
+        return SqlCalls.of("tensor_unsqueeze", self, dim);
+    }
+
+    /** Repeats dimensions of size 1 and adds leading ones; -1 keeps a size. */
+    public static Column expand(Column self, Object size) {
+        return SqlCalls.of("tensor_expand", self, size);
+    }
+
+    /** Reorders the dimensions. */
+    public static Column permute(Column self, Object dims) {
+        return SqlCalls.of("tensor_permute", self, dims);
+    }
+
+    /** Swaps two dimensions. */
+    public static Column transpose(Column self, Object dim0, Object dim1) {
+        return SqlCalls.of("tensor_transpose", self, dim0, dim1);
+    }
+
+    /** The same as {@code transpose}. */
+    public static Column swapaxes(Column self, Object dim0, Object dim1) {
+        return SqlCalls.of("tensor_swapaxes", self, dim0, dim1);
+    }
+
+    /** The same as {@code swapaxes}. */
+    public static Column swapdims(Column self, Object dim0, Object dim1) {
+        return SqlCalls.of("tensor_swapdims", self, dim0, dim1);
+    }
+
+    // Parts and joins
+
+    /** {@code length} positions along a dimension, from {@code start}. */
+    public static Column narrow(Column self, Object dim, Object start, Object length) {
+        return SqlCalls.of("tensor_narrow", self, dim, start, length);
+    }
+
+    /**
+     * {@code self[start:end:step]} along a dimension, as in Python; the step is positive. Options: {@code dim=0,
+     * start=null, end=null, step=1}.
+     */
+    public static Column slice(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_slice", options, self);
+    }
+
+    /** The elements that strides and an offset address in row-major order. Options: {@code storage_offset=null}. */
+    public static Column asStrided(Column self, Object size, Object stride, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_as_strided", options, self, size, stride);
+    }
+
+    /** Joins tensors along a dimension that they have. Options: {@code dim=0}. */
+    public static Column cat(List<Column> tensors, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_cat", options, tensors);
+    }
+
+    /** Joins tensors of one shape along a new dimension. Options: {@code dim=0}. */
+    public static Column stack(List<Column> tensors, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_stack", options, tensors);
+    }
+
+    /** Zeroes what is above a diagonal of each matrix. Options: {@code diagonal=0}. */
+    public static Column tril(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_tril", options, self);
+    }
+
+    /** Zeroes what is below a diagonal of each matrix. Options: {@code diagonal=0}. */
+    public static Column triu(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_triu", options, self);
+    }
+
+    /**
+     * A diagonal between two dimensions, which becomes the last dimension. Options: {@code offset=0, dim1=0, dim2=1}.
+     */
+    public static Column diagonal(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_diagonal", options, self);
+    }
+
+    // Losses
+
+    /**
+     * Of logits with classes along dim 1; {@code reduction} is 0 for none, 1 for the mean, 2 for the sum. Options:
+     * {@code weight=null, reduction=1, ignore_index=-100, label_smoothing=0.0}.
+     */
+    public static Column crossEntropyLoss(Column self, Object target, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_cross_entropy_loss", options, self, target);
+    }
+
+    // Histograms
+
+    /**
+     * Counts in equal bins from {@code min} to {@code max}, or over the data if those are equal. Options: {@code
+     * bins=100, min=0, max=0}.
+     */
+    public static Column histc(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_histc", options, self);
+    }
+
+    /**
+     * Counts or summed weights, in equal bins or between given edges, and the edges. Gives a struct of {@code hist},
+     * {@code bin_edges}. Options: {@code bins=100, range=null, weight=null, density=false}.
+     */
+    public static Column histogram(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_histogram", options, self);
+    }
+
+    /**
+     * The histogram of points, and the edges along each axis. Gives a struct of {@code hist}, {@code bin_edges}.
+     * Options: {@code range=null, weight=null, density=false}.
+     */
+    public static Column histogramdd(Column self, Object bins, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_histogramdd", options, self, bins);
+    }
+
+    /** The edges of {@code histogramdd} alone. Options: {@code range=null, weight=null, density=false}. */
+    public static Column histogramddBinEdges(Column self, Object bins, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_histogramdd_bin_edges", options, self, bins);
+    }
+
+    /**
+     * The histogram of {@code histogramdd} alone, for counts of bins. Options: {@code range=null, weight=null,
+     * density=false}.
+     */
+    public static Column histogramddFromBinCts(Column self, Object bins, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_histogramdd_from_bin_cts", options, self, bins);
+    }
+
+    /** The histogram of {@code histogramdd} alone, for given edges. Options: {@code weight=null, density=false}. */
+    public static Column histogramddFromBinTensors(Column self, Object bins, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_histogramdd_from_bin_tensors", options, self, bins);
+    }
+
+    // Sampling
+
+    /**
+     * Draws indices from each row of weights, for any number of categories. Options: {@code replacement=false,
+     * seed=null}.
+     */
+    public static Column multinomial(Column self, Object numSamples, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_multinomial", options, self, numSamples);
+    }
+
+    /** Permutes dimension 0 at random. Options: {@code seed=null}. */
+    public static Column shuffle(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_shuffle", options, self);
+    }
+
+    /**
+     * Permutes dimension 0 of two tensors alike, such as features and labels. Gives a struct of {@code self}, {@code
+     * other}. Options: {@code seed=null}.
+     */
+    public static Column parShuffle(Column self, Object other, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_par_shuffle", options, self, other);
+    }
+
+    // Products
+
+    /** The product of vectors, matrices, or batches of matrices that broadcast. */
+    public static Column matmul(Column self, Object other) {
+        return SqlCalls.of("tensor_matmul", self, other);
+    }
+
+    /** The inner product of two vectors. */
+    public static Column dot(Column self, Object other) {
+        return SqlCalls.of("tensor_dot", self, other);
+    }
+
+    // Solvers
+
+    /**
+     * X with {@code A X = B}, by LU with pivoting, and the packed factors of A. Gives a struct of {@code solution},
+     * {@code LU}.
+     */
+    public static Column solve(Column b, Object a) {
+        return SqlCalls.of("tensor_solve", b, a);
+    }
+
+    /** The inverse of a square matrix. */
+    public static Column inv(Column a) {
+        return SqlCalls.of("tensor_inv", a);
+    }
+
+    /**
+     * The sign of the determinant, and the logarithm of its magnitude. Gives a struct of {@code sign}, {@code
+     * logabsdet}.
+     */
+    public static Column slogdet(Column a) {
+        return SqlCalls.of("tensor_slogdet", a);
+    }
+
+    /**
+     * X with {@code A X = B}, or {@code A' X = B}, for one triangle of A; and A. Gives a struct of {@code solution},
+     * {@code cloned_coefficient}. Options: {@code upper=true, transpose=false, unitriangular=false}.
+     */
+    public static Column triangularSolve(Column b, Object a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_triangular_solve", options, b, a);
+    }
+
+    /**
+     * X with {@code A X = B}, or {@code X A = B}, for one triangle of A. Options: {@code left=true,
+     * unitriangular=false}.
+     */
+    public static Column linalgSolveTriangular(Column a, Object b, Object upper, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_linalg_solve_triangular", options, a, b, upper);
+    }
+
+    /**
+     * L with {@code A = L L'}, or U with {@code A = U' U}, from the same triangle of A. Options: {@code upper=false}.
+     */
+    public static Column cholesky(Column a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_cholesky", options, a);
+    }
+
+    /** X with {@code A X = B}, from the Cholesky factor of A. Options: {@code upper=false}. */
+    public static Column choleskySolve(Column b, Object factor, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_cholesky_solve", options, b, factor);
+    }
+
+    /** The inverse of A, from its Cholesky factor. Options: {@code upper=false}. */
+    public static Column choleskyInverse(Column factor, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_cholesky_inverse", options, factor);
+    }
+
+    /**
+     * {@code A = P L U}: packed factors, 1-based row swaps, and the first zero pivot or 0. Gives a struct of {@code
+     * LU}, {@code pivots}, {@code info}. Options: {@code pivot=true, check_errors=true}.
+     */
+    public static Column luWithInfo(Column a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_lu_with_info", options, a);
+    }
+
+    /** X with {@code A X = B}, from the result of {@code lu_with_info}. */
+    public static Column luSolve(Column b, Object lu, Object pivots) {
+        return SqlCalls.of("tensor_lu_solve", b, lu, pivots);
+    }
+
+    /**
+     * The matrices P, L and U, from the result of {@code lu_with_info}. Gives a struct of {@code P}, {@code L}, {@code
+     * U}. Options: {@code unpack_data=true, unpack_pivots=true}.
+     */
+    public static Column luUnpack(Column lu, Object pivots, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_lu_unpack", options, lu, pivots);
+    }
+
+    /**
+     * Gives {@code info} back if it is all 0; else the error of {@code api_name} that it stands for. Options: {@code
+     * api_name=lu_with_info}.
+     */
+    public static Column checkErrors(Column info, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_check_errors", options, info);
+    }
+
+    // Decompositions
+
+    /**
+     * {@code A = Q R}, with no negative value on R's diagonal; Q is square unless {@code some}. Gives a struct of
+     * {@code Q}, {@code R}. Options: {@code some=true}.
+     */
+    public static Column qr(Column a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_qr", options, a);
+    }
+
+    /**
+     * QR as LAPACK packs it: R above the Householder vectors, and their factors. Gives a struct of {@code a}, {@code
+     * tau}.
+     */
+    public static Column geqrf(Column a) {
+        return SqlCalls.of("tensor_geqrf", a);
+    }
+
+    /** The first columns of Q, from the result of {@code geqrf}. */
+    public static Column orgqr(Column reflectors, Object tau) {
+        return SqlCalls.of("tensor_orgqr", reflectors, tau);
+    }
+
+    /**
+     * The product of {@code other} and the Q of {@code geqrf}, which is not formed. Options: {@code left=true,
+     * transpose=false}.
+     */
+    public static Column ormqr(Column reflectors, Object tau, Object other, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_ormqr", options, reflectors, tau, other);
+    }
+
+    /**
+     * {@code A = U diag(S) V'}, with S descending; U and V are square unless {@code some}. Gives a struct of {@code
+     * U}, {@code S}, {@code V}. Options: {@code some=true, compute_uv=true}.
+     */
+    public static Column svd(Column a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_svd", options, a);
+    }
+
+    /** The singular values in descending order. */
+    public static Column svdvals(Column a) {
+        return SqlCalls.of("tensor_svdvals", a);
+    }
+
+    /**
+     * The pseudo-inverse; singular values up to {@code rcond} times the largest count as zero. Options: {@code
+     * rcond=null}.
+     */
+    public static Column pinv(Column a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_pinv", options, a);
+    }
+
+    /**
+     * Ascending eigenvalues, and eigenvectors as columns, from one triangle of A. Gives a struct of {@code
+     * eigenvalues}, {@code eigenvectors}. Options: {@code eigenvectors=false, upper=true}.
+     */
+    public static Column symeig(Column a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_symeig", options, a);
+    }
+
+    /**
+     * Eigenvalues of one general matrix as rows of (real, imaginary), and packed eigenvectors. Gives a struct of
+     * {@code eigenvalues}, {@code eigenvectors}. Options: {@code eigenvectors=false}.
+     */
+    public static Column eig(Column a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_eig", options, a);
+    }
+
+    /**
+     * {@code eig} of each matrix of a batch. Gives a struct of {@code eigenvalues}, {@code eigenvectors}. Options:
+     * {@code eigenvectors=false}.
+     */
+    public static Column batchedEig(Column a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_batched_eig", options, a);
+    }
+
+    /**
+     * Least squares for one A of full rank, laid out as by LAPACK's {@code gels}. Gives a struct of {@code solution},
+     * {@code QR}.
+     */
+    public static Column lstsq(Column b, Object a) {
+        return SqlCalls.of("tensor_lstsq", b, a);
+    }
+
+    /**
+     * The least-squares solution of minimum norm; {@code driver} only chooses which outputs are filled. Gives a struct
+     * of {@code solution}, {@code residuals}, {@code rank}, {@code singular_values}. Options: {@code rcond=null,
+     * driver=null}.
+     */
+    public static Column linalgLstsq(Column a, Object b, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_linalg_lstsq", options, a, b);
+    }
+}
