@@ -1,5 +1,6 @@
 package io.sparktensor.spark.linalg;
 
+import java.util.function.ToIntFunction;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
@@ -34,13 +35,20 @@ public final class BlockedCholesky {
     private static final Region LOWER = Region.triangle(false);
     private static final int WIDEST_BAND = 4;
 
+    /** Few tasks factor a band, so it may widen only while the trailing matrix holds most of the work. */
+    private static final int TILES_PER_CORE_AND_COLUMN = 8;
+
     private BlockedCholesky() {}
 
     /** Returns L with {@code A = L L'}, or U with {@code A = U' U}. Only the same triangle of A is read. */
     public static Blocks factor(Blocks a, boolean upper) {
+        return factor(a, upper, grid -> bandWidth(a, grid));
+    }
+
+    static Blocks factor(Blocks a, boolean upper, ToIntFunction<Grid> bandWidth) {
         int size = TileLayout.tileSize(a);
         Grid grid = Grid.regular(a.shape(), size, size);
-        int width = bandWidth(a, grid);
+        int width = bandWidth.applyAsInt(grid);
         TileLayout lower = TileLayout.inStrips(a.spark(), a.dtype(), grid, width);
         TileLayout layout = upper ? lower.transposed() : lower;
         try (TileRun run = new TileRun(a.spark(), "cholesky")) {
@@ -75,7 +83,7 @@ public final class BlockedCholesky {
     private static int bandWidth(Blocks a, Grid grid) {
         long tileBytes = Math.max(1, grid.largestBlock().count() * a.dtype().byteSize());
         int forHeap = (int) Math.sqrt(Sessions.heapPerCore(a.spark()) / 2.0 / tileBytes) - 1;
-        int forCores = grid.segments(0) / Sessions.context(a.spark()).defaultParallelism();
+        int forCores = grid.blockCount() / TILES_PER_CORE_AND_COLUMN / Sessions.context(a.spark()).defaultParallelism();
         return Math.max(1, Math.min(WIDEST_BAND, Math.min(forHeap, forCores)));
     }
 
