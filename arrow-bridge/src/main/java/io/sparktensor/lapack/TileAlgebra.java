@@ -5,6 +5,11 @@ package io.sparktensor.lapack;
  * other and are not empty. Call them through {@link Blas}. Implementations are safe to share between threads.
  */
 public interface TileAlgebra {
+    /** A back end that has its own implementation. */
+    interface Provider {
+        TileAlgebra tileAlgebra();
+    }
+
     /** Returns the implementation on this JVM's BLAS and LAPACK. */
     static TileAlgebra host() {
         return HostAlgebra.INSTANCE;

@@ -1,5 +1,8 @@
 package io.sparktensor.local;
 
+import io.sparktensor.lapack.Blas;
+import io.sparktensor.lapack.TileAlgebra;
+import java.util.function.Supplier;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.cpu.CpuBackend;
@@ -45,6 +48,11 @@ public final class Backends {
         } catch (TensorException missing) {
             throw missing.at("the gpu back end cannot run");
         }
+    }
+
+    /** Runs work whose products and factorizations on this thread go to a back end. */
+    public static <T> T withTileAlgebra(Backend backend, Supplier<T> work) {
+        return Blas.using(backend instanceof TileAlgebra.Provider own ? own.tileAlgebra() : TileAlgebra.host(), work);
     }
 
     /** Returns one line for users: the GPU, or why there is none. */

@@ -135,12 +135,12 @@ public final class LocalEngine implements Engine {
 
     @Override
     public Node matmul(Node left, Node right) {
-        return Node.of(Products.matmul(fetch(left), fetch(right)));
+        return Node.of(Backends.withTileAlgebra(backend, () -> Products.matmul(fetch(left), fetch(right))));
     }
 
     @Override
     public List<Node> perMatrix(MatrixKernel kernel, Shape batch, List<Node> operands) {
-        return MatrixBatches.apply(kernel, Window.whole(batch), fetchAll(operands)).stream()
+        return Backends.withTileAlgebra(backend, () -> MatrixBatches.apply(kernel, Window.whole(batch), fetchAll(operands))).stream()
                 .map(Node::of)
                 .toList();
     }

@@ -1,5 +1,6 @@
 package io.sparktensor.gpu;
 
+import io.sparktensor.gpu.plan.TileDevice;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.DeviceMemoryBuffer;
@@ -128,6 +129,11 @@ final class CudfDevice implements Device {
     public Value call(ColumnCall call, List<Value> operands) {
         return allocating(() -> CudfCalls.run(
                 call, operands.stream().map(operand -> ((Held) operand).value()).toList()));
+    }
+
+    @Override
+    public TileDevice tiles() {
+        return Cublas.open();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.sparktensor.gpu.plan;
 
+import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
 import java.util.List;
@@ -32,6 +33,11 @@ public interface Device {
     Value allocate(DType dtype, int rows);
 
     Value call(ColumnCall call, List<Value> operands);
+
+    /** Returns the device's BLAS and LAPACK, or refuses with the reason. */
+    default TileDevice tiles() {
+        throw Kind.UNSUPPORTED.error("this device has no linear algebra");
+    }
 
     /** Returns why {@link #launch} cannot be used, if it cannot. */
     Optional<String> whyNoKernels();

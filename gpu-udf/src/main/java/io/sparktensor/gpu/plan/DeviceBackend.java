@@ -1,5 +1,6 @@
 package io.sparktensor.gpu.plan;
 
+import io.sparktensor.lapack.TileAlgebra;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
@@ -25,7 +26,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** The GPU back end. It admits a few calls at a time, and halves one that finds the device full, until it fits. */
-public final class DeviceBackend implements Backend {
+public final class DeviceBackend implements Backend, TileAlgebra.Provider {
     /** Enough to copy for one task while computing for another. */
     private static final int CONCURRENT_CALLS = 4;
 
@@ -41,6 +42,11 @@ public final class DeviceBackend implements Backend {
     @Override
     public String name() {
         return "gpu";
+    }
+
+    @Override
+    public TileAlgebra tileAlgebra() {
+        return new DeviceTileAlgebra(device::tiles, this::admitted);
     }
 
     @Override
@@ -124,10 +130,18 @@ public final class DeviceBackend implements Backend {
         if (shape.count() == 0) {
             return result;
         }
+        return admitted(() -> {
+            try (Device.Value value = computation.get()) {
+                device.download(value, result);
+                return result;
+            }
+        });
+    }
+
+    private <T> T admitted(Supplier<T> call) {
         admission.acquireUninterruptibly();
-        try (Device.Value value = computation.get()) {
-            device.download(value, result);
-            return result;
+        try {
+            return call.get();
         } finally {
             admission.release();
         }

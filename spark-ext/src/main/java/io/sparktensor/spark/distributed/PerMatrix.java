@@ -1,5 +1,6 @@
 package io.sparktensor.spark.distributed;
 
+import io.sparktensor.spark.runtime.Settings;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
@@ -169,11 +170,12 @@ final class PerMatrix {
         operands.forEach(
                 operand -> pass.reading(operand, Grid.whole(operand.shape()).withAxes(batchAxes, units)));
         MatrixKernel applied = kernel;
+        Settings settings = engine.settings();
         int count = operands.size();
         JavaRDD<Parcel> parcels = pass.run(kernel.operator(), unit -> {
             List<Tensor> tensors =
                     IntStream.range(0, count).mapToObj(unit::tensor).toList();
-            return new Parcel(unit.index(), 0, MatrixBatches.apply(applied, units.window(unit.index()), tensors));
+            return new Parcel(unit.index(), 0, settings.withTileAlgebra(() -> MatrixBatches.apply(applied, units.window(unit.index()), tensors)));
         });
         Results results = new Results(engine.spark(), placement, parcels);
         List<Blocks> outputs = new ArrayList<>();

@@ -1,5 +1,6 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.spark.runtime.Settings;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
@@ -62,6 +63,7 @@ public final class BlockedProduct {
     /** Returns each group's sum, with its tile for the target and its number for the sender. */
     private static JavaRDD<Parcel> groupSums(ProductPlan plan, Blocks a, Blocks b) {
         DType dtype = a.dtype();
+        Settings settings = Settings.of(a.spark());
         List<NarrowRdd.Parent<Block>> factors = List.of(
                 NarrowRdd.Parent.oneToOne(Rechunk.spread(a, plan.left(), plan.leftBlocks(), plan.tasks())),
                 NarrowRdd.Parent.oneToOne(Rechunk.spread(b, plan.right(), plan.rightBlocks(), plan.tasks())));
@@ -77,7 +79,7 @@ public final class BlockedProduct {
                 return new Parcel(
                         plan.tileOf(first),
                         plan.groupOf(first),
-                        sumOfProducts(plan.method(), dtype, shape, count, lefts, rights));
+                        settings.withTileAlgebra(() -> sumOfProducts(plan.method(), dtype, shape, count, lefts, rights)));
             });
         });
     }

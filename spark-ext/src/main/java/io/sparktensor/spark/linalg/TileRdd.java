@@ -1,5 +1,6 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.spark.runtime.Settings;
 import io.sparktensor.spark.block.Block;
 import io.sparktensor.spark.runtime.Iterators;
 import io.sparktensor.spark.runtime.NarrowRdd;
@@ -28,6 +29,7 @@ final class TileRdd extends RDD<Block> {
         List<Supplier<List<Block>>> divide(int[] blocks);
     }
 
+    private final Settings settings;
     private final TileLayout layout;
     private final Region region;
     private final Work work;
@@ -36,8 +38,9 @@ final class TileRdd extends RDD<Block> {
     /** The caches that end when this RDD is unpersisted. */
     private transient Caches owned = new Caches();
 
-    TileRdd(SparkContext context, TileLayout layout, Region region, Work work, Tiles... reads) {
+    TileRdd(SparkContext context, Settings settings, TileLayout layout, Region region, Work work, Tiles... reads) {
         super(context, dependencies(layout, reads), NarrowRdd.objectTag());
+        this.settings = settings;
         this.layout = layout;
         this.region = region;
         this.work = work;
@@ -79,7 +82,7 @@ final class TileRdd extends RDD<Block> {
         Iterator<Supplier<List<Block>>> pieces = work.divide(blocks).iterator();
         Stream.of(reads).forEach(Tiles::reset);
         return CollectionConverters.asScala(Iterators.flatMap(pieces, piece -> {
-            List<Block> tiles = piece.get();
+            List<Block> tiles = settings.withTileAlgebra(piece);
             if (!pieces.hasNext()) {
                 // A task that computes a lost chain of steps again must not hold all of them.
                 Stream.of(reads).forEach(Tiles::reset);

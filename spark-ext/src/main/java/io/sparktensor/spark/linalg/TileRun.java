@@ -1,5 +1,6 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.spark.runtime.Settings;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.spark.block.Block;
 import io.sparktensor.spark.block.Blocks;
@@ -57,11 +58,13 @@ final class TileRun implements AutoCloseable {
     }
 
     private final SparkSession spark;
+    private final Settings settings;
     private final String algorithm;
     private final Caches caches = new Caches();
 
     TileRun(SparkSession spark, String algorithm) {
         this.spark = spark;
+        this.settings = Settings.of(spark);
         this.algorithm = algorithm;
     }
 
@@ -217,7 +220,7 @@ final class TileRun implements AutoCloseable {
     }
 
     private TileRdd rdd(TileLayout layout, Region region, TileRdd.Work work, Tiles... reads) {
-        return new TileRdd(spark.sparkContext(), layout, region, work, reads);
+        return new TileRdd(spark.sparkContext(), settings, layout, region, work, reads);
     }
 
     private Tiles cache(TileLayout layout, Region region, RDD<Block> computed, boolean cut) {

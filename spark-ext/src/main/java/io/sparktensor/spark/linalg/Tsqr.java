@@ -68,10 +68,11 @@ final class Tsqr {
         this.precision = precision;
         this.leaves = Reuse.rereadable(leaves(first, operands.subList(1, operands.size()), rows));
         Placement placement = first.placement();
+        Settings settings = Settings.of(first.spark());
         JavaRDD<Block> factors = NarrowRdd.over(leaves, (partition, inputs) -> {
             Iterator<RowBlock> own = inputs.open(0, partition);
             return Iterators.map(
-                    placement.blocksOf(partition), leaf -> new Block(leaf, TallQr.r(own.next(), targets, precision)));
+                    placement.blocksOf(partition), leaf -> new Block(leaf, settings.withTileAlgebra(() -> TallQr.r(own.next(), targets, precision))));
         });
         this.tree = new TsqrTree(
                 first.spark(), factors, placement, first.grid().largestBlock().size(0), columns);
@@ -104,10 +105,11 @@ final class Tsqr {
                 .zip(whole(spark, w))
                 .map(pair -> new Parcel(0, 0, pair._1().tensor(), pair._2().tensor()));
         DType dtype = precision;
+        Settings settings = Settings.of(spark);
         JavaRDD<Block> product = leaves.zip(tree.descend(atRoot)).map(pair -> {
             Parcel message = pair._2();
             return new Block(
-                    message.target(), TallQr.multiplyQ(pair._1(), message.tensor(0), message.tensor(1), dtype));
+                    message.target(), settings.withTileAlgebra(() -> TallQr.multiplyQ(pair._1(), message.tensor(0), message.tensor(1), dtype)));
         });
         Grid grid = first.grid().withCuts(1, 0, w.shape().size(1));
         return Blocks.of(spark, step, dtype, grid, first.placement(), product);

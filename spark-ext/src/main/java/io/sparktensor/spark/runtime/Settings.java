@@ -1,5 +1,6 @@
 package io.sparktensor.spark.runtime;
 
+import java.util.function.Supplier;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.local.Backends;
 import io.sparktensor.program.Backend;
@@ -40,6 +41,11 @@ public record Settings(String backend, long singleTaskBytes, boolean directReads
     /** Returns the chosen back end of the JVM that calls this, which is meant to be a task's. */
     public Backend openBackend() {
         return Backends.named(backend);
+    }
+
+    /** Runs a task's work with its products and factorizations on the chosen back end. */
+    public <T> T withTileAlgebra(Supplier<T> work) {
+        return Backends.withTileAlgebra(openBackend(), work);
     }
 
     /** Tells whether a problem of so many bytes is solved in one task. */

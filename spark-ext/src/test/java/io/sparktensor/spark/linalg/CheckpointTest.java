@@ -90,9 +90,18 @@ class CheckpointTest {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"cholesky", "lu_with_info"})
-    void aLaterApplicationOfAnotherSizeGoesOnAndCleansUp(String operator) throws IOException {
+    @Test
+    void choleskyGoesOnInALaterApplicationOfAnotherSize() throws IOException {
+        assertResumesAndCleansUp("cholesky");
+    }
+
+    @Tag("long")
+    @Test
+    void luGoesOnInALaterApplicationOfAnotherSize() throws IOException {
+        assertResumesAndCleansUp("lu_with_info");
+    }
+
+    private void assertResumesAndCleansUp(String operator) throws IOException {
         List<Tensor> undisturbed = interrupt(operator);
         assertThat(assertGives(undisturbed, application(6, directory), operator, matrix(operator)).descriptions())
                 .anyMatch(job -> job.contains("reading the checkpoint"))
@@ -101,6 +110,7 @@ class CheckpointTest {
         assertThat(savedFiles()).isEmpty();
     }
 
+    @Tag("long")
     @Test
     void neitherAnotherMatrixNorADamagedFileIsResumedFrom() throws IOException {
         List<Tensor> undisturbed = interrupt("cholesky");
