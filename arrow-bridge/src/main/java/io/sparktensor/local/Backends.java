@@ -1,15 +1,15 @@
 package io.sparktensor.local;
 
-import io.sparktensor.lapack.Blas;
-import io.sparktensor.lapack.TileAlgebra;
-import java.util.function.Supplier;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.cpu.CpuBackend;
+import io.sparktensor.lapack.Blas;
+import io.sparktensor.lapack.TileAlgebra;
 import io.sparktensor.program.Backend;
 import java.util.List;
 import java.util.Locale;
 import java.util.ServiceLoader;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The back end for each value of {@code spark.tensor.backend}, in this JVM. */

@@ -140,7 +140,9 @@ public final class LocalEngine implements Engine {
 
     @Override
     public List<Node> perMatrix(MatrixKernel kernel, Shape batch, List<Node> operands) {
-        return Backends.withTileAlgebra(backend, () -> MatrixBatches.apply(kernel, Window.whole(batch), fetchAll(operands))).stream()
+        return Backends.withTileAlgebra(
+                        backend, () -> MatrixBatches.apply(kernel, Window.whole(batch), fetchAll(operands)))
+                .stream()
                 .map(Node::of)
                 .toList();
     }

@@ -66,16 +66,31 @@ final class Cublas implements TileDevice {
 
     @Override
     public void upload(Matrix source, Tile target) {
-        check(cublas.cublasSetMatrix(target.rows(), target.columns(), target.dtype().byteSize(), host(source), source.leading(), DeviceTile.of(target).pointer(), target.rows()));
+        check(cublas.cublasSetMatrix(
+                target.rows(),
+                target.columns(),
+                target.dtype().byteSize(),
+                host(source),
+                source.leading(),
+                DeviceTile.of(target).pointer(),
+                target.rows()));
     }
 
     @Override
     public void download(Tile source, Matrix target) {
-        check(cublas.cublasGetMatrix(source.rows(), source.columns(), source.dtype().byteSize(), DeviceTile.of(source).pointer(), source.rows(), host(target), target.leading()));
+        check(cublas.cublasGetMatrix(
+                source.rows(),
+                source.columns(),
+                source.dtype().byteSize(),
+                DeviceTile.of(source).pointer(),
+                source.rows(),
+                host(target),
+                target.leading()));
     }
 
     @Override
-    public void gemm(boolean transposeA, boolean transposeB, double alpha, Tile left, Tile right, double beta, Tile sum) {
+    public void gemm(
+            boolean transposeA, boolean transposeB, double alpha, Tile left, Tile right, double beta, Tile sum) {
         DeviceTile a = DeviceTile.of(left);
         DeviceTile b = DeviceTile.of(right);
         DeviceTile c = DeviceTile.of(sum);
@@ -84,9 +99,27 @@ final class Cublas implements TileDevice {
         int m = c.rows();
         int n = c.columns();
         int k = transposeA ? a.rows() : a.columns();
-        call(c, alpha, beta,
-                (x, y) -> cublas.cublasSgemm_v2(handle, formA, formB, m, n, k, x, a.floats(), a.rows(), b.floats(), b.rows(), y, c.floats(), m),
-                (x, y) -> cublas.cublasDgemm_v2(handle, formA, formB, m, n, k, x, a.doubles(), a.rows(), b.doubles(), b.rows(), y, c.doubles(), m));
+        call(
+                c,
+                alpha,
+                beta,
+                (x, y) -> cublas.cublasSgemm_v2(
+                        handle, formA, formB, m, n, k, x, a.floats(), a.rows(), b.floats(), b.rows(), y, c.floats(), m),
+                (x, y) -> cublas.cublasDgemm_v2(
+                        handle,
+                        formA,
+                        formB,
+                        m,
+                        n,
+                        k,
+                        x,
+                        a.doubles(),
+                        a.rows(),
+                        b.doubles(),
+                        b.rows(),
+                        y,
+                        c.doubles(),
+                        m));
     }
 
     @Override
@@ -97,7 +130,10 @@ final class Cublas implements TileDevice {
         int form = form(transposeA);
         int n = c.rows();
         int k = transposeA ? a.rows() : a.columns();
-        call(c, alpha, beta,
+        call(
+                c,
+                alpha,
+                beta,
                 (x, y) -> cublas.cublasSsyrk_v2(handle, part, form, n, k, x, a.floats(), a.rows(), y, c.floats(), n),
                 (x, y) -> cublas.cublasDsyrk_v2(handle, part, form, n, k, x, a.doubles(), a.rows(), y, c.doubles(), n));
     }
@@ -109,9 +145,14 @@ final class Cublas implements TileDevice {
         Flags f = Flags.of(side);
         int m = b.rows();
         int n = b.columns();
-        call(b, 1, 0,
-                (one, unused) -> cublas.cublasStrsm_v2(handle, f.side, f.part, f.form, f.diagonal, m, n, one, a.floats(), a.rows(), b.floats(), m),
-                (one, unused) -> cublas.cublasDtrsm_v2(handle, f.side, f.part, f.form, f.diagonal, m, n, one, a.doubles(), a.rows(), b.doubles(), m));
+        call(
+                b,
+                1,
+                0,
+                (one, unused) -> cublas.cublasStrsm_v2(
+                        handle, f.side, f.part, f.form, f.diagonal, m, n, one, a.floats(), a.rows(), b.floats(), m),
+                (one, unused) -> cublas.cublasDtrsm_v2(
+                        handle, f.side, f.part, f.form, f.diagonal, m, n, one, a.doubles(), a.rows(), b.doubles(), m));
     }
 
     /** cuBLAS has a separate output, which may be B itself. */
@@ -122,9 +163,40 @@ final class Cublas implements TileDevice {
         Flags f = Flags.of(side);
         int m = b.rows();
         int n = b.columns();
-        call(b, 1, 0,
-                (one, unused) -> cublas.cublasStrmm_v2(handle, f.side, f.part, f.form, f.diagonal, m, n, one, a.floats(), a.rows(), b.floats(), m, b.floats(), m),
-                (one, unused) -> cublas.cublasDtrmm_v2(handle, f.side, f.part, f.form, f.diagonal, m, n, one, a.doubles(), a.rows(), b.doubles(), m, b.doubles(), m));
+        call(
+                b,
+                1,
+                0,
+                (one, unused) -> cublas.cublasStrmm_v2(
+                        handle,
+                        f.side,
+                        f.part,
+                        f.form,
+                        f.diagonal,
+                        m,
+                        n,
+                        one,
+                        a.floats(),
+                        a.rows(),
+                        b.floats(),
+                        m,
+                        b.floats(),
+                        m),
+                (one, unused) -> cublas.cublasDtrmm_v2(
+                        handle,
+                        f.side,
+                        f.part,
+                        f.form,
+                        f.diagonal,
+                        m,
+                        n,
+                        one,
+                        a.doubles(),
+                        a.rows(),
+                        b.doubles(),
+                        m,
+                        b.doubles(),
+                        m));
     }
 
     @Override
@@ -153,7 +225,8 @@ final class Cublas implements TileDevice {
     }
 
     /** Only queues the routine, so the lock on the handle is short. */
-    private synchronized void call(DeviceTile result, double alpha, double beta, Scaled<FloatPointer> single, Scaled<DoublePointer> wide) {
+    private synchronized void call(
+            DeviceTile result, double alpha, double beta, Scaled<FloatPointer> single, Scaled<DoublePointer> wide) {
         if (result.isSingle()) {
             try (FloatPointer x = new FloatPointer(1L).put((float) alpha);
                     FloatPointer y = new FloatPointer(1L).put((float) beta)) {
@@ -172,7 +245,9 @@ final class Cublas implements TileDevice {
         if (!values.isDirect()) {
             throw Kind.UNSUPPORTED.error("the gpu back end needs OpenBLAS on the host, which did not load");
         }
-        return values instanceof DoubleBuffer doubles ? new DoublePointer(doubles) : new FloatPointer((FloatBuffer) values);
+        return values instanceof DoubleBuffer doubles
+                ? new DoublePointer(doubles)
+                : new FloatPointer((FloatBuffer) values);
     }
 
     private static int form(boolean transposed) {

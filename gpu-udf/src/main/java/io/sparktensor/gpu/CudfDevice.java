@@ -1,6 +1,5 @@
 package io.sparktensor.gpu;
 
-import io.sparktensor.gpu.plan.TileDevice;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.DeviceMemoryBuffer;
@@ -13,6 +12,7 @@ import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.gpu.plan.ColumnCall;
 import io.sparktensor.gpu.plan.Device;
+import io.sparktensor.gpu.plan.TileDevice;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;

@@ -39,8 +39,22 @@ final class Cusolver {
         int type = type(a);
         long n = a.rows();
         return run(
-                (device, host) -> cusolver.cusolverDnXpotrf_bufferSize(handle, defaults, part, n, type, a.pointer(), n, type, device, host),
-                (device, deviceBytes, host, hostBytes, info) -> cusolver.cusolverDnXpotrf(handle, defaults, part, n, type, a.pointer(), n, type, device, deviceBytes, host, hostBytes, info));
+                (device, host) -> cusolver.cusolverDnXpotrf_bufferSize(
+                        handle, defaults, part, n, type, a.pointer(), n, type, device, host),
+                (device, deviceBytes, host, hostBytes, info) -> cusolver.cusolverDnXpotrf(
+                        handle,
+                        defaults,
+                        part,
+                        n,
+                        type,
+                        a.pointer(),
+                        n,
+                        type,
+                        device,
+                        deviceBytes,
+                        host,
+                        hostBytes,
+                        info));
     }
 
     int getrf(DeviceTile a, int[] swaps) {
@@ -50,8 +64,23 @@ final class Cusolver {
         try (DeviceTile pivots = DeviceTile.allocate(DType.INT64, swaps.length, 1);
                 LongPointer found = new LongPointer((long) swaps.length)) {
             int zeroPivot = run(
-                    (device, host) -> cusolver.cusolverDnXgetrf_bufferSize(handle, defaults, m, n, type, a.pointer(), m, type, device, host),
-                    (device, deviceBytes, host, hostBytes, info) -> cusolver.cusolverDnXgetrf(handle, defaults, m, n, type, a.pointer(), m, new LongPointer(pivots.pointer()), type, device, deviceBytes, host, hostBytes, info));
+                    (device, host) -> cusolver.cusolverDnXgetrf_bufferSize(
+                            handle, defaults, m, n, type, a.pointer(), m, type, device, host),
+                    (device, deviceBytes, host, hostBytes, info) -> cusolver.cusolverDnXgetrf(
+                            handle,
+                            defaults,
+                            m,
+                            n,
+                            type,
+                            a.pointer(),
+                            m,
+                            new LongPointer(pivots.pointer()),
+                            type,
+                            device,
+                            deviceBytes,
+                            host,
+                            hostBytes,
+                            info));
             download(pivots, found);
             Arrays.setAll(swaps, row -> (int) found.get(row));
             return zeroPivot;
@@ -63,8 +92,24 @@ final class Cusolver {
         long m = a.rows();
         long n = a.columns();
         run(
-                (device, host) -> cusolver.cusolverDnXgeqrf_bufferSize(handle, defaults, m, n, type, a.pointer(), m, type, tau.pointer(), type, device, host),
-                (device, deviceBytes, host, hostBytes, info) -> cusolver.cusolverDnXgeqrf(handle, defaults, m, n, type, a.pointer(), m, type, tau.pointer(), type, device, deviceBytes, host, hostBytes, info));
+                (device, host) -> cusolver.cusolverDnXgeqrf_bufferSize(
+                        handle, defaults, m, n, type, a.pointer(), m, type, tau.pointer(), type, device, host),
+                (device, deviceBytes, host, hostBytes, info) -> cusolver.cusolverDnXgeqrf(
+                        handle,
+                        defaults,
+                        m,
+                        n,
+                        type,
+                        a.pointer(),
+                        m,
+                        type,
+                        tau.pointer(),
+                        type,
+                        device,
+                        deviceBytes,
+                        host,
+                        hostBytes,
+                        info));
     }
 
     /** Gives a routine the work space that it asks for, waits for it, and returns its info. */
@@ -72,11 +117,17 @@ final class Cusolver {
         try (SizeTPointer deviceBytes = new SizeTPointer(1L);
                 SizeTPointer hostBytes = new SizeTPointer(1L)) {
             check(query.ask(deviceBytes, hostBytes));
-            try (DeviceTile work = DeviceTile.allocate(DType.INT64, Math.toIntExact(deviceBytes.get() / Long.BYTES + 1), 1);
+            try (DeviceTile work =
+                            DeviceTile.allocate(DType.INT64, Math.toIntExact(deviceBytes.get() / Long.BYTES + 1), 1);
                     DeviceTile status = DeviceTile.allocate(DType.INT32, 1, 1);
                     BytePointer hostWork = new BytePointer(hostBytes.get() + 1);
                     IntPointer info = new IntPointer(1L)) {
-                check(routine.call(work.pointer(), deviceBytes.get(), hostWork, hostBytes.get(), new IntPointer(status.pointer())));
+                check(routine.call(
+                        work.pointer(),
+                        deviceBytes.get(),
+                        hostWork,
+                        hostBytes.get(),
+                        new IntPointer(status.pointer())));
                 download(status, info);
                 if (info.get() < 0) {
                     throw new IllegalArgumentException("cuSOLVER refused argument " + -info.get());

@@ -137,7 +137,8 @@ class FactorizationsTest {
     void aGpuThatIsAskedForIsNeverReplacedByTheCpu() {
         DistributedTensor a = inBlocks(fromFunction(DOUBLE, 4, 4, (i, j) -> i == j ? 1 : 0), 2);
         spark.conf().set(Settings.BACKEND, "gpu");
-        List<Runnable> calls = List.of(() -> Linalg.cholesky(a), () -> Linalg.lu(a), () -> a.matmul(a).collect());
+        List<Runnable> calls = List.of(
+                () -> Linalg.cholesky(a), () -> Linalg.lu(a), () -> a.matmul(a).collect());
         calls.forEach(call -> assertThatThrownBy(call::run).hasMessageContaining("the gpu back end cannot run"));
     }
 

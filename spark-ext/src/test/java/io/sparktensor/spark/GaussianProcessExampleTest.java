@@ -27,15 +27,23 @@ class GaussianProcessExampleTest {
     @Test
     void itFitsAndKnowsItsError(@TempDir Path classes) throws IOException, ReflectiveOperationException {
         SparkSession spark = TestSessions.local();
-        List<Double> printed = run(classes).lines().map(line -> Double.valueOf(line.replaceFirst(".*: ", ""))).toList();
+        List<Double> printed = run(classes)
+                .lines()
+                .map(line -> Double.valueOf(line.replaceFirst(".*: ", "")))
+                .toList();
         assertThat(printed.get(0)).isCloseTo(logLikelihoodByLocalLu(spark), within(1e-5));
         assertThat(printed.get(1)).as("the error, where the noise is 0.1").isLessThan(0.03);
         assertThat(printed.get(2) / printed.get(1)).isBetween(0.5, 2.0);
     }
 
     private static double logLikelihoodByLocalLu(SparkSession spark) {
-        Tensor x = Tensors.rand(spark, DType.FLOAT64, Shape.of(SAMPLES, 2), 1).collect().mul(6);
-        Tensor y = x.sin().sum(1).add(Tensors.randn(spark, DType.FLOAT64, Shape.of(SAMPLES), 2).collect(), 0.1).unsqueeze(1);
+        Tensor x = Tensors.rand(spark, DType.FLOAT64, Shape.of(SAMPLES, 2), 1)
+                .collect()
+                .mul(6);
+        Tensor y = x.sin()
+                .sum(1)
+                .add(Tensors.randn(spark, DType.FLOAT64, Shape.of(SAMPLES), 2).collect(), 0.1)
+                .unsqueeze(1);
         double[] at = x.toDoubleArray();
         Tensor kernel = TestMatrices.fromFunction(DType.FLOAT64, SAMPLES, SAMPLES, (i, j) -> {
             double distance = Math.hypot(at[2 * i] - at[2 * j], at[2 * i + 1] - at[2 * j + 1]) / 1.5;
@@ -47,12 +55,17 @@ class GaussianProcessExampleTest {
 
     private static String run(Path classes) throws IOException, ReflectiveOperationException {
         String source = System.getProperty("project.root") + "/jobs/examples/GaussianProcess.java";
-        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-proc:none", "-d", classes.toString(), source)).isZero();
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(null, null, null, "-proc:none", "-d", classes.toString(), source))
+                .isZero();
         PrintStream console = System.out;
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
         System.setOut(new PrintStream(printed, true, UTF_8));
-        try (URLClassLoader loader = new URLClassLoader(new URL[] {classes.toUri().toURL()})) {
-            loader.loadClass("GaussianProcess").getMethod("main", String[].class).invoke(null, (Object) new String[] {"" + SAMPLES});
+        try (URLClassLoader loader =
+                new URLClassLoader(new URL[] {classes.toUri().toURL()})) {
+            loader.loadClass("GaussianProcess")
+                    .getMethod("main", String[].class)
+                    .invoke(null, (Object) new String[] {"" + SAMPLES});
         } finally {
             System.setOut(console);
         }

@@ -12,8 +12,8 @@ import org.junit.jupiter.api.Test;
 /** Inputs of 2 GiB, cached on an executor that has a heap of 512 MiB. */
 @Tag("long")
 class SolversBeyondMemoryTest {
-    private final SparkSession spark =
-            TestSessions.with("local-cluster[1,1,512]", Map.of("spark.executor.memory", "512m", "spark.shuffle.compress", "false"));
+    private final SparkSession spark = TestSessions.with(
+            "local-cluster[1,1,512]", Map.of("spark.executor.memory", "512m", "spark.shuffle.compress", "false"));
 
     private DistributedTensor normal(long rows, long columns, long seed) {
         return Tensors.randn(spark, DType.FLOAT64, Shape.of(rows, columns), seed);
@@ -23,7 +23,9 @@ class SolversBeyondMemoryTest {
     void choleskySpills() {
         int size = 16384;
         // Only the lower triangle counts, and its eigenvalues lie within 2 times the root of the size.
-        DistributedTensor a = normal(size, size, 1).add(Tensors.eye(spark, DType.FLOAT64, size), 3 * Math.sqrt(size)).compute();
+        DistributedTensor a = normal(size, size, 1)
+                .add(Tensors.eye(spark, DType.FLOAT64, size), 3 * Math.sqrt(size))
+                .compute();
         JobLog log = JobLog.of(spark, () -> {
             Cholesky cholesky = Linalg.cholesky(a);
             assertThat(cholesky.residual()).isLessThan(1e-14);
@@ -40,7 +42,8 @@ class SolversBeyondMemoryTest {
         DistributedTensor z = normal(4096, 2, 3);
         JobLog log = JobLog.of(spark, () -> {
             DistributedTensor product = a.matmul(b).compute();
-            assertThat(Systems.relativeDistance(a.matmul(b.matmul(z)), product.matmul(z))).isLessThan(1e-14);
+            assertThat(Systems.relativeDistance(a.matmul(b.matmul(z)), product.matmul(z)))
+                    .isLessThan(1e-14);
             product.unpersist();
         });
         assertThat(log.failedTasks()).isZero();

@@ -21,7 +21,9 @@ class SolversOnPublicMatricesTest {
     private static DistributedTensor read(String name, int block) {
         Path file = Path.of(System.getProperty("project.root"), "../shared/data/mtx", name + ".mtx");
         assumeTrue(Files.exists(file));
-        return Tensors.read(SolverSessions.forced(TestSessions.local()), file.toString()).rechunk(block).compute();
+        return Tensors.read(SolverSessions.forced(TestSessions.local()), file.toString())
+                .rechunk(block)
+                .compute();
     }
 
     @ParameterizedTest
@@ -50,8 +52,10 @@ class SolversOnPublicMatricesTest {
     void luIsBackwardStable(String name, int block) {
         DistributedTensor a = read(name, block);
         Lu lu = Linalg.lu(a);
-        Tensor permuted = a.collect().to(DType.FLOAT64).indexSelect(0, lu.permutation().collect());
-        assertThat(TestRatios.factorization(permuted, lu.l().collect(), lu.u().collect())).isLessThan(THRESHOLD);
+        Tensor permuted =
+                a.collect().to(DType.FLOAT64).indexSelect(0, lu.permutation().collect());
+        assertThat(TestRatios.factorization(permuted, lu.l().collect(), lu.u().collect()))
+                .isLessThan(THRESHOLD);
     }
 
     @Test

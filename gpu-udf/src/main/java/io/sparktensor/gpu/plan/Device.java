@@ -1,8 +1,8 @@
 package io.sparktensor.gpu.plan;
 
-import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException.Kind;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,6 +1,5 @@
 package io.sparktensor.gpu.plan;
 
-import io.sparktensor.lapack.TileAlgebra;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
@@ -11,6 +10,7 @@ import io.sparktensor.core.Views;
 import io.sparktensor.core.Window;
 import io.sparktensor.cpu.Indexing;
 import io.sparktensor.cpu.ReductionLayout;
+import io.sparktensor.lapack.TileAlgebra;
 import io.sparktensor.program.Backend;
 import io.sparktensor.program.Fusion;
 import io.sparktensor.program.Node;

@@ -130,7 +130,8 @@ public final class DeviceTileAlgebra implements TileAlgebra {
                 }
             });
         } catch (Device.FullException full) {
-            throw Kind.LIMIT.error("the GPU has no room for the tiles of one call (%s); use smaller blocks", full.getMessage());
+            throw Kind.LIMIT.error(
+                    "the GPU has no room for the tiles of one call (%s); use smaller blocks", full.getMessage());
         }
     }
 

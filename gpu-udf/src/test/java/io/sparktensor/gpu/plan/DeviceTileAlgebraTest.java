@@ -22,7 +22,9 @@ class DeviceTileAlgebraTest extends TileAlgebraContract {
     }
 
     private Tensor product(int columns) {
-        return Blas.using(algebra(), () -> Products.matmul(gaussian(DType.FLOAT64, M, K, 1), gaussian(DType.FLOAT64, K, columns, 2)));
+        return Blas.using(
+                algebra(),
+                () -> Products.matmul(gaussian(DType.FLOAT64, M, K, 1), gaussian(DType.FLOAT64, K, columns, 2)));
     }
 
     @AfterEach
@@ -42,6 +44,8 @@ class DeviceTileAlgebraTest extends TileAlgebraContract {
     @Test
     void aFullDeviceIsAPlainError() {
         device.room = 2;
-        assertThatThrownBy(() -> product(N)).hasMessageContaining("the GPU has no room").hasNoCause();
+        assertThatThrownBy(() -> product(N))
+                .hasMessageContaining("the GPU has no room")
+                .hasNoCause();
     }
 }

@@ -89,7 +89,9 @@ final class SimulatedTileDevice implements TileDevice {
 
     @Override
     public void geqrf(Tile a, Tile tau) {
-        values(a).workspace().lapack("geqrf", a.rows(), a.columns(), values(a), values(tau).values(), Workspace.Query.WORK);
+        values(a)
+                .workspace()
+                .lapack("geqrf", a.rows(), a.columns(), values(a), values(tau).values(), Workspace.Query.WORK);
     }
 
     /** {@code B op(A)} is the transpose of {@code op(A)' B'}. */

@@ -35,21 +35,25 @@ public abstract class TileAlgebraContract {
     static Matrix staged(Workspace workspace, Tensor values, int layouts, int bit) {
         int rows = values.shape().intSize(0);
         int columns = values.shape().intSize(1);
-        Matrix room = (layouts >> bit & 1) == 0 ? workspace.matrix(rows + 3, columns + 3) : workspace.rowMajor(rows + 3, columns + 3);
+        Matrix room = (layouts >> bit & 1) == 0
+                ? workspace.matrix(rows + 3, columns + 3)
+                : workspace.rowMajor(rows + 3, columns + 3);
         return room.fill(Double.NaN).block(1, 2, rows, columns).load(values);
     }
 
     /** Returns a matrix whose triangles are well conditioned, and whose lower one is that of a definite matrix. */
     private static Tensor dominant(DType dtype) {
         Tensor random = gaussian(dtype, M, M, 1);
-        return TestMatrices.fromFunction(dtype, M, M, (i, j) -> i == j ? 2 : random.get(i, j).asDouble() / M);
+        return TestMatrices.fromFunction(
+                dtype, M, M, (i, j) -> i == j ? 2 : random.get(i, j).asDouble() / M);
     }
 
     private void assertAgrees(DType dtype, Function<Workspace, Tensor> work) {
         try (Workspace workspace = new Workspace(dtype)) {
             Tensor expected = work.apply(workspace);
             Tensor actual = Blas.using(algebra(), () -> work.apply(workspace));
-            assertThat(TestRatios.distance(actual, expected)).isLessThan(M * TestRatios.epsilon(dtype) * TestRatios.norm(expected));
+            assertThat(TestRatios.distance(actual, expected))
+                    .isLessThan(M * TestRatios.epsilon(dtype) * TestRatios.norm(expected));
         }
     }
 
@@ -61,7 +65,12 @@ public abstract class TileAlgebraContract {
             double beta = mix < 8 ? 0 : 0.5;
             assertAgrees(dtype, workspace -> {
                 Matrix c = staged(workspace, gaussian(dtype, M, N, 3), layouts, 2);
-                Blas.gemm(-2, staged(workspace, gaussian(dtype, M, K, 1), layouts, 0), staged(workspace, gaussian(dtype, K, N, 2), layouts, 1), beta, c);
+                Blas.gemm(
+                        -2,
+                        staged(workspace, gaussian(dtype, M, K, 1), layouts, 0),
+                        staged(workspace, gaussian(dtype, K, N, 2), layouts, 1),
+                        beta,
+                        c);
                 return c.toTensor();
             });
             assertAgrees(dtype, workspace -> {
@@ -94,15 +103,22 @@ public abstract class TileAlgebraContract {
     @ParameterizedTest
     @EnumSource(names = {"FLOAT32", "FLOAT64"})
     void factorizations(DType dtype) {
-        assertAgrees(dtype, workspace -> LocalCholesky.factor(staged(workspace, dominant(dtype), 0, 0), 0).toTensor());
-        assertAgrees(dtype, workspace -> LocalCholesky.factor(staged(workspace, dominant(dtype), 1, 0), 0).toTensor());
+        assertAgrees(
+                dtype,
+                workspace -> LocalCholesky.factor(staged(workspace, dominant(dtype), 0, 0), 0)
+                        .toTensor());
+        assertAgrees(
+                dtype,
+                workspace -> LocalCholesky.factor(staged(workspace, dominant(dtype), 1, 0), 0)
+                        .toTensor());
         Tensor tall = gaussian(dtype, 4 * K, M, 1);
         assertAgrees(dtype, workspace -> LocalQr.geqrf(tall).get(0));
         assertAgrees(dtype, workspace -> LocalQr.geqrf(tall).get(1).unsqueeze(1));
         try (Workspace workspace = new Workspace(dtype)) {
             LocalLu lu = Blas.using(algebra(), () -> LocalLu.factor(staged(workspace, tall, 0, 0), true));
             var parts = lu.packed().toTensor().luUnpack(Tensor.of(lu.swaps()));
-            assertThat(TestRatios.factorization(tall, parts.p(), parts.l(), parts.u())).isLessThan(TestRatios.THRESHOLD);
+            assertThat(TestRatios.factorization(tall, parts.p(), parts.l(), parts.u()))
+                    .isLessThan(TestRatios.THRESHOLD);
         }
     }
 
@@ -111,8 +127,10 @@ public abstract class TileAlgebraContract {
         try (Workspace workspace = new Workspace(DType.FLOAT64)) {
             Matrix a = workspace.matrix(M, M);
             a.identity().set(40, 40, 0);
-            assertThat(Blas.using(algebra(), () -> LocalLu.factor(a, true)).info()).isEqualTo(41);
-            assertThatThrownBy(() -> Blas.using(algebra(), () -> LocalCholesky.factor(a, 100))).hasMessageContaining("leading minor 141 ");
+            assertThat(Blas.using(algebra(), () -> LocalLu.factor(a, true)).info())
+                    .isEqualTo(41);
+            assertThatThrownBy(() -> Blas.using(algebra(), () -> LocalCholesky.factor(a, 100)))
+                    .hasMessageContaining("leading minor 141 ");
         }
     }
 }

@@ -1,6 +1,5 @@
 package io.sparktensor.spark.distributed;
 
-import io.sparktensor.spark.runtime.Settings;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
@@ -14,6 +13,7 @@ import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.block.RowKeys;
+import io.sparktensor.spark.runtime.Settings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -175,7 +175,10 @@ final class PerMatrix {
         JavaRDD<Parcel> parcels = pass.run(kernel.operator(), unit -> {
             List<Tensor> tensors =
                     IntStream.range(0, count).mapToObj(unit::tensor).toList();
-            return new Parcel(unit.index(), 0, settings.withTileAlgebra(() -> MatrixBatches.apply(applied, units.window(unit.index()), tensors)));
+            return new Parcel(
+                    unit.index(),
+                    0,
+                    settings.withTileAlgebra(() -> MatrixBatches.apply(applied, units.window(unit.index()), tensors)));
         });
         Results results = new Results(engine.spark(), placement, parcels);
         List<Blocks> outputs = new ArrayList<>();

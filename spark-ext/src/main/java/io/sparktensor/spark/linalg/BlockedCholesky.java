@@ -1,6 +1,5 @@
 package io.sparktensor.spark.linalg;
 
-import java.util.function.ToIntFunction;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
@@ -15,6 +14,7 @@ import io.sparktensor.spark.runtime.Sessions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -83,7 +83,9 @@ public final class BlockedCholesky {
     private static int bandWidth(Blocks a, Grid grid) {
         long tileBytes = Math.max(1, grid.largestBlock().count() * a.dtype().byteSize());
         int forHeap = (int) Math.sqrt(Sessions.heapPerCore(a.spark()) / 2.0 / tileBytes) - 1;
-        int forCores = grid.blockCount() / TILES_PER_CORE_AND_COLUMN / Sessions.context(a.spark()).defaultParallelism();
+        int forCores = grid.blockCount()
+                / TILES_PER_CORE_AND_COLUMN
+                / Sessions.context(a.spark()).defaultParallelism();
         return Math.max(1, Math.min(WIDEST_BAND, Math.min(forHeap, forCores)));
     }
 

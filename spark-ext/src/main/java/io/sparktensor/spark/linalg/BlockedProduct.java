@@ -1,6 +1,5 @@
 package io.sparktensor.spark.linalg;
 
-import io.sparktensor.spark.runtime.Settings;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
@@ -18,6 +17,7 @@ import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.block.Rechunk;
 import io.sparktensor.spark.runtime.Iterators;
 import io.sparktensor.spark.runtime.NarrowRdd;
+import io.sparktensor.spark.runtime.Settings;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -79,7 +79,8 @@ public final class BlockedProduct {
                 return new Parcel(
                         plan.tileOf(first),
                         plan.groupOf(first),
-                        settings.withTileAlgebra(() -> sumOfProducts(plan.method(), dtype, shape, count, lefts, rights)));
+                        settings.withTileAlgebra(
+                                () -> sumOfProducts(plan.method(), dtype, shape, count, lefts, rights)));
             });
         });
     }

@@ -1,9 +1,9 @@
 package io.sparktensor.spark.linalg;
 
-import io.sparktensor.spark.runtime.Settings;
 import io.sparktensor.spark.block.Block;
 import io.sparktensor.spark.runtime.Iterators;
 import io.sparktensor.spark.runtime.NarrowRdd;
+import io.sparktensor.spark.runtime.Settings;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;

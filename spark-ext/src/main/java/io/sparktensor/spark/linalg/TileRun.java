@@ -1,6 +1,5 @@
 package io.sparktensor.spark.linalg;
 
-import io.sparktensor.spark.runtime.Settings;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.spark.block.Block;
 import io.sparktensor.spark.block.Blocks;
@@ -9,6 +8,7 @@ import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.block.Rechunk;
 import io.sparktensor.spark.runtime.Actions;
 import io.sparktensor.spark.runtime.Reuse;
+import io.sparktensor.spark.runtime.Settings;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -72,7 +72,8 @@ final class Tsqr {
         JavaRDD<Block> factors = NarrowRdd.over(leaves, (partition, inputs) -> {
             Iterator<RowBlock> own = inputs.open(0, partition);
             return Iterators.map(
-                    placement.blocksOf(partition), leaf -> new Block(leaf, settings.withTileAlgebra(() -> TallQr.r(own.next(), targets, precision))));
+                    placement.blocksOf(partition),
+                    leaf -> new Block(leaf, settings.withTileAlgebra(() -> TallQr.r(own.next(), targets, precision))));
         });
         this.tree = new TsqrTree(
                 first.spark(), factors, placement, first.grid().largestBlock().size(0), columns);
@@ -109,7 +110,9 @@ final class Tsqr {
         JavaRDD<Block> product = leaves.zip(tree.descend(atRoot)).map(pair -> {
             Parcel message = pair._2();
             return new Block(
-                    message.target(), settings.withTileAlgebra(() -> TallQr.multiplyQ(pair._1(), message.tensor(0), message.tensor(1), dtype)));
+                    message.target(),
+                    settings.withTileAlgebra(
+                            () -> TallQr.multiplyQ(pair._1(), message.tensor(0), message.tensor(1), dtype)));
         });
         Grid grid = first.grid().withCuts(1, 0, w.shape().size(1));
         return Blocks.of(spark, step, dtype, grid, first.placement(), product);

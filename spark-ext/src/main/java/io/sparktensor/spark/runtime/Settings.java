@@ -1,6 +1,5 @@
 package io.sparktensor.spark.runtime;
 
-import java.util.function.Supplier;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.local.Backends;
 import io.sparktensor.program.Backend;
@@ -9,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.BinaryOperator;
+import java.util.function.Supplier;
 import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.sql.SparkSession;
 

@@ -32,7 +32,9 @@ class BlockedCholeskyTest {
         Tensor l = BlockedCholesky.factor(inTiles(a, 9), false, grid -> 1).collect("L");
         assertThat(TestRatios.factorization(a, l, l.transpose())).isLessThan(TestRatios.THRESHOLD);
         for (int width : new int[] {2, 3, 4}) {
-            assertThat(BlockedCholesky.factor(inTiles(a, 9), false, grid -> width).collect("L")).isEqualTo(l);
+            assertThat(BlockedCholesky.factor(inTiles(a, 9), false, grid -> width)
+                            .collect("L"))
+                    .isEqualTo(l);
         }
     }
 
@@ -44,9 +46,13 @@ class BlockedCholeskyTest {
         Tensor random = TestMatrices.gaussian(DType.FLOAT64, tiles * side, tiles * side, 1);
         Blocks a = inTiles(
                 TestMatrices.fromFunction(
-                        DType.FLOAT64, tiles * side, tiles * side, (i, j) -> i == j ? 100 : random.get(i, j).asDouble()),
+                        DType.FLOAT64,
+                        tiles * side,
+                        tiles * side,
+                        (i, j) -> i == j ? 100 : random.get(i, j).asDouble()),
                 side);
-        JobLog log = JobLog.of(spark, () -> BlockedCholesky.factor(a, false, grid -> width).unpersist());
+        JobLog log = JobLog.of(
+                spark, () -> BlockedCholesky.factor(a, false, grid -> width).unpersist());
         assertThat(log.descriptions()).hasSize(1 + tiles + (tiles - 1) / width);
         double triangle = tiles * (tiles + 1) / 2.0 * side * side * Double.BYTES;
         assertThat(log.shuffledBytes() / triangle).isBetween(0.99, 1.03);

@@ -8,8 +8,8 @@ import io.sparktensor.core.Tensor;
 import io.sparktensor.lapack.TestMatrices;
 import io.sparktensor.spark.DistributedTensor;
 import io.sparktensor.spark.JobLog;
-import io.sparktensor.spark.TestSessions;
 import io.sparktensor.spark.Tensors;
+import io.sparktensor.spark.TestSessions;
 import io.sparktensor.spark.runtime.Settings;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -46,7 +46,8 @@ class CheckpointTest {
     }
 
     private static SparkSession application(int cores, Path checkpoints) {
-        SparkSession spark = TestSessions.with("local[" + cores + "]", Map.of("spark.checkpoint.dir", checkpoints.toString()));
+        SparkSession spark =
+                TestSessions.with("local[" + cores + "]", Map.of("spark.checkpoint.dir", checkpoints.toString()));
         spark.conf().set(Settings.SINGLE_TASK_BYTES, "0");
         spark.conf().set(Settings.CHECKPOINT_INTERVAL, "0");
         return spark;
@@ -54,7 +55,9 @@ class CheckpointTest {
 
     private static List<Tensor> factor(SparkSession spark, String operator, Tensor matrix) {
         DistributedTensor a = Tensors.distribute(spark, matrix, BLOCK);
-        return a.call(operator, a).stream().map(output -> ((DistributedTensor) output).collect()).toList();
+        return a.call(operator, a).stream()
+                .map(output -> ((DistributedTensor) output).collect())
+                .toList();
     }
 
     private static void atTheFatalPanel(SparkSession spark, Runnable fault) {
@@ -81,7 +84,8 @@ class CheckpointTest {
     }
 
     private JobLog assertGives(List<Tensor> expected, SparkSession spark, String operator, Tensor matrix) {
-        return JobLog.of(spark, () -> assertThat(factor(spark, operator, matrix)).isEqualTo(expected));
+        return JobLog.of(
+                spark, () -> assertThat(factor(spark, operator, matrix)).isEqualTo(expected));
     }
 
     private List<Path> savedFiles() throws IOException {
@@ -103,7 +107,8 @@ class CheckpointTest {
 
     private void assertResumesAndCleansUp(String operator) throws IOException {
         List<Tensor> undisturbed = interrupt(operator);
-        assertThat(assertGives(undisturbed, application(6, directory), operator, matrix(operator)).descriptions())
+        assertThat(assertGives(undisturbed, application(6, directory), operator, matrix(operator))
+                        .descriptions())
                 .anyMatch(job -> job.contains("reading the checkpoint"))
                 .noneMatch(job -> job.contains(FIRST_PANEL));
         TestSessions.local();
@@ -118,16 +123,21 @@ class CheckpointTest {
         SparkSession spark = application(3, directory);
         double[] values = matrix("cholesky").toDoubleArray();
         values[values.length - 1] = Math.nextUp(values[values.length - 1]);
-        assertThat(JobLog.of(spark, () -> factor(spark, "cholesky", Tensor.of(values, 35, 35))).descriptions())
+        assertThat(JobLog.of(spark, () -> factor(spark, "cholesky", Tensor.of(values, 35, 35)))
+                        .descriptions())
                 .anyMatch(job -> job.contains(FIRST_PANEL))
                 .noneMatch(job -> job.contains("reading the checkpoint"));
         assertThat(savedFiles()).isEqualTo(saved);
 
-        Path tile = saved.stream().filter(file -> file.endsWith("finished-1/3-1")).findFirst().orElseThrow();
+        Path tile = saved.stream()
+                .filter(file -> file.endsWith("finished-1/3-1"))
+                .findFirst()
+                .orElseThrow();
         byte[] bytes = Files.readAllBytes(tile);
         bytes[bytes.length - 20] ^= 1;
         Files.write(tile, bytes);
-        assertThat(assertGives(undisturbed, spark, "cholesky", matrix("cholesky")).descriptions())
+        assertThat(assertGives(undisturbed, spark, "cholesky", matrix("cholesky"))
+                        .descriptions())
                 .anyMatch(job -> job.contains(FIRST_PANEL));
         assertThat(savedFiles()).isEmpty();
     }
@@ -136,11 +146,15 @@ class CheckpointTest {
     @ParameterizedTest
     @ValueSource(strings = {"cholesky", "lu_with_info"})
     void aDriverThatDiedIsResumed(String operator, @TempDir Path scratch) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+        List<String> command = new ArrayList<>(
+                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
         command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
         command.addAll(List.of("-Dspark.local.dir=" + scratch, "-cp", System.getProperty("java.class.path")));
         command.addAll(List.of(DyingDriver.class.getName(), operator, directory.toString()));
-        Process driver = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(scratch.resolve("log").toFile()).start();
+        Process driver = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(scratch.resolve("log").toFile())
+                .start();
         try {
             assertThat(driver.waitFor(5, TimeUnit.MINUTES)).isTrue();
             assertThat(driver.exitValue()).isEqualTo(KILLED);
@@ -148,7 +162,8 @@ class CheckpointTest {
             driver.destroyForcibly();
         }
         List<Tensor> undisturbed = factor(application(2, scratch), operator, matrix(operator));
-        assertThat(assertGives(undisturbed, application(2, directory), operator, matrix(operator)).descriptions())
+        assertThat(assertGives(undisturbed, application(2, directory), operator, matrix(operator))
+                        .descriptions())
                 .noneMatch(job -> job.contains(FIRST_PANEL));
         TestSessions.local();
         assertThat(savedFiles()).isEmpty();
