@@ -597,6 +597,11 @@ public final class TensorFunctions {
         return SqlCalls.withOptions("tensor_cosine_similarity", options, x1, x2);
     }
 
+    /** The p-norm distance of each row of {@code x1} from each row of {@code x2}. Options: {@code p=2}. */
+    public static Column cdist(Column x1, Object x2, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_cdist", options, x1, x2);
+    }
+
     // Scans and sorting
 
     /** Running sums along a dimension. Options: {@code dtype=null}. */
@@ -807,6 +812,11 @@ public final class TensorFunctions {
      */
     public static Column diagonal(Column self, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_diagonal", options, self);
+    }
+
+    /** The matrix with a vector on a diagonal, or that diagonal of a matrix. Options: {@code diagonal=0}. */
+    public static Column diag(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_diag", options, self);
     }
 
     // Losses

@@ -5,6 +5,7 @@ import io.sparktensor.core.OperatorInfo;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -22,10 +23,13 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Runs each call as a query on one row, which holds the call's tensors. */
+/** Runs each call as a query on a row that holds the call's tensors. */
 class ColumnForm implements Form {
     private static final Set<String> OPERATORS =
             OperatorInfo.all().stream().map(OperatorInfo::name).collect(Collectors.toSet());
+
+    /** The last row's result counts: it comes from what the first row left behind, or from a batch. */
+    private static final int COPIES = 2;
 
     private final SparkSession spark;
 
@@ -74,7 +78,7 @@ class ColumnForm implements Form {
                 .select(functions
                         .call_function("tensor_" + call.operator(), arguments)
                         .as("result"));
-        Object result = query.collectAsList().get(0).get(0);
+        Object result = query.collectAsList().get(COPIES - 1).get(0);
         DataType type = query.schema().apply(0).dataType();
         if (!(type instanceof StructType struct)
                 || struct.getFieldIndex("shape").isDefined()) {
@@ -112,7 +116,7 @@ class ColumnForm implements Form {
 
         /** From a plain list of rows, Spark would compute the query on the driver. */
         private Dataset<Row> toFrame(SparkSession spark) {
-            List<Row> rows = List.of(RowFactory.create(values.toArray()));
+            List<Row> rows = Collections.nCopies(COPIES, RowFactory.create(values.toArray()));
             return spark.createDataFrame(
                     JavaSparkContext.fromSparkContext(spark.sparkContext()).parallelize(rows, 1), schema);
         }

@@ -76,7 +76,7 @@ final class Batching {
         if (!(expression instanceof TensorExpression call && call.function() instanceof Formula formula)) {
             return false;
         }
-        boolean gpu = Backends.resolve(settings().backend()).equals("gpu");
+        boolean gpu = !Backends.resolve(settings().backend()).equals("cpu");
         String mode = SQLConf.get().getConfString(MODE, "auto");
         return switch (mode.strip().toLowerCase(Locale.ROOT)) {
             case "auto" -> !Knowledge.isInvariant(call) && (gpu || formula.multipliesByConstant(call.invariants()));
