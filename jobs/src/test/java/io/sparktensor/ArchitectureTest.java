@@ -1,0 +1,111 @@
+package io.sparktensor;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.CanBeAnnotated.Predicates.annotatedWith;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.AccessTarget;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.sparktensor.core.Internal;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Holds the tables of docs/architecture.md. */
+class ArchitectureTest {
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .importPaths(Stream.of("arrow-bridge", "gpu-udf", "spark-ext", "jobs")
+                    .map(module -> Path.of(System.getProperty("project.root"), module, "target", "classes"))
+                    .toList());
+
+    /** A name stands for a package with those below it, or without them if it ends in a full stop. */
+    private static String[] packages(String names) {
+        return Arrays.stream(names.split(" +"))
+                .map(name ->
+                        "io.sparktensor." + (name.endsWith(".") ? name.substring(0, name.length() - 1) : name + ".."))
+                .toArray(String[]::new);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "core, core",
+        "program, core",
+        "format, core",
+        "arrow, core format",
+        "cpu, core program",
+        "lapack, core program",
+        "local, core program cpu lapack",
+        "ops, core program cpu lapack local",
+        "gpu.plan, core program cpu lapack local",
+        "gpu, core program cpu lapack local",
+        "spark.runtime, core program local",
+        "spark.block, core program arrow spark.runtime",
+        "spark.distributed, core program cpu local spark.runtime spark.block",
+        "spark.linalg, core program arrow format lapack local ops spark.runtime spark.block spark.distributed",
+        "spark.catalyst, core program cpu lapack local ops arrow spark.runtime",
+        "spark.io, core program arrow format local spark.runtime spark.block spark.catalyst.encoding",
+        "jobs, core arrow spark."
+    })
+    void aPackageUsesOnlyThoseBelowIt(String own, String below) {
+        classes()
+                .that()
+                .resideInAnyPackage(packages(own))
+                .should()
+                .onlyDependOnClassesThat(resideInAnyPackage(packages(own + " " + below))
+                        .or(DescribedPredicate.not(resideInAPackage("io.sparktensor.."))))
+                .check(PRODUCT);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "jdk.incubator.vector, cpu.simd",
+        "org.bytedeco.openblas, lapack",
+        "ai.rapids, gpu.",
+        "org.bytedeco.cuda, gpu.",
+        "org.apache.arrow, arrow spark. spark.io",
+        "org.apache.spark, spark jobs",
+        "org.apache.spark.sql.catalyst, spark.catalyst spark.io spark. jobs.formula",
+        "org.apache.spark.mllib, spark. jobs.bench",
+        "picocli, jobs"
+    })
+    void aLibraryStaysInItsPackages(String library, String owners) {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages(owners))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(library + "..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void jobsUseNothingThatIsMarkedInternal() {
+        DescribedPredicate<AccessTarget> internalMember =
+                annotatedWith(Internal.class).forSubtype();
+        DescribedPredicate<JavaClass> internalClass =
+                annotatedWith(Internal.class).forSubtype();
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages("jobs"))
+                .should()
+                .dependOnClassesThat(internalClass)
+                .orShould()
+                .accessTargetWhere(JavaAccess.Predicates.target(internalMember))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void packagesFormNoCycle() {
+        slices().matching("io.sparktensor.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+}
