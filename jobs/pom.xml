@@ -146,6 +146,13 @@
           <scope>test</scope>
         </dependency>
         <dependency>
+          <groupId>io.sparktensor</groupId>
+          <artifactId>gpu-udf</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>com.tngtech.archunit</groupId>
           <artifactId>archunit</artifactId>
           <version>1.4.1</version>

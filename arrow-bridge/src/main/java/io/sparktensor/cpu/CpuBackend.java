@@ -9,7 +9,7 @@ import io.sparktensor.program.Reduction;
 import java.util.List;
 
 /** Runs fused programs on the calling thread, a cache-sized tile at a time. */
-public final class CpuBackend implements Backend {
+public class CpuBackend implements Backend {
     private static final CpuBackend INSTANCE = new CpuBackend(CpuInfo.kernels());
 
     @SuppressWarnings("ThreadLocalUsage") // only tests make a second back end
@@ -17,6 +17,11 @@ public final class CpuBackend implements Backend {
 
     CpuBackend(Kernels kernels) {
         this.states = ThreadLocal.withInitial(() -> new ThreadState(kernels));
+    }
+
+    /** For a back end that sends some calls elsewhere. */
+    protected CpuBackend(CpuBackend shared) {
+        this.states = shared.states;
     }
 
     public static CpuBackend instance() {
@@ -69,5 +74,30 @@ public final class CpuBackend implements Backend {
     @Override
     public Tensor indexSelect(Tensor source, int axis, Tensor index) {
         return Indexing.indexSelect(source, axis, index);
+    }
+
+    @Override
+    public Tensor sortOrder(Tensor values, int axis, boolean descending, long limit) {
+        return Sorting.order(values, axis, descending, limit);
+    }
+
+    @Override
+    public Tensor cumulativeSum(Tensor values, int axis) {
+        return Scans.cumulativeSum(values, axis);
+    }
+
+    @Override
+    public Tensor scatterSum(Tensor values, int axis, Tensor index, long size) {
+        return Scans.scatterSum(values, axis, (long[]) Storage.array(Storage.dense(index)), size);
+    }
+
+    @Override
+    public Tensor countAtMost(Tensor edges, Tensor values) {
+        return Scans.countAtMost(edges, values);
+    }
+
+    @Override
+    public Tensor compact(Tensor values, Tensor mask) {
+        return Indexing.compact(values, mask);
     }
 }

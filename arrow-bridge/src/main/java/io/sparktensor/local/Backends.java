@@ -15,36 +15,56 @@ import org.jspecify.annotations.Nullable;
 /** The back end for each value of {@code spark.tensor.backend}, in this JVM. */
 public final class Backends {
     /** The values that the setting takes. */
-    public static final List<String> NAMES = List.of("auto", "cpu", "gpu");
+    public static final List<String> NAMES = List.of("auto", "cpu", "gpu", "mixed");
+
+    /** The system property that does for local tensors what the setting does for a session. */
+    public static final String LOCAL_PROPERTY = "spark.tensor.localBackend";
 
     private static volatile @Nullable GpuProvider provider;
+    private static volatile Supplier<GpuOptions> gpuOptions = () -> GpuOptions.of(System::getProperty);
 
     private Backends() {}
 
     /**
-     * Returns {@code "cpu"} or {@code "gpu"} for a value of the setting, without looking for a device. {@code auto} is
-     * the CPU, because no path has been measured to gain on a GPU.
+     * Returns the {@linkplain Backend#name name} of the back end for a value of the setting, without looking for a device.
+     * {@code auto} is the CPU, because no path has been measured to gain on a GPU.
      */
     public static String resolve(String setting) {
         String name = setting.strip().toLowerCase(Locale.ROOT);
         if (!NAMES.contains(name)) {
-            throw Kind.ARGUMENT.error("spark.tensor.backend is '%s'; use auto, cpu or gpu", setting);
+            throw Kind.ARGUMENT.error("spark.tensor.backend is '%s'; use auto, cpu, gpu or mixed", setting);
         }
-        return name.equals("gpu") ? "gpu" : "cpu";
+        return name.equals("auto") ? "cpu" : name;
     }
 
-    /** Returns the back end for a value of the setting; {@code gpu} is an error where there is none. */
+    /** Says how to start the GPU. The options are asked for only if it is used. */
+    public static void configureGpu(Supplier<GpuOptions> options) {
+        gpuOptions = options;
+    }
+
+    public static GpuOptions gpuOptions() {
+        return gpuOptions.get();
+    }
+
+    /** Returns the back end for a value of the setting; one that needs a GPU is an error where there is none. */
     public static Backend named(String setting) {
-        return named(setting, -1);
+        return switch (resolve(setting)) {
+            case "cpu" -> CpuBackend.instance();
+            case "gpu" -> gpu();
+            default -> new MixedBackend(gpu());
+        };
     }
 
-    /** As {@link #named(String)}, for the GPU that Spark assigned. A JVM stays with the device it used first. */
-    public static Backend named(String setting, int address) {
-        if (resolve(setting).equals("cpu")) {
-            return CpuBackend.instance();
+    /** Counts a block that a back end is about to compute. The mixed one counts for itself, as it chooses. */
+    public static void countBlock(Backend backend) {
+        if (!(backend instanceof MixedBackend)) {
+            (backend instanceof CpuBackend ? Metric.CPU_BLOCKS : Metric.GPU_BLOCKS).add(1);
         }
+    }
+
+    private static Backend gpu() {
         try {
-            return provider().backend(address);
+            return provider().backend(gpuOptions());
         } catch (TensorException missing) {
             throw missing.at("the gpu back end cannot run");
         }
@@ -68,9 +88,11 @@ public final class Backends {
     private static GpuProvider provider() {
         GpuProvider found = provider;
         if (found == null) {
-            found = ServiceLoader.load(GpuProvider.class)
-                    .findFirst()
-                    .orElseThrow(() -> Kind.UNSUPPORTED.error("spark-tensor-gpu.jar is not on the class path"));
+            found = ServiceLoader.load(GpuProvider.class).findFirst().orElse(null);
+            if (found == null) {
+                GpuProvider.requireDriver();
+                throw Kind.UNSUPPORTED.error("spark-tensor-gpu.jar is not on the class path");
+            }
             provider = found;
         }
         return found;

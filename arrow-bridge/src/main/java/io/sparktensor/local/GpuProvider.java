@@ -1,18 +1,28 @@
 package io.sparktensor.local;
 
+import io.sparktensor.core.TensorException;
 import io.sparktensor.program.Backend;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ServiceLoader;
+import java.util.stream.Stream;
 
 /** How the GPU jar offers its back end, through {@link ServiceLoader}. */
 public interface GpuProvider {
     /**
      * Returns this JVM's GPU back end, and starts it on the first call.
      *
-     * @param address the number of the device to start on, or -1 for the current one
      * @throws TensorException with the reason, if it cannot run here
      */
-    Backend backend(int address);
+    Backend backend(GpuOptions options);
 
     /** Returns one line about the device, or throws as {@link #backend} does. */
     String describe();
+
+    /** Throws unless this host has what NVIDIA's driver offers on Linux, or under WSL. */
+    static void requireDriver() {
+        if (Stream.of("/dev/nvidiactl", "/dev/dxg").map(Path::of).noneMatch(Files::exists)) {
+            throw TensorException.Kind.UNSUPPORTED.error("this host has no NVIDIA driver");
+        }
+    }
 }

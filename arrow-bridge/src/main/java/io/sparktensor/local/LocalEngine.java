@@ -9,8 +9,6 @@ import io.sparktensor.core.Views;
 import io.sparktensor.core.Window;
 import io.sparktensor.cpu.CpuBackend;
 import io.sparktensor.cpu.Indexing;
-import io.sparktensor.cpu.Scans;
-import io.sparktensor.cpu.Sorting;
 import io.sparktensor.lapack.Products;
 import io.sparktensor.program.Backend;
 import io.sparktensor.program.Bounds;
@@ -34,6 +32,12 @@ public final class LocalEngine implements Engine {
 
     public static LocalEngine cpu() {
         return CPU;
+    }
+
+    /** Returns the engine of local tensors, whose back end a system property chooses. */
+    public static LocalEngine ofLocalTensors() {
+        String setting = System.getProperty(Backends.LOCAL_PROPERTY);
+        return setting == null ? CPU : new LocalEngine(Backends.named(setting));
     }
 
     public Backend backend() {
@@ -106,31 +110,31 @@ public final class LocalEngine implements Engine {
 
     @Override
     public Node scatterSum(String operator, Node values, int axis, Node index, long size) {
-        long[] indices = (long[]) Storage.array(checked(operator, index, axis, size));
+        Tensor indices = checked(operator, index, axis, size);
         Tensor wide = fetch(values.to(Reduction.accumulator(values.dtype())));
-        return Node.of(Scans.scatterSum(wide, axis, indices, size));
+        return Node.of(backend.scatterSum(wide, axis, indices, size));
     }
 
     @Override
     public Node compact(Node values, Node mask) {
-        return Node.of(Indexing.compact(fetch(values), fetch(mask)));
+        return Node.of(backend.compact(fetch(values), fetch(mask)));
     }
 
     @Override
     public Node cumulativeSum(Node value, int axis) {
-        return Node.of(Scans.cumulativeSum(fetch(value), axis));
+        return Node.of(backend.cumulativeSum(fetch(value), axis));
     }
 
     @Override
     public Sorted sort(Node value, int axis, boolean descending, long limit) {
         Tensor values = fetch(value);
-        Tensor order = Sorting.order(values, axis, descending, limit);
+        Tensor order = backend.sortOrder(values, axis, descending, limit);
         return new Sorted(Node.of(backend.gather(values, axis, order)), Node.of(order));
     }
 
     @Override
     public Node countAtMost(Node edges, Node values) {
-        return Node.of(Scans.countAtMost(fetch(edges), fetch(values)));
+        return Node.of(backend.countAtMost(fetch(edges), fetch(values)));
     }
 
     @Override

@@ -40,7 +40,7 @@ public final class EagerOperators extends LocalOperators implements TensorKind<T
 
     @Override
     public Engine engine() {
-        return LocalEngine.cpu();
+        return LocalEngine.ofLocalTensors();
     }
 
     @Override

@@ -28,7 +28,7 @@ final class LazyValue implements LazyTensor {
     private static final TensorKind<LazyTensor> KIND = new TensorKind<>() {
         @Override
         public Engine engine() {
-            return LocalEngine.cpu();
+            return LocalEngine.ofLocalTensors();
         }
 
         @Override
@@ -56,7 +56,7 @@ final class LazyValue implements LazyTensor {
     }
 
     static Tensor evaluate(Value value) {
-        Tensor tensor = LocalEngine.cpu().fetch(value.node());
+        Tensor tensor = LocalEngine.ofLocalTensors().fetch(value.node());
         return tensor.withNames(value.names().toArray(String[]::new));
     }
 
@@ -96,10 +96,10 @@ final class LazyValue implements LazyTensor {
         Node result = value.node().to(target.dtype());
         Fusion fusion = Fusion.of(result);
         List<Tensor> inputs = fusion.sources().stream()
-                .map(source -> Views.expand(LocalEngine.cpu().fetch(Node.of(source)), shape()))
+                .map(source -> Views.expand(LocalEngine.ofLocalTensors().fetch(Node.of(source)), shape()))
                 .toList();
         if (fusion.program().canFail() || inputs.stream().anyMatch(input -> overlapsElsewhere(input, target))) {
-            Storage.copy(Storage.copy(LocalEngine.cpu().fetch(result)), target);
+            Storage.copy(Storage.copy(LocalEngine.ofLocalTensors().fetch(result)), target);
         } else {
             write(fusion.program(), inputs, target, Window.whole(shape()));
         }

@@ -9,7 +9,7 @@ import java.util.List;
  * have any strides. Implementations are safe to share between threads.
  */
 public interface Backend {
-    /** Returns {@code "cpu"} or {@code "gpu"}. */
+    /** Returns {@code "cpu"}, {@code "gpu"} or {@code "mixed"}. */
     String name();
 
     /** Runs a program over inputs that broadcast to a shape, and returns a tensor of that shape. */
@@ -26,4 +26,22 @@ public interface Backend {
 
     /** Picks whole slices along an axis by an int64 vector. */
     Tensor indexSelect(Tensor source, int axis, Tensor index);
+
+    /** Returns the int64 positions along an axis of the first {@code limit} elements, as {@link Engine#sort} orders them. */
+    Tensor sortOrder(Tensor values, int axis, boolean descending, long limit);
+
+    /** As {@link Engine#cumulativeSum}. Each sum is the one before it plus one element. */
+    Tensor cumulativeSum(Tensor values, int axis);
+
+    /** As {@link Engine#scatterSum}, for int64 or float64 values. */
+    Tensor scatterSum(Tensor values, int axis, Tensor index, long size);
+
+    /** As {@link Engine#countAtMost}. */
+    Tensor countAtMost(Tensor edges, Tensor values);
+
+    /** As {@link Engine#compact}. */
+    Tensor compact(Tensor values, Tensor mask);
+
+    /** Promises that a block's array will never change, and says that it will be read again. */
+    default void keep(Tensor block) {}
 }

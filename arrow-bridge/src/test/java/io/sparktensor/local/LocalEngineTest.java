@@ -129,14 +129,6 @@ class LocalEngineTest {
                 .hasMessage("gather: index 7 at [1] is out of range for dim 0 of size 4");
     }
 
-    @Test
-    void theGpuIsNeverReplacedByTheCpuUnseen() {
-        assertThat(Backends.named(" Auto").name()).isEqualTo("cpu");
-        assertThatThrownBy(() -> Backends.named("gpu"))
-                .hasMessage("the gpu back end cannot run: spark-tensor-gpu.jar is not on the class path");
-        assertThatThrownBy(() -> Backends.named("cuda")).hasMessageContaining("use auto, cpu or gpu");
-    }
-
     private long[] moved(long[] place, long position) {
         long[] moved = place.clone();
         moved[axis] = position;

@@ -4,12 +4,14 @@ import ai.rapids.cudf.BinaryOp;
 import ai.rapids.cudf.BinaryOperable;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.DType;
+import ai.rapids.cudf.OrderByArg;
 import ai.rapids.cudf.OutOfBoundsPolicy;
 import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.SegmentedReductionAggregation;
 import ai.rapids.cudf.Table;
 import ai.rapids.cudf.UnaryOp;
 import io.sparktensor.gpu.plan.ColumnCall;
+import java.util.Arrays;
 import java.util.List;
 
 /** Makes the cuDF call that a {@link ColumnCall} names. Operands and results are columns or cuDF's scalars. */
@@ -25,6 +27,15 @@ final class CudfCalls {
             case CAST -> column(operands, 0).castTo(type);
             case IF_ELSE -> choose(column(operands, 0), operands.get(1), operands.get(2));
             case GATHER -> gather(column(operands, 0), column(operands, 1));
+            case FILTER -> filter(column(operands, 0), column(operands, 1));
+            case SORT_ORDER -> sortOrder(operands, false);
+            case SORT_ORDER_SECOND_DESCENDING -> sortOrder(operands, true);
+            case UPPER_BOUND -> upperBound(operands);
+            case SEGMENT_SUM_OR -> {
+                try (ColumnVector sums = segments(operands, SegmentedReductionAggregation.sum(), type)) {
+                    yield sums.replaceNulls((Scalar) operands.get(2));
+                }
+            }
             case SEGMENT_SUM -> segments(operands, SegmentedReductionAggregation.sum(), type);
             case SEGMENT_PRODUCT -> segments(operands, SegmentedReductionAggregation.product(), type);
             case SEGMENT_MAX -> segments(operands, SegmentedReductionAggregation.max(), type);
@@ -85,6 +96,33 @@ final class CudfCalls {
                 Table picked = table.gather(positions, OutOfBoundsPolicy.DONT_CHECK)) {
             return picked.getColumn(0).incRefCount();
         }
+    }
+
+    private static ColumnVector filter(ColumnVector values, ColumnVector mask) {
+        try (Table table = new Table(values);
+                Table kept = table.filter(mask)) {
+            return kept.getColumn(0).incRefCount();
+        }
+    }
+
+    private static ColumnVector sortOrder(List<Object> keys, boolean secondDescending) {
+        OrderByArg[] order = new OrderByArg[keys.size()];
+        Arrays.setAll(order, key -> key == 1 && secondDescending ? OrderByArg.desc(key) : OrderByArg.asc(key));
+        try (Table table = table(keys)) {
+            return table.sortOrder(order);
+        }
+    }
+
+    private static ColumnVector upperBound(List<Object> operands) {
+        int keys = operands.size() / 2;
+        try (Table sorted = table(operands.subList(0, keys));
+                Table sought = table(operands.subList(keys, operands.size()))) {
+            return sorted.upperBound(new boolean[keys], sought, new boolean[keys]);
+        }
+    }
+
+    private static Table table(List<Object> columns) {
+        return new Table(columns.stream().map(ColumnVector.class::cast).toArray(ColumnVector[]::new));
     }
 
     private static ColumnVector segments(List<Object> operands, SegmentedReductionAggregation reduction, DType type) {

@@ -3,21 +3,23 @@ package io.sparktensor.gpu;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.DeviceMemoryBuffer;
-import ai.rapids.cudf.HostMemoryBuffer;
 import ai.rapids.cudf.PinnedMemoryPool;
 import ai.rapids.cudf.Rmm;
 import ai.rapids.cudf.RmmAllocationMode;
 import io.sparktensor.core.DType;
-import io.sparktensor.core.Storage;
+import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException;
+import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.gpu.plan.ColumnCall;
 import io.sparktensor.gpu.plan.Device;
 import io.sparktensor.gpu.plan.TileDevice;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import io.sparktensor.local.GpuOptions;
+import io.sparktensor.local.Metric;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
@@ -25,42 +27,71 @@ import java.util.stream.LongStream;
 /** A GPU, through cuDF's memory, transfers and default stream. */
 final class CudfDevice implements Device {
     private static final long MEBIBYTE = 1 << 20;
-    private static final long LARGEST_POOL = 8192 * MEBIBYTE;
     private static final long PINNED_POOL = 128 * MEBIBYTE;
-    private static final long STAGING_BYTES = 16 * MEBIBYTE;
+
+    /** The root of what spark-rapids throws in place of an {@link OutOfMemoryError}, once it has set up RMM. */
+    private static final String RAPIDS_OUT_OF_MEMORY = "com.nvidia.spark.rapids.jni.GpuOOM";
 
     /** A {@code ColumnVector} or a cuDF {@code Scalar}. */
     private record Held(Object value, Runnable release) implements Value {
+        Held {
+            Metric.DEVICE_VALUES.add(1);
+        }
+
+        /** The last handle may be closed by a thread with another stream, so this one's kernels finish first. */
+        @Override
+        public Value share() {
+            ColumnVector column = column(this).incRefCount();
+            return new Held(column, () -> {
+                Cuda.DEFAULT_STREAM.sync();
+                column.close();
+            });
+        }
+
         @Override
         public void close() {
+            Metric.DEVICE_VALUES.add(-1);
             release.run();
         }
     }
 
-    /** One piece of a transfer, through a buffer that is pinned if the pool has room. */
-    private interface Piece {
-        void move(HostMemoryBuffer staging, ByteBuffer bytes, int first, int count);
-    }
-
+    private final long poolBytes;
     private final Optional<String> whyNoKernels;
+    private final int capability = 10 * Cuda.getComputeCapabilityMajor() + Cuda.getComputeCapabilityMinor();
 
-    private CudfDevice(Optional<String> whyNoKernels) {
+    private CudfDevice(long poolBytes, Optional<String> whyNoKernels) {
+        this.poolBytes = poolBytes;
         this.whyNoKernels = whyNoKernels;
     }
 
     /** Sets up memory, unless the spark-rapids plugin has; it is never shut down. */
-    static Device start(int address, Optional<String> whyNoKernels) {
+    static Device start(GpuOptions options, Optional<String> whyNoKernels) {
+        long pool = options.poolMiB() * MEBIBYTE;
         if (!Rmm.isInitialized()) {
-            if (address >= 0) {
-                Cuda.setDevice(address);
+            if (options.device() >= 0) {
+                Cuda.setDevice(options.device());
             }
-            long pool = Math.min(LARGEST_POOL, Cuda.memGetInfo().free / 2 / MEBIBYTE * MEBIBYTE);
+            pool = pool > 0 ? pool : Cuda.memGetInfo().free / 2 / MEBIBYTE * MEBIBYTE;
             Rmm.initialize(RmmAllocationMode.CUDA_ASYNC, null, pool);
             if (!PinnedMemoryPool.isInitialized()) {
                 PinnedMemoryPool.initialize(PINNED_POOL, Cuda.getDevice());
             }
         }
-        return new CudfDevice(whyNoKernels);
+        return new CudfDevice(pool, whyNoKernels);
+    }
+
+    /** Calls a user's function, and holds it to the dtype and shape that it promised. */
+    static Value apply(GpuFunction function, Value values, Shape block, DType dtype, Shape shape) {
+        Value result = allocating(() -> function.apply(column(values), block));
+        ColumnVector column = column(result);
+        if (!holds(column, dtype, shape)) {
+            TensorException error = Kind.ARGUMENT.error(
+                    "a GPU function gave %d rows of %s with %d nulls, not the elements of %s %s",
+                    column.getRowCount(), column.getType(), column.getNullCount(), dtype, shape);
+            result.close();
+            throw error;
+        }
+        return result;
     }
 
     static String describe() {
@@ -93,14 +124,9 @@ final class CudfDevice implements Device {
 
     @Override
     public Value upload(Tensor values) {
-        DType dtype = values.dtype();
-        long size = dtype.byteSize();
-        Value column = allocate(dtype, (int) values.shape().count());
-        try {
-            inPieces(values, (staging, bytes, first, count) -> {
-                Storage.write(dtype, Storage.array(values), Storage.offset(values) + first, count, bytes);
-                column(column).getData().copyFromHostBuffer(first * size, staging, 0, count * size);
-            });
+        Value column = allocate(values.dtype(), (int) values.shape().count());
+        try (Transfer transfer = new Transfer(values)) {
+            transfer.upload(column(column).getData());
             return column;
         } catch (RuntimeException failure) {
             column.close();
@@ -111,18 +137,17 @@ final class CudfDevice implements Device {
     @Override
     public void download(Value column, Tensor target) {
         ColumnVector vector = column(column);
-        DType dtype = target.dtype();
-        // What lies under a null is undefined, and no call here may make one.
-        if (vector.getNullCount() != 0
-                || vector.getRowCount() != target.shape().count()
-                || !vector.getType().equals(CudfCalls.type(dtype))) {
-            throw new IllegalStateException("cuDF gave " + vector + " for " + dtype + " " + target.shape());
+        if (!holds(vector, target.dtype(), target.shape())) {
+            throw new IllegalStateException("cuDF gave " + vector + " for " + target.dtype() + " " + target.shape());
         }
-        long size = dtype.byteSize();
-        inPieces(target, (staging, bytes, first, count) -> {
-            staging.copyFromMemoryBuffer(0, vector.getData(), first * size, count * size, Cuda.DEFAULT_STREAM);
-            Storage.read(dtype, bytes, Storage.array(target), first, count);
-        });
+        try (Transfer transfer = new Transfer(target)) {
+            transfer.download(vector.getData());
+        }
+    }
+
+    @Override
+    public long poolBytes() {
+        return poolBytes;
     }
 
     @Override
@@ -145,33 +170,30 @@ final class CudfDevice implements Device {
     public void launch(String source, int threads, List<Value> columns, long[] numbers) {
         // The driver's functions need the context that any call of cuDF makes current on this thread.
         Cuda.freeZero();
-        int capability = 10 * Cuda.getComputeCapabilityMajor() + Cuda.getComputeCapabilityMinor();
         LongStream addresses =
                 columns.stream().mapToLong(column -> column(column).getData().getAddress());
         long[] arguments = LongStream.concat(addresses, Arrays.stream(numbers)).toArray();
         CudaKernels.launch(source, capability, threads, arguments, Cuda.DEFAULT_STREAM.getStream());
     }
 
-    private static void inPieces(Tensor tensor, Piece piece) {
-        int total = (int) tensor.shape().count();
-        int size = tensor.dtype().byteSize();
-        int capacity = (int) Math.min(total, STAGING_BYTES / size);
-        try (HostMemoryBuffer staging = HostMemoryBuffer.allocate((long) capacity * size, true)) {
-            for (int first = 0, count; first < total; first += count) {
-                count = Math.min(capacity, total - first);
-                piece.move(staging, staging.asByteBuffer().order(ByteOrder.nativeOrder()), first, count);
-            }
-        }
+    /** What lies under a null is undefined. */
+    private static boolean holds(ColumnVector column, DType dtype, Shape shape) {
+        return column.getNullCount() == 0
+                && column.getRowCount() == shape.count()
+                && column.getType().equals(CudfCalls.type(dtype));
     }
 
     private static Value allocating(Supplier<Object> call) {
         try {
-            Object value = call.get();
+            Object value = Objects.requireNonNull(call.get(), "a GPU function gave null");
             return new Held(
                     value,
                     value instanceof ColumnVector column ? column::close : ((ai.rapids.cudf.Scalar) value)::close);
         } catch (OutOfMemoryError full) {
             throw new FullException(String.valueOf(full.getMessage()));
+        } catch (RuntimeException failure) {
+            boolean full = failure.getClass().getSuperclass().getName().equals(RAPIDS_OUT_OF_MEMORY);
+            throw full ? new FullException(String.valueOf(failure.getMessage())) : failure;
         }
     }
 

@@ -1,13 +1,17 @@
 package io.sparktensor.gpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import ai.rapids.cudf.Rmm;
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.gpu.plan.BackendContract;
 import io.sparktensor.gpu.plan.DeviceBackend;
 import io.sparktensor.local.Backends;
+import io.sparktensor.local.GpuOptions;
 import io.sparktensor.local.LocalEngine;
 import io.sparktensor.program.Backend;
 import io.sparktensor.program.Node;
@@ -49,12 +53,25 @@ class CudfDeviceTest extends BackendContract {
                 .isTrue();
     }
 
+    @Test
+    void aUsersFunctionRunsAndIsHeldToItsPromise() {
+        Tensor block = Tensor.of(new double[] {1, -8, 27, 0}, 2, 2);
+        assertThat(GpuUdf.ofElements(DType.FLOAT64, (values, shape) -> values.abs())
+                        .apply(block, new long[2]))
+                .isEqualTo(block.abs());
+        assertThatThrownBy(() -> GpuUdf.ofRows(DType.FLOAT64, Shape.of(3), (values, shape) -> values.abs())
+                        .apply(block, new long[2]))
+                .hasMessageContaining("gave 4 rows");
+    }
+
     /** As on a host without NVRTC. */
     @Nested
     class WithCudfAlone extends BackendContract {
         @Override
         protected Backend backend() {
-            return new DeviceBackend(CudfDevice.start(-1, Optional.of("this test does without it")));
+            return new DeviceBackend(
+                    CudfDevice.start(GpuOptions.DEFAULTS, Optional.of("this test does without it")),
+                    GpuOptions.DEFAULTS);
         }
 
         @Override

@@ -85,7 +85,7 @@ final class Submission {
 
     /** They come along only on request, since cuDF is large. */
     private List<String> gpuJars() {
-        boolean wanted = "gpu".equalsIgnoreCase(chosen.get("spark.tensor.backend"));
+        boolean wanted = chosen.getOrDefault("spark.tensor.backend", "auto").matches("(?i)gpu|mixed");
         Path jar = root.resolve("gpu-udf/target/spark-tensor-gpu.jar");
         Path libraries = jar.resolveSibling("gpu.classpath");
         List<String> jars = new ArrayList<>();

@@ -229,7 +229,7 @@ public final class DistributedTensor implements TensorOperators<DistributedTenso
         return Plans.explain(blocks().rdd().rdd());
     }
 
-    /** Returns {@code "cpu"} or {@code "gpu"}: the back end of this session. Nothing falls back from it unseen. */
+    /** Returns {@code "cpu"}, {@code "gpu"} or {@code "mixed"}: the back end of this session. */
     public String backend() {
         return Backends.resolve(Settings.of(spark).backend());
     }

@@ -5,10 +5,12 @@ import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.program.Backend;
 import io.sparktensor.spark.block.Blocking;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.distributed.Keys;
+import io.sparktensor.spark.runtime.Settings;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -19,7 +21,14 @@ final class UserFunctions {
 
     static Blocks map(String step, Blocks source, DType dtype, Grid result, BlockFunction function) {
         Grid grid = source.grid();
+        Settings settings = Settings.of(source.spark());
+        boolean persisted = source.isPersisted();
         return source.map(step, dtype, result, (block, tensor) -> {
+            // A function that uses the GPU finds the task's device, and the cache, this way.
+            Backend backend = settings.openBackend();
+            if (persisted) {
+                backend.keep(tensor);
+            }
             Tensor mapped = function.apply(tensor, grid.window(block).origin());
             Shape shape = result.window(block).shape();
             if (mapped.dtype() != dtype || !mapped.shape().equals(shape)) {

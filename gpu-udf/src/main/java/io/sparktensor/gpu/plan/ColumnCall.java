@@ -23,6 +23,18 @@ public record ColumnCall(Operation operation, DType dtype, int rows, Scalar valu
         /** The values, and the positions to pick, which are in range. */
         GATHER,
 
+        /** The values, and a bool mask; what stays keeps its order. */
+        FILTER,
+
+        // The int32 positions of the rows, as the operands order them. NaN is above every number; ties are in any
+        // order.
+        SORT_ORDER,
+        SORT_ORDER_SECOND_DESCENDING,
+        /** For each row of the second half of the operands, how many rows of the sorted first half are not above it. */
+        UPPER_BOUND,
+        /** The values, the int32 offsets of segments, and the scalar that stands for the sum of an empty one. */
+        SEGMENT_SUM_OR,
+
         // The values, and the int32 offsets of segments that are not empty.
         SEGMENT_SUM,
         SEGMENT_PRODUCT,

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A sequence of cuDF calls over columns of one length, as it is built and as it runs. */
+/** A sequence of cuDF calls as it is built and as it runs. A scalar that must be a column gets the plan's rows. */
 final class ColumnPlan {
     /** An upload or a call, and the value that it gives. Steps are compared by identity. */
     static final class Step {
@@ -61,7 +61,7 @@ final class ColumnPlan {
         if (input.isAligned()) {
             return uploaded;
         }
-        Step position = sequence(1, rows);
+        Step position = sequence(0, 1, (int) input.count());
         Step address = constant(DType.INT32, Scalar.of(0));
         for (StagedInput.Term term : input.terms()) {
             Step coordinate = apply(Operation.MOD, apply(Operation.DIV, position, term.divisor()), term.size());
@@ -76,6 +76,14 @@ final class ColumnPlan {
 
     Step like(Step other, Number value) {
         return constant(other.dtype, Scalar.of(value));
+    }
+
+    /** Returns a tensor's elements in row-major order, as a column of any length. */
+    Step column(Tensor tensor) {
+        Step value = input(StagedInput.of(tensor, tensor.shape()));
+        return value.isScalar()
+                ? fromScalars(Operation.FILL, (int) tensor.shape().count(), value)
+                : value;
     }
 
     Step column(Step value) {
@@ -106,7 +114,7 @@ final class ColumnPlan {
 
     /** Reduces each run of {@code length} rows. */
     Step segments(Operation reduction, Step values, int length) {
-        return call(reduction, values.dtype, column(values), sequence(length, rows / length + 1));
+        return call(reduction, values.dtype, column(values), sequence(0, length, rows / length + 1));
     }
 
     /** Makes the plan fail, before it goes on, if an integer divisor is zero; cuDF would give any value. */
@@ -152,11 +160,11 @@ final class ColumnPlan {
         }
     }
 
-    private Step sequence(int step, int length) {
+    Step sequence(int first, int step, int length) {
         return fromScalars(
                 Operation.SEQUENCE,
                 length,
-                constant(DType.INT32, Scalar.of(0)),
+                constant(DType.INT32, Scalar.of(first)),
                 constant(DType.INT32, Scalar.of(step)));
     }
 
@@ -164,7 +172,7 @@ final class ColumnPlan {
         return add(new Step(new ColumnCall(operation, scalars[0].dtype, length, Scalar.of(0)), List.of(scalars), null));
     }
 
-    private Step call(Operation operation, DType dtype, Step... operands) {
+    Step call(Operation operation, DType dtype, Step... operands) {
         return add(new Step(ColumnCall.of(operation, dtype), List.of(operands), null));
     }
 

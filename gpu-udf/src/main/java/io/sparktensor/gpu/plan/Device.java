@@ -10,6 +10,9 @@ import java.util.Optional;
 public interface Device {
     /** A column or a scalar on the device, which belongs to the thread that made it. */
     interface Value extends AutoCloseable {
+        /** Returns a handle on the same column for any thread. The column is freed when every handle is closed. */
+        Value share();
+
         @Override
         void close();
     }
@@ -38,6 +41,9 @@ public interface Device {
     default TileDevice tiles() {
         throw Kind.UNSUPPORTED.error("this device has no linear algebra");
     }
+
+    /** Returns the size of the pool, or 0 if it belongs to another library, which could not evict what is cached. */
+    long poolBytes();
 
     /** Returns why {@link #launch} cannot be used, if it cannot. */
     Optional<String> whyNoKernels();

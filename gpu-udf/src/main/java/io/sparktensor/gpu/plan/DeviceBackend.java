@@ -8,9 +8,12 @@ import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.core.Views;
 import io.sparktensor.core.Window;
+import io.sparktensor.cpu.CpuBackend;
 import io.sparktensor.cpu.Indexing;
 import io.sparktensor.cpu.ReductionLayout;
 import io.sparktensor.lapack.TileAlgebra;
+import io.sparktensor.local.GpuOptions;
+import io.sparktensor.local.Metric;
 import io.sparktensor.program.Backend;
 import io.sparktensor.program.Fusion;
 import io.sparktensor.program.Node;
@@ -19,24 +22,59 @@ import io.sparktensor.program.Reduction;
 import io.sparktensor.program.Source;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** The GPU back end. It admits a few calls at a time, and halves one that finds the device full, until it fits. */
+/** The GPU back end. It halves a call that does not fit the device, until it does. */
 public final class DeviceBackend implements Backend, TileAlgebra.Provider {
-    /** Enough to copy for one task while computing for another. */
-    private static final int CONCURRENT_CALLS = 4;
+    private static final Logger LOG = LoggerFactory.getLogger(DeviceBackend.class);
+    private static final Backend CPU = CpuBackend.instance();
 
-    private final Device device;
+    private final SharedDevice device;
     private final ProgramRunner runner;
-    private final Semaphore admission = new Semaphore(CONCURRENT_CALLS, true);
 
-    public DeviceBackend(Device device) {
-        this.device = device;
-        this.runner = new ProgramRunner(device);
+    public DeviceBackend(Device device, GpuOptions options) {
+        this.device = new SharedDevice(device, options);
+        this.runner = new ProgramRunner(this.device);
+    }
+
+    /**
+     * Runs work on the device when it is this task's turn, and once more if memory ran out. The work must free all that it
+     * allocates, and must not call this back end.
+     *
+     * @throws Device.FullException if the work does not fit even an empty pool
+     */
+    public <T> T admitted(Supplier<T> work) {
+        return device.admitted(work);
+    }
+
+    /** Runs a user's function on a block's column. Nothing is known about it, so it is never split. */
+    public Tensor apply(Tensor block, DType dtype, Shape shape, UnaryOperator<Device.Value> function) {
+        try {
+            return block.shape().count() == 0
+                    ? Storage.allocate(dtype, shape)
+                    : compute(dtype, shape, () -> {
+                        Tensor values = Storage.isContiguous(block) ? block : Storage.copy(block);
+                        try (Device.Value column = device.upload(
+                                Views.reshape(values, Shape.of(block.shape().count())))) {
+                            return function.apply(column);
+                        }
+                    });
+        } catch (Device.FullException full) {
+            throw Kind.LIMIT.error(
+                    "the GPU has too little memory for this function on a block of %s; use smaller blocks: %s",
+                    block.shape(), full.getMessage());
+        }
+    }
+
+    @Override
+    public void keep(Tensor block) {
+        device.cache.keep(block);
     }
 
     @Override
@@ -105,6 +143,102 @@ public final class DeviceBackend implements Backend, TileAlgebra.Provider {
         return gather(source, axis, Views.expand(along, source.shape().with(axis, count)));
     }
 
+    @Override
+    public Tensor sortOrder(Tensor values, int axis, boolean descending, long limit) {
+        int kept = (int) Math.min(limit, values.shape().size(axis));
+        return byLines(
+                List.of(values),
+                axis,
+                DType.INT64,
+                kept,
+                lines -> LinePlans.sortOrder(device, lines.get(0), axis, descending, kept),
+                lines -> CPU.sortOrder(lines.get(0), axis, descending, kept));
+    }
+
+    @Override
+    public Tensor cumulativeSum(Tensor values, int axis) {
+        return byLines(
+                List.of(values),
+                axis,
+                values.dtype(),
+                values.shape().size(axis),
+                lines -> runner.cumulativeSum(lines.get(0), axis),
+                lines -> CPU.cumulativeSum(lines.get(0), axis));
+    }
+
+    @Override
+    public Tensor scatterSum(Tensor values, int axis, Tensor index, long size) {
+        return byLines(
+                List.of(values, index),
+                axis,
+                values.dtype(),
+                size,
+                lines -> LinePlans.scatterSum(device, lines.get(0), axis, lines.get(1), (int) size),
+                lines -> CPU.scatterSum(lines.get(0), axis, lines.get(1), size));
+    }
+
+    @Override
+    public Tensor countAtMost(Tensor edges, Tensor values) {
+        return byLines(
+                List.of(edges, values),
+                1,
+                DType.INT64,
+                values.shape().size(1),
+                lines -> LinePlans.countAtMost(device, lines.get(0), lines.get(1)),
+                lines -> CPU.countAtMost(lines.get(0), lines.get(1)));
+    }
+
+    @Override
+    public Tensor compact(Tensor values, Tensor mask) {
+        Shape shape = values.shape();
+        int[] axes = IntStream.range(0, shape.rank()).toArray();
+        long count = reduce(Program.identity(DType.BOOL), List.of(mask), shape, Reduction.SUM, axes)
+                .toLongArray()[0];
+        try {
+            return compute(values.dtype(), Shape.of(count), () -> LinePlans.compact(device, values, mask));
+        } catch (Device.FullException full) {
+            List<Window> halves = halves(shape, axisToSplit(shape, unused -> true, full));
+            return Indexing.concatenate(
+                    halves.stream()
+                            .map(half -> compact(half.of(values), half.of(mask)))
+                            .toList(),
+                    0);
+        }
+    }
+
+    /** Computes a line of some length from each line along an axis. The operands agree along every other axis. */
+    private Tensor byLines(
+            List<Tensor> operands,
+            int axis,
+            DType dtype,
+            long length,
+            Function<List<Tensor>, Device.Value> onDevice,
+            Function<List<Tensor>, Tensor> onHost) {
+        if (operands.get(0).shape().count() == 0) {
+            return onHost.apply(operands);
+        }
+        Shape shape = operands.get(0).shape().with(axis, length);
+        try {
+            return compute(dtype, shape, () -> onDevice.apply(operands));
+        } catch (Device.FullException full) {
+            if (shape.count() == length) {
+                LOG.warn(
+                        "a line of {} elements does not fit the GPU's pool, so the CPU takes it",
+                        operands.get(0).shape().count());
+                Metric.FALLBACK_LINE_TOO_LONG.add(1);
+                return onHost.apply(operands);
+            }
+            int split = axisToSplit(shape, candidate -> candidate != axis, full);
+            return inHalves(shape, split, half -> {
+                List<Tensor> lines = operands.stream()
+                        .map(operand ->
+                                half.with(axis, 0, operand.shape().size(axis)).of(operand))
+                        .toList();
+                return byLines(lines, axis, dtype, length, onDevice, onHost);
+            });
+        }
+    }
+
     /** Works out each element's address on the device, and lets cuDF gather. */
     private Device.Value pick(StagedInput source, int axis, Tensor index) {
         Tensor view = source.view();
@@ -138,15 +272,6 @@ public final class DeviceBackend implements Backend, TileAlgebra.Provider {
         });
     }
 
-    private <T> T admitted(Supplier<T> call) {
-        admission.acquireUninterruptibly();
-        try {
-            return call.get();
-        } finally {
-            admission.release();
-        }
-    }
-
     private static int axisToSplit(Shape shape, IntPredicate preferred, Device.FullException full) {
         int[] axes = IntStream.range(0, shape.rank())
                 .filter(axis -> shape.size(axis) > 1)
@@ -163,10 +288,16 @@ public final class DeviceBackend implements Backend, TileAlgebra.Provider {
     }
 
     private static Tensor inHalves(Shape shape, int axis, Function<Window, Tensor> computation) {
+        return Indexing.concatenate(
+                halves(shape, axis).stream().map(computation).toList(), axis);
+    }
+
+    private static List<Window> halves(Shape shape, int axis) {
+        Metric.SPLITS.add(1);
         long middle = shape.size(axis) / 2;
-        Tensor first = computation.apply(Window.whole(shape).with(axis, 0, middle));
-        Tensor second = computation.apply(Window.whole(shape).with(axis, middle, shape.size(axis) - middle));
-        return Indexing.concatenate(List.of(first, second), axis);
+        return List.of(
+                Window.whole(shape).with(axis, 0, middle),
+                Window.whole(shape).with(axis, middle, shape.size(axis) - middle));
     }
 
     private static List<Tensor> parts(List<Tensor> inputs, Shape shape, Window window) {

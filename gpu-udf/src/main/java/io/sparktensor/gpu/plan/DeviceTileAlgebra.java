@@ -6,6 +6,7 @@ import io.sparktensor.gpu.plan.TileDevice.Tile;
 import io.sparktensor.lapack.Matrix;
 import io.sparktensor.lapack.TileAlgebra;
 import io.sparktensor.lapack.Triangle;
+import io.sparktensor.local.Metric;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -105,8 +106,11 @@ public final class DeviceTileAlgebra implements TileAlgebra {
         });
     }
 
+    /** A call stops asking at its first thin operand, so it is counted once. */
     private static boolean isThin(Matrix matrix) {
-        return Math.min(matrix.rows(), matrix.columns()) < THINNEST;
+        boolean thin = Math.min(matrix.rows(), matrix.columns()) < THINNEST;
+        Metric.FALLBACK_THIN_MATRIX.add(thin ? 1 : 0);
+        return thin;
     }
 
     /** A row-major B is stored as its transpose, which transposes the whole equation. */
@@ -148,11 +152,16 @@ public final class DeviceTileAlgebra implements TileAlgebra {
         Tile input(Matrix matrix) {
             Tile tile = allocate(matrix.stored());
             device.upload(matrix.stored(), tile);
+            Metric.BYTES_TO_DEVICE.add(bytes(matrix));
             return tile;
         }
 
         Tile output(Matrix matrix) {
             return downloadedTo(matrix, allocate(matrix.stored()));
+        }
+
+        private static long bytes(Matrix matrix) {
+            return (long) matrix.rows() * matrix.columns() * matrix.dtype().byteSize();
         }
 
         Tile update(Matrix matrix) {
@@ -166,7 +175,10 @@ public final class DeviceTileAlgebra implements TileAlgebra {
         }
 
         private Tile downloadedTo(Matrix matrix, Tile tile) {
-            downloads.add(() -> device.download(tile, matrix.stored()));
+            downloads.add(() -> {
+                device.download(tile, matrix.stored());
+                Metric.BYTES_TO_HOST.add(bytes(matrix));
+            });
             return tile;
         }
 

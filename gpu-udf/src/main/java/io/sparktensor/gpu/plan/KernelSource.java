@@ -50,6 +50,16 @@ final class KernelSource {
                     ((%1$s*) given.at[0])[thread] = total;
             """;
 
+    /** A parallel scan would round each sum in its own way, so that adding a zero could change it. */
+    private static final String RUNNING_SUM = """
+                    unsigned length = %2$s, inner = %3$s, position = thread / inner * length * inner + thread %% inner;
+                    %1$s total = 0;
+                    for (unsigned row = 0; row < length; row++, position += inner) {
+                        total = row == 0 ? element(given, position) : add(total, element(given, position));
+                        ((%1$s*) given.at[0])[position] = total;
+                    }
+            """;
+
     private final Program program;
     private final int columns;
     private final List<Long> numbers = new ArrayList<>();
@@ -98,6 +108,11 @@ final class KernelSource {
                         number(parts),
                         constant(reduction.identity(wide).as(wide)),
                         function(reduction.combiner())));
+    }
+
+    /** Returns the kernel that sums along the middle of [outer, length, inner], with a thread for each line. */
+    String runningSum(int threads, int length, int inner) {
+        return kernel(threads, format(RUNNING_SUM, type(program.dtype()), number(length), number(inner)));
     }
 
     /** Returns the arguments that follow the columns, once the kernel is written. */

@@ -3,8 +3,10 @@ package io.sparktensor.gpu.plan;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.core.Views;
+import io.sparktensor.cpu.AxisSplit;
 import io.sparktensor.cpu.ReductionLayout;
 import io.sparktensor.program.Primitive;
 import io.sparktensor.program.Program;
@@ -43,7 +45,7 @@ final class ProgramRunner {
         }
         KernelSource kernel = new KernelSource(program, staged);
         try (DeviceValues values = new DeviceValues()) {
-            return launch(kernel, kernel.evaluation(rows), program.dtype(), rows, upload(staged, values));
+            return launch(kernel, kernel.evaluation(rows), program.dtype(), rows, rows, upload(staged, values));
         }
     }
 
@@ -61,7 +63,7 @@ final class ProgramRunner {
                 parts = (length - 1) / FAN_IN + 1;
                 int threads = layout.outer() * parts * layout.inner();
                 String source = kernel.partialReduction(reduction, threads, length, layout.inner(), parts);
-                Device.Value partial = values.hold(launch(kernel, source, wide, threads, columns));
+                Device.Value partial = values.hold(launch(kernel, source, wide, threads, threads, columns));
                 if (parts == 1) {
                     return values.giveAway(partial);
                 }
@@ -69,6 +71,20 @@ final class ProgramRunner {
                 columns = List.of(partial);
                 kernel = new KernelSource(Program.identity(wide), List.of(StagedInput.resident(wide, threads)));
             }
+        }
+    }
+
+    Device.Value cumulativeSum(Tensor input, int axis) {
+        device.whyNoKernels().ifPresent(missing -> {
+            throw needsKernels("cumsum", missing);
+        });
+        AxisSplit split = AxisSplit.of(input.shape(), axis);
+        int lines = split.outer() * split.inner();
+        List<StagedInput> staged = stage(List.of(input), input.shape());
+        KernelSource kernel = new KernelSource(Program.identity(input.dtype()), staged);
+        String source = kernel.runningSum(lines, split.length(), split.inner());
+        try (DeviceValues values = new DeviceValues()) {
+            return launch(kernel, source, input.dtype(), lines * split.length(), lines, upload(staged, values));
         }
     }
 
@@ -91,17 +107,15 @@ final class ProgramRunner {
         Optional<String> missing = device.whyNoKernels();
         Optional<Primitive> obstacle = ColumnLowering.obstacle(program);
         if (missing.isPresent() && obstacle.isPresent()) {
-            throw Kind.UNSUPPORTED.error(
-                    "the gpu back end needs NVRTC for %s, but %s",
-                    obstacle.get().name().toLowerCase(Locale.ROOT), missing.get());
+            throw needsKernels(obstacle.get().name().toLowerCase(Locale.ROOT), missing.get());
         }
         return missing.isEmpty();
     }
 
     private Device.Value launch(
-            KernelSource kernel, String source, DType dtype, int threads, List<Device.Value> inputs) {
+            KernelSource kernel, String source, DType dtype, int rows, int threads, List<Device.Value> inputs) {
         try (DeviceValues values = new DeviceValues()) {
-            Device.Value result = values.hold(device.allocate(dtype, threads));
+            Device.Value result = values.hold(device.allocate(dtype, rows));
             Device.Value failed = kernel.divides() ? values.hold(device.upload(Tensor.zeros(DType.INT64, 1))) : result;
             device.launch(
                     source,
@@ -123,5 +137,9 @@ final class ProgramRunner {
 
     private static List<StagedInput> stage(List<Tensor> inputs, Shape shape) {
         return inputs.stream().map(input -> StagedInput.of(input, shape)).toList();
+    }
+
+    private static TensorException needsKernels(String work, String missing) {
+        return Kind.UNSUPPORTED.error("the gpu back end needs NVRTC for %s, but %s", work, missing);
     }
 }

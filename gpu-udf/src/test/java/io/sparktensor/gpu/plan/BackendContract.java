@@ -2,6 +2,7 @@ package io.sparktensor.gpu.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Scalar;
@@ -9,6 +10,7 @@ import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.cpu.Indexing;
 import io.sparktensor.cpu.RandomValues;
 import io.sparktensor.local.LocalEngine;
 import io.sparktensor.program.Backend;
@@ -18,6 +20,7 @@ import io.sparktensor.program.Reduction;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -173,6 +176,57 @@ public abstract class BackendContract {
             assertThat(backend().indexSelect(source, axis, vector))
                     .isEqualTo(CPU.backend().indexSelect(source, axis, vector));
         }
+    }
+
+    @Test
+    void sortsAndSelectionsEqualTheCpus() {
+        for (int seed = 0; seed < Math.max(40, tries()); seed++) {
+            RandomValues random = new RandomValues(seed);
+            Shape shape = random.shape().append(1 + random.below(3));
+            int axis = random.below(shape.rank());
+            Tensor values = random.tensor(random.dtype(), shape);
+            boolean descending = seed % 2 == 0;
+            long limit = seed % 3 == 0 ? random.below(4) : Long.MAX_VALUE;
+            assertSame(seed, backend -> backend.sortOrder(values, axis, descending, limit));
+            if (seed < tries()) {
+                Tensor mask = random.tensor(DType.BOOL, shape);
+                assertSame(seed, backend -> backend.compact(values, mask));
+            }
+        }
+    }
+
+    @Test
+    void scattersAndSearchesEqualTheCpus() {
+        for (int seed = 0; seed < Math.max(40, tries()); seed++) {
+            RandomValues random = new RandomValues(seed);
+            Shape shape = random.shape().append(1 + random.below(3));
+            DType wide = seed % 2 == 0 ? DType.INT64 : DType.FLOAT64;
+            int axis = random.below(shape.rank());
+            int size = 1 + random.below(6);
+            Tensor values = random.whole(wide, shape, 1, 100);
+            Tensor index = random.whole(DType.INT64, shape, 0, size);
+            assertSame(seed, backend -> backend.scatterSum(values, axis, index, size));
+
+            Tensor edges = CPU.fetch(CPU.sort(Node.of(random.tensor(wide, Shape.of(3, size - 1))), 1, false, size)
+                    .values());
+            Tensor sought = Indexing.concatenate(List.of(edges, random.tensor(wide, Shape.of(3, 30))), 1);
+            assertSame(seed, backend -> backend.countAtMost(edges, sought));
+        }
+    }
+
+    @Test
+    void runningSumsHaveTheCpusBits() {
+        assumeTrue(primitives().containsAll(ColumnLowering.BEYOND_CUDF), "they need a kernel");
+        for (int seed = 0; seed < tries(); seed++) {
+            RandomValues random = new RandomValues(seed);
+            Tensor values = random.tensor(seed % 2 == 0 ? DType.INT64 : DType.FLOAT64, Shape.of(3, 9, 4));
+            int axis = seed % 3;
+            assertSame(seed, backend -> backend.cumulativeSum(values, axis));
+        }
+    }
+
+    private void assertSame(int seed, Function<Backend, Tensor> call) {
+        assertThat(call.apply(backend())).as("seed %d", seed).isEqualTo(call.apply(CPU.backend()));
     }
 
     @Test

@@ -9,7 +9,9 @@ import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.Views;
 import io.sparktensor.cpu.RandomValues;
+import io.sparktensor.local.GpuOptions;
 import io.sparktensor.local.LocalEngine;
+import io.sparktensor.local.Metric;
 import io.sparktensor.program.Backend;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Primitive;
@@ -27,7 +29,7 @@ class ColumnPlanTest extends BackendContract {
 
     @Override
     protected Backend backend() {
-        return new DeviceBackend(device);
+        return new DeviceBackend(device, GpuOptions.DEFAULTS);
     }
 
     @Override
@@ -72,6 +74,31 @@ class ColumnPlanTest extends BackendContract {
                         .hasMessageContaining("no memory left")
                         .hasNoCause();
             }
+        }
+    }
+
+    @Test
+    void linesAreSplitApartAndOneThatDoesNotFitIsCountedAsAFallback() {
+        Shape shape = Shape.of(30, 40);
+        Tensor values = random.whole(DType.FLOAT64, shape, 1, 99);
+        Tensor index = random.whole(DType.INT64, shape, 0, 7);
+        Tensor edges = Views.expand(Tensor.of(new double[] {5, 50, 70}), Shape.of(30, 3));
+        List<Function<Backend, Tensor>> calls = List.of(
+                backend -> backend.sortOrder(values, 0, true, 9),
+                backend -> backend.scatterSum(values, 1, index, 7),
+                backend -> backend.countAtMost(edges, values));
+        for (int capacity : new int[] {4000, 200}) {
+            device.capacity = capacity;
+            for (Function<Backend, Tensor> call : calls) {
+                long fallbacks = Metric.FALLBACK_LINE_TOO_LONG.value();
+                device.refusals = 0;
+                assertThat(call.apply(backend()))
+                        .isEqualTo(call.apply(LocalEngine.cpu().backend()));
+                assertThat(device.refusals).isPositive();
+                assertThat(Metric.FALLBACK_LINE_TOO_LONG.value() > fallbacks).isEqualTo(capacity == 200);
+            }
+            Tensor mask = values.gt(60);
+            assertThat(backend().compact(values, mask)).isEqualTo(values.maskedSelect(mask));
         }
     }
 

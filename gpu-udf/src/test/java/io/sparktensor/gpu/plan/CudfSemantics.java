@@ -4,9 +4,11 @@ import io.sparktensor.core.DType;
 import io.sparktensor.core.Scalar;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.cpu.Indexing;
 import io.sparktensor.cpu.math.Arithmetic;
 import io.sparktensor.gpu.plan.ColumnCall.Operation;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** What cuDF's sources say that each call does. Whatever they leave undefined is an error here, or a wrong value. */
@@ -18,6 +20,82 @@ final class CudfSemantics {
         if (operation == Operation.CONSTANT) {
             return Tensor.scalar(call.dtype(), call.value());
         }
+        return switch (operation) {
+            case FILTER -> filter(operands.get(0), operands.get(1));
+            case SORT_ORDER, SORT_ORDER_SECOND_DESCENDING -> sortOrder(operands, operation != Operation.SORT_ORDER);
+            case UPPER_BOUND ->
+                upperBound(
+                        operands.subList(0, operands.size() / 2),
+                        operands.subList(operands.size() / 2, operands.size()));
+            default -> rowByRow(call, operands);
+        };
+    }
+
+    private static Tensor filter(Tensor values, Tensor mask) {
+        require(mask.dtype() == DType.BOOL && mask.shape().equals(values.shape()), "a bool for each row");
+        return Indexing.compact(values, mask);
+    }
+
+    /** Ties come out in reverse, as they may. */
+    private static Tensor sortOrder(List<Tensor> keys, boolean secondDescending) {
+        int rows = keys.get(0).shape().intSize(0);
+        return Tensor.of(IntStream.range(0, rows)
+                .mapToObj(row -> rows - 1 - row)
+                .sorted((x, y) -> compare(keys, x, keys, y, secondDescending))
+                .mapToInt(Integer::intValue)
+                .toArray());
+    }
+
+    private static Tensor upperBound(List<Tensor> sorted, List<Tensor> sought) {
+        int rows = sorted.get(0).shape().intSize(0);
+        require(rows > 0 && sought.get(0).shape().intSize(0) > 0, "tables that are not empty");
+        return Tensor.of(IntStream.range(0, sought.get(0).shape().intSize(0))
+                .map(row -> {
+                    int low = 0;
+                    for (int high = rows; low < high; ) {
+                        int middle = (low + high) >>> 1;
+                        if (compare(sorted, middle, sought, row, false) <= 0) {
+                            low = middle + 1;
+                        } else {
+                            high = middle;
+                        }
+                    }
+                    return low;
+                })
+                .toArray());
+    }
+
+    private static int compare(List<Tensor> left, int x, List<Tensor> right, int y, boolean secondDescending) {
+        int order = 0;
+        for (int key = 0; key < left.size() && order == 0; key++) {
+            require(left.get(key).dtype() == right.get(key).dtype(), "keys of one dtype");
+            Scalar first = left.get(key).get(x);
+            Scalar second = right.get(key).get(y);
+            order = first.dtype().isFloating()
+                    ? Double.compare(first.asDouble() + 0.0, second.asDouble() + 0.0)
+                    : Long.compare(first.asLong(), second.asLong());
+            order *= key == 1 && secondDescending ? -1 : 1;
+        }
+        return order;
+    }
+
+    private static Scalar segment(Operation operation, List<Tensor> operands, int row) {
+        Tensor offsets = operands.get(1);
+        require(offsets.dtype() == DType.INT32, "int32 offsets");
+        boolean filled = operation == Operation.SEGMENT_SUM_OR;
+        return LongStream.range(offsets.get(row).asLong(), offsets.get(row + 1).asLong())
+                .mapToObj(operands.get(0)::get)
+                .reduce((x, y) -> apply(filled ? Operation.SEGMENT_SUM : operation, x, y))
+                .orElseGet(() -> {
+                    require(
+                            filled && operands.get(2).dtype() == operands.get(0).dtype(),
+                            "a value for an empty segment");
+                    return operands.get(2).get();
+                });
+    }
+
+    private static Tensor rowByRow(ColumnCall call, List<Tensor> operands) {
+        Operation operation = call.operation();
         Tensor first = operands.get(0);
         Tensor last = operands.get(operands.size() - 1);
         int rows =
@@ -27,8 +105,8 @@ final class CudfSemantics {
                         yield call.rows();
                     }
                     case GATHER -> last.shape().intSize(0);
-                    case SEGMENT_SUM, SEGMENT_PRODUCT, SEGMENT_MAX, SEGMENT_MIN ->
-                        last.shape().intSize(0) - 1;
+                    case SEGMENT_SUM, SEGMENT_PRODUCT, SEGMENT_MAX, SEGMENT_MIN, SEGMENT_SUM_OR ->
+                        operands.get(1).shape().intSize(0) - 1;
                     case IF_ELSE -> {
                         require(
                                 first.dtype() == DType.BOOL && operands.get(1).dtype() == last.dtype(),
@@ -52,13 +130,8 @@ final class CudfSemantics {
                         case CAST -> cast(first.get(row), call.dtype());
                         case IF_ELSE -> at(first.get(row).asBoolean() ? operands.get(1) : last, row);
                         case GATHER -> first.get(last.get(row).asLong());
-                        case SEGMENT_SUM, SEGMENT_PRODUCT, SEGMENT_MAX, SEGMENT_MIN ->
-                            LongStream.range(
-                                            last.get(row).asLong(),
-                                            last.get(row + 1).asLong())
-                                    .mapToObj(first::get)
-                                    .reduce((x, y) -> apply(operation, x, y))
-                                    .orElseThrow();
+                        case SEGMENT_SUM, SEGMENT_PRODUCT, SEGMENT_MAX, SEGMENT_MIN, SEGMENT_SUM_OR ->
+                            segment(operation, operands, row);
                         default -> apply(operation, at(first, row), at(last, row));
                     });
         }

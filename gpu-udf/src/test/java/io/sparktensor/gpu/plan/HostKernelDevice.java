@@ -54,7 +54,7 @@ final class HostKernelDevice extends SimulatedDevice {
     }
 
     @Override
-    public void launch(String source, int threads, List<Value> columns, long[] numbers) {
+    public synchronized void launch(String source, int threads, List<Value> columns, long[] numbers) {
         launches++;
         try {
             List<String> command =

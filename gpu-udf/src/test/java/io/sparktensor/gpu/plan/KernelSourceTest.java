@@ -5,11 +5,13 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.local.GpuOptions;
 import io.sparktensor.local.LocalEngine;
 import io.sparktensor.program.Backend;
 import io.sparktensor.program.Fusion;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Primitive;
+import io.sparktensor.program.Program;
 import io.sparktensor.program.Reduction;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,21 +40,23 @@ public class KernelSourceTest extends BackendContract {
         device = new HostKernelDevice(folder);
     }
 
-    /** Returns an evaluation and a reduction with every primitive that takes a dtype. */
+    /** Returns an evaluation and a reduction with every primitive that takes a dtype, and a running sum. */
     public static List<String> sources(DType dtype) {
         Node graph = everyPrimitive(dtype, EnumSet.allOf(Primitive.class));
         Fusion fusion = Fusion.of(graph);
+        DType wide = Reduction.accumulator(dtype);
         List<StagedInput> inputs = fusion.sources().stream()
                 .map(source -> StagedInput.of(LocalEngine.cpu().fetch(Node.of(source)), graph.shape()))
                 .toList();
         return List.of(
                 new KernelSource(fusion.program(), inputs).evaluation(1),
-                new KernelSource(fusion.program(), inputs).partialReduction(Reduction.MAXIMUM, 1, 1, 1, 1));
+                new KernelSource(fusion.program(), inputs).partialReduction(Reduction.MAXIMUM, 1, 1, 1, 1),
+                new KernelSource(Program.identity(wide), List.of(StagedInput.resident(wide, 2))).runningSum(1, 1, 1));
     }
 
     @Override
     protected Backend backend() {
-        return new DeviceBackend(device);
+        return new DeviceBackend(device, GpuOptions.DEFAULTS);
     }
 
     @Override

@@ -8,30 +8,47 @@ import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Views;
+import io.sparktensor.local.Metric;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A device in the heap, with a limit on its memory, that interprets calls as {@link CudfSemantics} says. */
 public class SimulatedDevice implements Device {
     /** A column, or with rank 0 a scalar. */
     final class Held implements Value {
         private final Tensor tensor;
+        private final AtomicInteger handles;
         private boolean closed;
 
         Held(Tensor tensor) {
+            this(tensor, new AtomicInteger());
+        }
+
+        private Held(Tensor tensor, AtomicInteger handles) {
             this.tensor = tensor;
-            if (used + bytes(tensor) > capacity) {
-                refusals++;
-                throw new FullException("the simulated pool is full");
+            this.handles = handles;
+            if (handles.getAndIncrement() == 0) {
+                reserve(bytes(tensor));
             }
-            used += bytes(tensor);
+            Metric.DEVICE_VALUES.add(1);
+        }
+
+        @Override
+        public Value share() {
+            return new Held(tensor(this), handles);
         }
 
         @Override
         public void close() {
-            used -= bytes(tensor(this));
+            long bytes = bytes(tensor(this));
             closed = true;
+            Metric.DEVICE_VALUES.add(-1);
+            if (handles.decrementAndGet() == 0) {
+                reserve(-bytes);
+            }
         }
     }
 
@@ -39,7 +56,20 @@ public class SimulatedDevice implements Device {
     long used;
     long uploaded;
     int refusals;
-    final List<ColumnCall.Operation> calls = new ArrayList<>();
+    final List<ColumnCall.Operation> calls = Collections.synchronizedList(new ArrayList<>());
+
+    private synchronized void reserve(long bytes) {
+        if (bytes > 0 && used + bytes > capacity) {
+            refusals++;
+            throw new FullException("the simulated pool is full");
+        }
+        used += bytes;
+    }
+
+    @Override
+    public long poolBytes() {
+        return capacity;
+    }
 
     static Tensor tensor(Value value) {
         assertThat(((Held) value).closed).as("closed").isFalse();

@@ -1,8 +1,9 @@
 package io.sparktensor.jobs.verify;
 
-import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.core.DType;
 import io.sparktensor.jobs.cli.BlockOption;
 import io.sparktensor.jobs.cli.Job;
+import io.sparktensor.spark.Tensors;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -69,12 +70,8 @@ public final class VerifyCommand extends Job {
     }
 
     private Form form() {
-        if (formName == FormName.LOCAL
-                && spark().conf().get("spark.tensor.backend", "auto").equalsIgnoreCase("gpu")) {
-            throw Kind.UNSUPPORTED.error("only --form column and --form distributed run on the gpu back end");
-        }
         return switch (formName) {
-            case LOCAL -> new LocalForm();
+            case LOCAL -> new LocalForm(Tensors.zeros(spark(), DType.BOOL).backend());
             case COLUMN -> new ColumnForm(spark());
             case DISTRIBUTED -> new DistributedForm(spark(), blocks.sizes());
         };

@@ -3,7 +3,6 @@ package io.sparktensor.spark.distributed;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.cpu.Indexing;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Reduction;
 import io.sparktensor.spark.block.Blocking;
@@ -43,7 +42,7 @@ final class Compaction {
                 .reading(values, grid, unit -> kept[unit])
                 .reading(mask, grid, unit -> kept[unit])
                 .blocks("compact", values.dtype(), result, unit -> {
-                    Tensor selected = Indexing.compact(unit.tensor(0), unit.tensor(1));
+                    Tensor selected = unit.engine().backend().compact(unit.tensor(0), unit.tensor(1));
                     if (selected.shape().count() != result.extent(0, unit.index())) {
                         throw Kind.ARGUMENT.error("a mask changed after it was counted; persist what it is made from");
                     }

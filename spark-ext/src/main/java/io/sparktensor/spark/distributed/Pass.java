@@ -3,6 +3,7 @@ package io.sparktensor.spark.distributed;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.local.Backends;
 import io.sparktensor.local.LocalEngine;
 import io.sparktensor.program.Fusion;
 import io.sparktensor.program.Node;
@@ -62,9 +63,10 @@ final class Pass {
         List<Unit.Input> inputs = new ArrayList<>();
         for (Source source : fusion.sources()) {
             if (source instanceof Blocks blocks) {
-                inputs.add(new Unit.Input(null, addParent(deliver(blocks, grid, wanted))));
+                inputs.add(new Unit.Input(null, addParent(deliver(blocks, grid, wanted)), blocks.isPersisted()));
             } else {
-                inputs.add(new Unit.Input(BroadcastTensor.shipped(engine.spark(), (Source.Portable) source), -1));
+                inputs.add(
+                        new Unit.Input(BroadcastTensor.shipped(engine.spark(), (Source.Portable) source), -1, false));
             }
         }
         steps.addAll(fusion.program().steps());
@@ -112,6 +114,7 @@ final class Pass {
                     .toList();
             return Iterators.map(placement.blocksOf(partition), index -> {
                 List<Object> arrived = streams.stream().map(Iterator::next).toList();
+                Backends.countBlock(local.backend());
                 return work.apply(new Unit(index, local, read, arrived, mail));
             });
         });

@@ -3,7 +3,6 @@ package io.sparktensor.spark.distributed;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Views;
-import io.sparktensor.cpu.Scans;
 import io.sparktensor.program.Node;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
@@ -54,6 +53,6 @@ final class Scanning {
     }
 
     private static Tensor sums(Unit unit, int axis) {
-        return Scans.cumulativeSum(unit.tensor(0), axis);
+        return unit.engine().backend().cumulativeSum(unit.tensor(0), axis);
     }
 }

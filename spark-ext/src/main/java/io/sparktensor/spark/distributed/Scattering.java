@@ -6,7 +6,6 @@ import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Views;
-import io.sparktensor.cpu.Scans;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Reduction;
 import io.sparktensor.spark.block.Blocks;
@@ -36,9 +35,10 @@ final class Scattering {
                     .reading(index, senders)
                     .reading(values, senders)
                     .run(operator, unit -> {
-                        long[] positions = (long[]) Storage.array(Indices.checked(operator, unit, axis, size));
+                        Tensor positions = Indices.checked(operator, unit, axis, size);
                         Tensor wide = unit.engine().fetch(unit.node(1).to(dtype));
-                        return new Parcel(unit.index(), 0, Scans.scatterSum(wide, axis, positions, size));
+                        return new Parcel(
+                                unit.index(), 0, unit.engine().backend().scatterSum(wide, axis, positions, size));
                     });
             return TreeMerge.sum(
                     engine.spark(), "merge", dtype, lines, placement, sums, unit -> lines.broadcastFrom(senders, unit));

@@ -5,7 +5,7 @@ import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Views;
-import io.sparktensor.cpu.Scans;
+import io.sparktensor.program.Backend;
 import io.sparktensor.program.Node;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
@@ -29,7 +29,11 @@ final class Searching {
         Pass pass = new Pass(engine, placement).reading(values, askers);
         if (Gathering.holdsWholeAxis(engine, targets, ALONG, edges.dtype())) {
             return Gathering.withWholeAxis(pass, edges, targets, askers, ALONG)
-                    .blocks("search", DType.INT64, askers, unit -> Scans.countAtMost(unit.tensor(1), unit.tensor(0)));
+                    .blocks(
+                            "search",
+                            DType.INT64,
+                            askers,
+                            unit -> unit.engine().backend().countAtMost(unit.tensor(1), unit.tensor(0)));
         }
         Blocks cut = engine.blocks(edges, targets);
         int last = targets.segments(ALONG) - 1;
@@ -38,13 +42,15 @@ final class Searching {
         JavaRDD<Addresses> questions = Gathering.withWholeAxis(pass, ends, perSegment, askers, ALONG)
                 .run("address", unit -> {
                     Tensor sought = unit.tensor(0);
-                    long[] passed = (long[]) Storage.array(Scans.countAtMost(unit.tensor(1), sought));
+                    long[] passed =
+                            (long[]) Storage.array(unit.engine().backend().countAtMost(unit.tensor(1), sought));
                     int[] segments = Arrays.stream(passed)
                             .mapToInt(count -> (int) Math.min(count, last))
                             .toArray();
                     return new Addresses(unit.index(), segments, Views.reshape(sought, Shape.of(passed.length)));
                 });
         Lookup.Answer counts = (backend, block, asker, bundle) -> search(
+                backend,
                 block,
                 targets.start(ALONG, bundle.segment()),
                 askers.window(asker).shape().intSize(ALONG),
@@ -54,7 +60,8 @@ final class Searching {
     }
 
     /** The entries ascend, so those of one row are together. */
-    private static Tensor search(Tensor edges, long edgesBefore, int rowLength, Addresses.Bundle bundle) {
+    private static Tensor search(
+            Backend backend, Tensor edges, long edgesBefore, int rowLength, Addresses.Bundle bundle) {
         int[] entries = bundle.entries();
         Tensor sought = Views.reshape(bundle.details(), Shape.of(1, entries.length));
         long[] counts = new long[entries.length];
@@ -63,8 +70,8 @@ final class Searching {
             while (to < entries.length && entries[to] / rowLength == row) {
                 to++;
             }
-            Tensor found =
-                    Scans.countAtMost(Views.slice(edges, 0, row, 1, 1), Views.slice(sought, ALONG, from, to - from, 1));
+            Tensor found = backend.countAtMost(
+                    Views.slice(edges, 0, row, 1, 1), Views.slice(sought, ALONG, from, to - from, 1));
             System.arraycopy(Storage.array(found), 0, counts, from, to - from);
         }
         Arrays.setAll(counts, i -> edgesBefore + counts[i]);

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** One unit of a {@link Pass}, inside its task. Operands are numbered in the order in which the pass got them. */
 final class Unit {
     /** A source that the task reads itself, or else the number of the parent that brings its block. */
-    record Input(Source.@Nullable Portable portable, int parent) implements Serializable {}
+    record Input(Source.@Nullable Portable portable, int parent, boolean persisted) implements Serializable {}
 
     /** A fused chain, how it is cut, and which block of it each unit reads. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
@@ -91,6 +91,9 @@ final class Unit {
                     portable == null
                             ? ((Block) arrived.get(input.parent())).tensor()
                             : portable.read(window.onOperand(portable.shape())));
+            if (input.persisted()) {
+                engine.backend().keep(tensors.get(tensors.size() - 1));
+            }
         }
         return tensors;
     }

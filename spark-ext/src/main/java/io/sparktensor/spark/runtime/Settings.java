@@ -2,6 +2,7 @@ package io.sparktensor.spark.runtime;
 
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.local.Backends;
+import io.sparktensor.local.GpuOptions;
 import io.sparktensor.program.Backend;
 import java.io.Serializable;
 import java.time.Duration;
@@ -9,18 +10,21 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
+import org.apache.spark.TaskContext;
 import org.apache.spark.network.util.JavaUtils;
+import org.apache.spark.resource.ResourceInformation;
 import org.apache.spark.sql.SparkSession;
 
 /**
  * The {@code spark.tensor.*} settings of a session. They are read when an operator is called, and travel to the
  * executors in its closures.
  *
- * @param backend {@code auto}, {@code cpu} or {@code gpu}
+ * @param backend one of {@link Backends#NAMES}
  * @param singleTaskBytes a problem under this size is solved in one task
  * @param directReads whether, in local mode, tasks read each other's cached blocks in place of a shuffle
  */
-public record Settings(String backend, long singleTaskBytes, boolean directReads) implements Serializable {
+public record Settings(String backend, long singleTaskBytes, boolean directReads, GpuOptions gpu)
+        implements Serializable {
     public static final String BACKEND = "spark.tensor.backend";
     public static final String SINGLE_TASK_BYTES = "spark.tensor.singleTaskBytes";
     public static final String DIRECT_READS = "spark.tensor.directReads";
@@ -33,13 +37,19 @@ public record Settings(String backend, long singleTaskBytes, boolean directReads
     /** Reads the settings through a function from a key and its default to the value. */
     public static Settings of(BinaryOperator<String> lookup) {
         return new Settings(
-                choice(lookup, BACKEND, "auto", "cpu", "gpu"),
+                choice(lookup, BACKEND, Backends.NAMES.toArray(String[]::new)),
                 bytes(lookup, SINGLE_TASK_BYTES, "16m"),
-                choice(lookup, DIRECT_READS, "true", "false").equals("true"));
+                choice(lookup, DIRECT_READS, "true", "false").equals("true"),
+                GpuOptions.of(lookup));
     }
 
     /** Returns the chosen back end of the JVM that calls this, which is meant to be a task's. */
     public Backend openBackend() {
+        TaskContext task = TaskContext.get();
+        ResourceInformation assigned =
+                task == null ? null : task.resourcesJMap().get("gpu");
+        Backends.configureGpu(() -> assigned == null ? gpu : gpu.on(assigned.addresses()[0]));
+        BackendMetrics.publish();
         return Backends.named(backend);
     }
 

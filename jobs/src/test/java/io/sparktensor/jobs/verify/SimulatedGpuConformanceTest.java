@@ -1,0 +1,67 @@
+package io.sparktensor.jobs.verify;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.sparktensor.gpu.plan.SimulatedGpu;
+import io.sparktensor.jobs.Cli;
+import io.sparktensor.local.Backends;
+import io.sparktensor.local.GpuProvider;
+import io.sparktensor.local.Metric;
+import java.lang.reflect.Field;
+import java.nio.file.Path;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The conformance cases on the GPU back end, with everything real but the device. */
+@Tag("long")
+class SimulatedGpuConformanceTest {
+    @BeforeAll
+    static void start(@TempDir Path folder) throws ReflectiveOperationException {
+        assumeTrue(SimulatedGpu.canRun(), "g++ is not installed");
+        provide(new SimulatedGpu(folder));
+    }
+
+    @AfterAll
+    static void stop() throws ReflectiveOperationException {
+        provide(null);
+    }
+
+    @Test
+    void everyCasePassesOnLocalTensors() {
+        long sent = Metric.BYTES_TO_DEVICE.value();
+        Corpus.assertPass(new LocalForm("gpu"), Corpus.all());
+        assertThat(Metric.BYTES_TO_DEVICE.value()).isGreaterThan(sent);
+        assertThat(Metric.DEVICE_VALUES.value()).isZero();
+    }
+
+    @Test
+    void eachOperatorPassesOnDistributedTensors() {
+        SparkSession spark = Cli.spark().newSession();
+        spark.conf().set("spark.tensor.backend", "gpu");
+        long onCpu = Metric.CPU_BLOCKS.value();
+        Corpus.assertPass(new DistributedForm(spark, new long[] {3}), Corpus.sample(1, 1));
+        assertThat(Metric.CPU_BLOCKS.value()).isEqualTo(onCpu);
+        assertThat(Metric.DEVICE_VALUES.value()).isZero();
+        Object published = SparkEnv.get()
+                .metricsSystem()
+                .getSourcesByName("sparktensor")
+                .head()
+                .metricRegistry()
+                .getGauges()
+                .get("gpu_blocks")
+                .getValue();
+        assertThat((Long) published).isPositive();
+    }
+
+    private static void provide(GpuProvider provider) throws ReflectiveOperationException {
+        Field field = Backends.class.getDeclaredField("provider");
+        field.setAccessible(true);
+        field.set(null, provider);
+    }
+}
