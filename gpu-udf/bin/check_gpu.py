@@ -93,6 +93,11 @@ class Checks:
         run = self.launch(["bench", *words, "--json", "--python", self.options.python], backend, *settings)
         return {line["system"]: line for line in map(json.loads, run.output.splitlines())}, run.metrics
 
+    def calls(self) -> Iterator[Row]:
+        command = ["mvn", "-q", "-Dlint.skip", "-pl", "gpu-udf", "-am", "test", "-Dtest=CudfDeviceTest*,CublasTest"]
+        code = subprocess.run(command, cwd=ROOT, stdout=sys.stderr, check=False).returncode
+        yield none("exit code of the tests of the real calls", code)
+
     def answers(self) -> Iterator[Row]:
         for form in FORMS:
             run, on_gpu = self.verify(form, "gpu")
@@ -153,12 +158,11 @@ class Checks:
 
 
 def is_exact(line: dict[str, Any]) -> bool:
-    tensors = [output for output in line.get("outputs", []) if isinstance(output, dict)]
-    return line["id"].rsplit("-", 1)[0] in EXACT or not any(tensor["dtype"].startswith("float") for tensor in tensors)
+    return line["id"].rsplit("-", 1)[0] in EXACT or "float" not in json.dumps(line.get("outputs"))
 
 
 def main() -> int:
-    parts = ["answers", "memory", "kernel", "speed"]
+    parts = ["calls", "answers", "memory", "kernel", "speed"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--cases", nargs="+", type=Path, default=sorted(CASES.glob("*.jsonl")))
