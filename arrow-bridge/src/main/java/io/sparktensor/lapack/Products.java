@@ -13,7 +13,7 @@ public final class Products {
     /** Up to this many multiplications a plain loop is faster than staging and a native call. */
     private static final long TINY = 1024;
 
-    /** Larger products go in pieces, which bounds the scratch at 48 MiB. */
+    /** Larger products go in pieces, which bounds the scratch at 64 MiB. */
     private static final int LONGEST_SIDE = 2048;
 
     private static final int PIECE_ELEMENTS = 1 << 16;

@@ -36,6 +36,17 @@ class SolversBeyondMemoryTest {
     }
 
     @Test
+    void memoryDoesNotGrowWithTheInnerAxis() {
+        DistributedTensor x = Tensors.ones(spark, DType.FLOAT64, 1 << 24, 8).compute();
+        DistributedTensor y = Tensors.ones(spark, DType.FLOAT64, 1 << 24, 8).compute();
+        assertThat(x.transpose().matmul(y).collect().toDoubleArray())
+                .hasSize(64)
+                .containsOnly(1 << 24);
+        x.unpersist();
+        y.unpersist();
+    }
+
+    @Test
     void aProductSpills() {
         DistributedTensor a = normal(12288, 16384, 1).compute();
         DistributedTensor b = normal(16384, 4096, 2).compute();
