@@ -8,11 +8,11 @@ Inputs are in memory beforehand, and every output is computed in full. Errors ar
 import json
 import os
 import re
-import resource
 import sys
 import time
 from collections.abc import Callable
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 SYSTEM, WORKLOAD, DEVICE, DTYPE = sys.argv[1], sys.argv[2], sys.argv[7], sys.argv[8]
@@ -232,8 +232,10 @@ def measure(inputs: list[Any], work: Work, fetch: Fetch, note: str) -> dict[str,
         seconds, outputs = seconds_of(work)
         runs.append(seconds)
     answer: dict[str, Any] = {"runs": runs, "note": note}
-    if SYSTEM == "pytorch":  # Dask's peak would include its trials, and a UDF runs in other processes.
-        answer["peak"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    status = Path("/proc/self/status")
+    # Dask's peak would include its trials, and a UDF runs in other processes.
+    if SYSTEM == "pytorch" and status.exists():
+        answer["peak"] = 1024 * int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0])
     return answer | {"error": error_of(inputs, fetch(outputs))}
 
 

@@ -19,7 +19,7 @@ import picocli.CommandLine.ParseResult;
 public final class Launcher {
     private Launcher() {}
 
-    /** Takes the root of the checkout, then the user's arguments. */
+    /** Takes the root of the checkout or release, then the user's arguments. */
     public static void main(String[] rootAndArguments) throws IOException {
         Path root = Path.of(rootAndArguments[0]);
         String[] arguments = Arrays.copyOfRange(rootAndArguments, 1, rootAndArguments.length);

@@ -25,6 +25,17 @@ final class SolveCommand extends MatrixCommand {
     @Option(names = "--spd", description = "A is symmetric positive definite: use Cholesky, which takes half the work.")
     boolean positiveDefinite;
 
+    @Option(names = "--jitter", paramLabel = "X", description = "With --spd, add X to the diagonal, if rounding has left A slightly indefinite.")
+    double jitter;
+
+    @Override
+    protected void validate() {
+        super.validate();
+        if (jitter != 0 && !positiveDefinite) {
+            throw wrongCall("--jitter needs --spd");
+        }
+    }
+
     @Override
     List<String> paths() {
         return List.of(matrix, sides);
@@ -41,7 +52,7 @@ final class SolveCommand extends MatrixCommand {
         DistributedTensor b = files.get(1).tensor();
         requireSystem(a.shape(), b.shape());
         if (positiveDefinite) {
-            Cholesky cholesky = Linalg.cholesky(a);
+            Cholesky cholesky = Linalg.cholesky(a, jitter);
             warnIfAsymmetric(a, "lower");
             DistributedTensor x = cholesky.solve(b);
             report(x, cholesky.conditionEstimate(), () -> cholesky.residual(x, b));

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** What {@code bin/spark-tensor} passes to {@code spark-submit}: the user's settings, and defaults for the rest. */
 final class Submission {
@@ -62,7 +63,7 @@ final class Submission {
         List<String> arguments = new ArrayList<>(List.of("--master", master.url()));
         options.propertiesFile().ifPresent(file -> arguments.addAll(List.of("--properties-file", file.toString())));
         settings.forEach((key, value) -> arguments.addAll(List.of("--conf", key + "=" + value)));
-        arguments.add(uri(root.resolve("jobs/target/spark-tensor-jobs.jar")));
+        arguments.add(uri(built("jobs", "spark-tensor-jobs.jar")));
         return arguments;
     }
 
@@ -86,20 +87,26 @@ final class Submission {
     /** They come along only on request, since cuDF is large. */
     private List<String> gpuJars() {
         boolean wanted = chosen.getOrDefault("spark.tensor.backend", "auto").matches("(?i)gpu|mixed");
-        Path jar = root.resolve("gpu-udf/target/spark-tensor-gpu.jar");
+        Path jar = built("gpu-udf", "spark-tensor-gpu.jar");
         Path libraries = jar.resolveSibling("gpu.classpath");
         List<String> jars = new ArrayList<>();
-        if (wanted && Files.exists(jar) && Files.exists(libraries)) {
+        if (wanted && Files.exists(jar)) {
             jars.add(uri(jar));
             try {
-                for (String library : Files.readString(libraries).strip().split(File.pathSeparator, -1)) {
-                    jars.add(uri(Path.of(library)));
-                }
+                // A release has no such list: there the user adds the libraries to spark.jars.
+                String listed = Files.exists(libraries) ? Files.readString(libraries).strip() : "";
+                Stream.of(listed.split(File.pathSeparator)).filter(library -> !library.isEmpty()).forEach(library -> jars.add(uri(Path.of(library))));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
         }
         return jars;
+    }
+
+    /** Returns a jar of a release, or else of a checkout. */
+    private Path built(String module, String jar) {
+        Path released = root.resolve("lib");
+        return (Files.isDirectory(released) ? released : root.resolve(module + "/target")).resolve(jar);
     }
 
     private Optional<Path> sparkHome() {

@@ -115,6 +115,9 @@ class FactorizationCommandsTest extends CommandTest {
         assertHolds("out/L.npy", 2, 0, 1, 3);
         printed("solve @a.csv @b.csv --spd --out @out");
         assertHolds("out/X.npy", 1, 2);
+        text("singular.csv", "0,0|0,5");
+        printed("cholesky @singular.csv --jitter 4 --out @jittered");
+        assertHolds("jittered/L.npy", 2, 0, 0, 3);
     }
 
     @ParameterizedTest
