@@ -1,5 +1,6 @@
 package io.sparktensor.jobs;
 
+import io.sparktensor.spark.TestSessions;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.stream.Stream;
@@ -12,20 +13,18 @@ public final class Cli {
 
     private Cli() {}
 
-    /** Returns the shared session, which commands find as the default one. */
+    /** Returns a session of the shared application, which commands find as the default one. */
     public static SparkSession spark() {
-        return SparkSession.builder()
-                .master("local[2]")
-                .config("spark.ui.enabled", false)
-                .config("spark.driver.host", "127.0.0.1")
-                .config("spark.sql.shuffle.partitions", 2)
-                .config("spark.sql.extensions", "io.sparktensor.spark.TensorExtensions")
-                .getOrCreate();
+        return TestSessions.local();
     }
 
     /** Runs a command; each argument, such as a path, is passed as its text. */
     public static Result run(Object... arguments) {
         spark();
+        return runOnCurrentApplication(arguments);
+    }
+
+    static Result runOnCurrentApplication(Object... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         int exitCode = Main.commandLine()

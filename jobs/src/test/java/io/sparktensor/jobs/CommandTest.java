@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What the tests of the commands share: a folder, and a command line in which {@code @} stands for it. */
@@ -24,9 +25,14 @@ abstract class CommandTest {
     @TempDir
     Path folder;
 
+    SparkSession spark() {
+        return Cli.spark();
+    }
+
     final Cli.Result run(String line, Object... more) {
         Stream<Object> words = Stream.of(line.split(" ")).map(word -> word.replace("@", folder + "/"));
-        return Cli.run(Stream.concat(words, Stream.of(more)).toArray());
+        spark();
+        return Cli.runOnCurrentApplication(Stream.concat(words, Stream.of(more)).toArray());
     }
 
     /** Runs a command that must succeed, and returns what it printed. */
@@ -46,14 +52,14 @@ abstract class CommandTest {
     }
 
     final void save(String name, Tensor tensor) {
-        TensorWriter.on(Cli.spark())
+        TensorWriter.on(spark())
                 .write(
-                        Tensors.distribute(Cli.spark(), tensor),
+                        Tensors.distribute(spark(), tensor),
                         folder.resolve(name).toString());
     }
 
     final Tensor load(String name) {
-        return Tensors.read(Cli.spark(), folder.resolve(name).toString()).collect();
+        return Tensors.read(spark(), folder.resolve(name).toString()).collect();
     }
 
     final void assertHolds(String name, double... values) {
