@@ -14,7 +14,10 @@ final class CholeskyCommand extends MatrixCommand {
     @Parameters(paramLabel = "A", description = "A symmetric positive definite matrix; its lower triangle is read.")
     String matrix = "";
 
-    @Option(names = "--jitter", paramLabel = "X", description = "Add X to the diagonal, if rounding has left A slightly indefinite.")
+    @Option(
+            names = "--jitter",
+            paramLabel = "X",
+            description = "Add X to the diagonal, if rounding has left A slightly indefinite.")
     double jitter;
 
     @Override

@@ -25,7 +25,10 @@ final class SolveCommand extends MatrixCommand {
     @Option(names = "--spd", description = "A is symmetric positive definite: use Cholesky, which takes half the work.")
     boolean positiveDefinite;
 
-    @Option(names = "--jitter", paramLabel = "X", description = "With --spd, add X to the diagonal, if rounding has left A slightly indefinite.")
+    @Option(
+            names = "--jitter",
+            paramLabel = "X",
+            description = "With --spd, add X to the diagonal, if rounding has left A slightly indefinite.")
     double jitter;
 
     @Override

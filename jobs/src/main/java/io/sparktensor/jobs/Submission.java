@@ -94,8 +94,11 @@ final class Submission {
             jars.add(uri(jar));
             try {
                 // A release has no such list: there the user adds the libraries to spark.jars.
-                String listed = Files.exists(libraries) ? Files.readString(libraries).strip() : "";
-                Stream.of(listed.split(File.pathSeparator)).filter(library -> !library.isEmpty()).forEach(library -> jars.add(uri(Path.of(library))));
+                String listed =
+                        Files.exists(libraries) ? Files.readString(libraries).strip() : "";
+                Stream.of(listed.split(File.pathSeparator))
+                        .filter(library -> !library.isEmpty())
+                        .forEach(library -> jars.add(uri(Path.of(library))));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

@@ -53,9 +53,7 @@ abstract class CommandTest {
 
     final void save(String name, Tensor tensor) {
         TensorWriter.on(spark())
-                .write(
-                        Tensors.distribute(spark(), tensor),
-                        folder.resolve(name).toString());
+                .write(Tensors.distribute(spark(), tensor), folder.resolve(name).toString());
     }
 
     final Tensor load(String name) {

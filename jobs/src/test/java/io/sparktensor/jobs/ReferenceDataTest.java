@@ -7,13 +7,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.sparktensor.spark.TestSessions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
-import org.apache.spark.sql.SparkSession;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,14 +27,17 @@ class ReferenceDataTest extends CommandTest {
 
     @Test
     void digits() {
-        assertThat(printed("svd --columns 0-63 --center --k 3" + DISTRIBUTED + 500, DIGITS)).contains("567.0065665", "504.63059421", "0.14890594");
+        assertThat(printed("svd --columns 0-63 --center --k 3" + DISTRIBUTED + 500, DIGITS))
+                .contains("567.0065665", "504.63059421", "0.14890594");
     }
 
     @ParameterizedTest
     @CsvSource({"Norris, 11", "Longley, 9.5"})
     void nist(String name, double digits) throws IOException {
         printed("lstsq --target y --intercept --out @out" + DISTRIBUTED + 7, data("nist/" + name + ".csv"));
-        JsonNode certified = new ObjectMapper().readTree(data("nist/" + name + ".json").toFile()).get("coefficients");
+        JsonNode certified = new ObjectMapper()
+                .readTree(data("nist/" + name + ".json").toFile())
+                .get("coefficients");
         double[] x = load("out/X.npy").toDoubleArray();
         assertThat(x).hasSize(certified.size());
         for (int i = 0; i < x.length; i++) {
@@ -47,7 +47,8 @@ class ReferenceDataTest extends CommandTest {
 
     @Test
     void illc1033() {
-        String summary = printed("lstsq --out @out" + DISTRIBUTED + 400, data("mtx/illc1033.mtx"), data("mtx/illc1033_rhs1.mtx"));
+        String summary = printed(
+                "lstsq --out @out" + DISTRIBUTED + 400, data("mtx/illc1033.mtx"), data("mtx/illc1033_rhs1.mtx"));
         assertThat(fact(summary, "residual norm")).isCloseTo(0.7521578687, within(1e-9));
         assertThat(load("out/X.npy").norm().get().asDouble()).isCloseTo(10302.3152, within(1e-4));
     }
