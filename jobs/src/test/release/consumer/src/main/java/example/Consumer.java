@@ -1,3 +1,5 @@
+package example;
+
 import io.sparktensor.core.Tensor;
 import io.sparktensor.spark.Linalg;
 import io.sparktensor.spark.Tensors;
