@@ -58,6 +58,12 @@
       <version>${openblas.version}</version>
       <classifier>linux-x86_64</classifier>
     </dependency>
+    <!-- Named outright, or spark-submit's Ivy takes only the classified jars below. -->
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>javacpp</artifactId>
+      <version>${javacpp.version}</version>
+    </dependency>
     <dependency>
       <groupId>org.bytedeco</groupId>
       <artifactId>javacpp</artifactId>

@@ -22,7 +22,8 @@ public final class SparkOptions {
     enum Backend {
         AUTO,
         CPU,
-        GPU
+        GPU,
+        MIXED
     }
 
     @Spec(Spec.Target.MIXEE)
@@ -40,7 +41,7 @@ public final class SparkOptions {
     @Nullable
     Path propertiesFile;
 
-    @Option(names = "--backend", paramLabel = "auto|cpu|gpu", description = "Where kernels run. Default: auto.")
+    @Option(names = "--backend", paramLabel = "auto|cpu|gpu|mixed", description = "Where kernels run. Default: auto.")
     @Nullable
     Backend backend;
 
