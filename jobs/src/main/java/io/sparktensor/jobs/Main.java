@@ -24,6 +24,7 @@ import picocli.CommandLine.Option;
             SolveCommand.class,
             LuCommand.class,
             SymeigCommand.class,
+            KnnCommand.class,
             EvalCommand.class,
             ConvertCommand.class,
             ShowCommand.class,

@@ -54,18 +54,19 @@ abstract class MatrixCommand extends ResultCommand {
             checks.forEach((name, measure) -> summary.magnitude(name, measure.getAsDouble()));
             start += System.nanoTime() - pause;
         } catch (TensorException mistake) {
-            throw naming(mistake);
+            throw naming(mistake, paths());
         }
         write(results, summary);
         summary.fact("backend", backend).seconds(System.nanoTime() - start).print(out());
         return 0;
     }
 
-    private TensorException naming(TensorException mistake) {
+    /** Puts the input files before a message that names none. */
+    static TensorException naming(TensorException mistake, List<String> paths) {
         String message = String.valueOf(mistake.getMessage());
-        return mistake.kind() == Kind.FILE || paths().stream().anyMatch(message::startsWith)
+        return mistake.kind() == Kind.FILE || paths.stream().anyMatch(message::startsWith)
                 ? mistake
-                : new TensorException(mistake.kind(), String.join(", ", paths()) + ": " + message);
+                : new TensorException(mistake.kind(), String.join(", ", paths) + ": " + message);
     }
 
     /** Returns the matrix of a file, ready for several passes. A table of one column is a matrix too. */

@@ -43,11 +43,12 @@ final class Arena {
                     PythonPeer.all(python, Math.min(cores, Runtime.getRuntime().availableProcessors()), gpu));
             contenders.add(new MllibPeer(spark));
             contenders.add(ArrayColumns.higherOrderFunctions(spark));
+            contenders.add(new NearestRows("spark-cross-join", spark, true));
         }
     }
 
     private static List<Contender> ours(String name, SparkSession spark, long[] blockSizes) {
-        return List.of(new TensorWorkloads(name, spark, blockSizes), ArrayColumns.tensorFunctions(name, spark));
+        return List.of(new TensorWorkloads(name, spark, blockSizes), ArrayColumns.tensorFunctions(name, spark), new NearestRows(name, spark, false));
     }
 
     Comparison compare(Problem problem, @Nullable Scaling scaling) throws InterruptedException {

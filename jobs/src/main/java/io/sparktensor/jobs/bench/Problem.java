@@ -28,6 +28,7 @@ record Problem(Workload workload, long rows, int columns, DType dtype) {
             case CHOLESKY -> n * n * n / 3;
             case LU -> 2 * n * n * n / 3;
             case MATMUL -> 2 * n * n * n;
+            case KNN -> 2 * m * n * NearestRows.QUERIES;
             case SYMEIG -> 14 * n * n * n / 3;
             case SVD_SQUARE -> 28 * n * n * n / 3;
             case ELEMENTWISE, COLUMN, SPECIAL -> 3 * m * n * dtype.byteSize();

@@ -12,6 +12,7 @@ import io.sparktensor.spark.Svd;
 import io.sparktensor.spark.SymmetricEigen;
 import io.sparktensor.spark.Tensors;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.DoubleSupplier;
@@ -45,7 +46,7 @@ final class TensorWorkloads implements Contender {
 
     @Override
     public boolean runs(Problem problem) {
-        return problem.workload() != Workload.COLUMN;
+        return !EnumSet.of(Workload.COLUMN, Workload.KNN).contains(problem.workload());
     }
 
     @Override
@@ -78,7 +79,7 @@ final class TensorWorkloads implements Contender {
             case GATHER -> on(uniform(problem), rowNumbers(problem.rows()), TensorWorkloads::gather);
             case ELEMENTWISE -> sum(problem, (a, b, c) -> Tensors.where(a.gt(b), a.add(b.mul(c)), c));
             case SPECIAL -> sum(problem, (a, b, c) -> a.lgamma().add(b.erfinv().mul(c)));
-            case COLUMN -> throw new IllegalArgumentException("ArrayColumns runs this workload");
+            case COLUMN, KNN -> throw new IllegalArgumentException("another contender runs this workload");
         };
     }
 
