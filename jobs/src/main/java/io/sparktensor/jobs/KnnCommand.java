@@ -31,8 +31,13 @@ final class KnnCommand extends ResultCommand {
     @Parameters(index = "1", paramLabel = "POINTS", description = "A matrix with as many columns.")
     String pointFile = "";
 
-    @Option(names = "--k", paramLabel = "K", converter = BlockOption.Positive.class, description = "Neighbors of each query. Default: 10, or all of fewer points.")
-    @Nullable Integer k;
+    @Option(
+            names = "--k",
+            paramLabel = "K",
+            converter = BlockOption.Positive.class,
+            description = "Neighbors of each query. Default: 10, or all of fewer points.")
+    @Nullable
+    Integer k;
 
     @Option(names = "--metric", paramLabel = "euclidean|cosine|dot", description = "Default: euclidean.")
     Metric metric = Metric.EUCLIDEAN;
@@ -48,7 +53,8 @@ final class KnnCommand extends ResultCommand {
         long start = System.nanoTime();
         List<TensorFile> files = open(List.of(queryFile, pointFile));
         DistributedTensor points = rows(files.get(1), true);
-        DistributedTensor queries = rows(files.get(0), points.shape().rank() == 2 && points.shape().size(1) == 1);
+        DistributedTensor queries =
+                rows(files.get(0), points.shape().rank() == 2 && points.shape().size(1) == 1);
         Neighbors found = search(queries, points);
         Summary summary = new Summary().fact("queries", Summary.type(queries)).fact("points", Summary.type(points));
         Dataset<Row> pairs = found.toDataFrame("query", "neighbor");
@@ -59,7 +65,9 @@ final class KnnCommand extends ResultCommand {
             summary.text(firstPairs(pairs));
         }
         write(new TreeMap<>(Map.of("indices", found.indices(), "distances", found.distances())), summary);
-        summary.fact("backend", points.backend()).seconds(System.nanoTime() - start).print(out());
+        summary.fact("backend", points.backend())
+                .seconds(System.nanoTime() - start)
+                .print(out());
         return 0;
     }
 
@@ -73,7 +81,8 @@ final class KnnCommand extends ResultCommand {
     private Neighbors search(DistributedTensor queries, DistributedTensor points) {
         try {
             long available = points.shape().rank() == 0 ? 0 : points.shape().size(0);
-            Neighbors found = Linalg.knn(queries, points, k == null ? (int) Math.max(1, Math.min(10, available)) : k, metric);
+            Neighbors found =
+                    Linalg.knn(queries, points, k == null ? (int) Math.max(1, Math.min(10, available)) : k, metric);
             Tensors.compute(found.indices(), found.distances());
             return found;
         } catch (TensorException mistake) {
@@ -87,7 +96,9 @@ final class KnnCommand extends ResultCommand {
                 List.of(pairs.columns()),
                 first.stream()
                         .limit(SHOWN_PAIRS)
-                        .map(row -> IntStream.range(0, row.size()).mapToObj(i -> String.valueOf(row.get(i))).toList())
+                        .map(row -> IntStream.range(0, row.size())
+                                .mapToObj(i -> String.valueOf(row.get(i)))
+                                .toList())
                         .toList());
         return first.size() > SHOWN_PAIRS ? table + System.lineSeparator() + "... --out writes all" : table;
     }

@@ -22,14 +22,23 @@ class KnnCommandTest {
         Path queries = file("queries.csv", "id,x,y\nhome,9,4\n");
         Path points = file("points.csv", "id,x,y\nshop,4,4\npark,0,1\nbank,9,0\n");
         Cli.Result shown = Cli.run("knn", queries, points, "--key", "id", "--k", 2);
-        assertThat(shown.out()).containsPattern("home +1 +bank +4.0\\s+home +2 +shop +5.0").doesNotContain("park");
+        assertThat(shown.out())
+                .containsPattern("home +1 +bank +4.0\\s+home +2 +shop +5.0")
+                .doesNotContain("park");
 
         Object[] call = {"knn", queries, points, "--key", "id", "--metric", "dot", "--out", folder.resolve("out")};
         assertThat(Cli.run(call).exitCode()).isZero();
-        assertThat(Cli.spark().read().parquet(folder + "/out/neighbors.parquet").orderBy("rank").collectAsList())
+        assertThat(Cli.spark()
+                        .read()
+                        .parquet(folder + "/out/neighbors.parquet")
+                        .orderBy("rank")
+                        .collectAsList())
                 .map(row -> row.mkString(" "))
                 .containsExactly("home 1 bank 81.0", "home 2 shop 52.0", "home 3 park 4.0");
-        assertThat(Tensors.read(Cli.spark(), folder + "/out/distances.npy").collect().toDoubleArray()).containsExactly(81, 52, 4);
+        assertThat(Tensors.read(Cli.spark(), folder + "/out/distances.npy")
+                        .collect()
+                        .toDoubleArray())
+                .containsExactly(81, 52, 4);
         assertThat(Cli.run(call).err()).contains("--overwrite");
     }
 

@@ -1,5 +1,7 @@
 package io.sparktensor.spark;
 
+import io.sparktensor.core.DType;
+import io.sparktensor.core.NamedArgument;
 import io.sparktensor.core.Tensor;
 import java.util.List;
 import org.apache.spark.sql.Column;

@@ -84,7 +84,7 @@ class TallDecompositionsTest {
 
     /** Blocks of one row, shorter than the width, and ragged; the last layout's short blocks are joined. */
     @ParameterizedTest
-    @CsvSource({"50, 10, 1, FLOAT32", "50, 10, 7, FLOAT64", "2700, 130, 100, FLOAT64"})
+    @CsvSource({"50, 10, 1, FLOAT32", "50, 10, 7, FLOAT64", "1700, 128, 100, FLOAT64"})
     void lapacksTypesPassItsRatios(int rows, int columns, int blockRows, DType dtype) {
         for (TestMatrices.Type type : TestMatrices.Type.values()) {
             Tensor a = TestMatrices.general(type, dtype, rows, columns, 1);

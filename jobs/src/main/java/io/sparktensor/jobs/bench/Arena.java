@@ -48,7 +48,11 @@ final class Arena {
     }
 
     private static List<Contender> ours(String name, SparkSession spark, long[] blockSizes) {
-        return List.of(new TensorWorkloads(name, spark, blockSizes), ArrayColumns.tensorFunctions(name, spark), new NearestRows(name, spark, false));
+        return List.of(
+                new TensorWorkloads(name, spark, blockSizes),
+                ArrayColumns.tensorFunctions(name, spark),
+                new NearestRows(name, spark, false),
+                new PcaStage(name, spark, false));
     }
 
     Comparison compare(Problem problem, @Nullable Scaling scaling) throws InterruptedException {

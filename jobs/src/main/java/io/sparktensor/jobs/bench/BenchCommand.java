@@ -117,7 +117,7 @@ public final class BenchCommand extends Job {
 
     @Override
     protected boolean usesColumnFunctions() {
-        return workloads().contains(Workload.COLUMN);
+        return workloads().contains(Workload.COLUMN) || workloads().contains(Workload.PCA_STAGE);
     }
 
     @Override

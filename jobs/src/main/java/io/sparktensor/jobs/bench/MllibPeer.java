@@ -43,7 +43,13 @@ record MllibPeer(SparkSession spark) implements Contender {
     @Override
     public boolean runs(Problem problem) {
         return problem.dtype() == DType.FLOAT64
-                && EnumSet.of(Workload.QR_R, Workload.QR, Workload.SVD, Workload.LSTSQ, Workload.MATMUL)
+                && EnumSet.of(
+                                Workload.QR_R,
+                                Workload.QR,
+                                Workload.SVD,
+                                Workload.LSTSQ,
+                                Workload.MATMUL,
+                                Workload.PCA_STAGE)
                         .contains(problem.workload());
     }
 
@@ -57,6 +63,7 @@ record MllibPeer(SparkSession spark) implements Contender {
                     switch (problem.workload()) {
                         case MATMUL -> multiply(problem, stopwatch);
                         case LSTSQ -> regress(problem, stopwatch);
+                        case PCA_STAGE -> new PcaStage(name(), spark, true).time(problem, stopwatch);
                         default -> factor(problem, stopwatch);
                     };
             boolean isNative = BLAS.getInstance() instanceof NativeBLAS;

@@ -36,7 +36,9 @@ record NearestRows(String name, SparkSession spark, boolean byCrossJoin) impleme
     @Override
     public Timing time(Problem problem, Stopwatch stopwatch) {
         long rows = byCrossJoin ? Math.min(JOINED_POINTS, problem.rows()) : problem.rows();
-        DistributedTensor points = Tensors.randn(spark, problem.dtype(), Shape.of(Math.max(K, rows), problem.columns()), 1).compute();
+        DistributedTensor points = Tensors.randn(
+                        spark, problem.dtype(), Shape.of(Math.max(K, rows), problem.columns()), 1)
+                .compute();
         DistributedTensor queries = Tensors.randn(
                         spark, problem.dtype(), Shape.of(byCrossJoin ? JOINED_QUERIES : QUERIES, problem.columns()), 2)
                 .compute();
@@ -62,16 +64,26 @@ record NearestRows(String name, SparkSession spark, boolean byCrossJoin) impleme
     }
 
     private static Timing join(DistributedTensor queries, DistributedTensor points, Stopwatch stopwatch, double scale) {
-        Dataset<Row> table = points.toColumn("point", "p").repartition(points.spark().sparkContext().defaultParallelism()).cache();
+        Dataset<Row> table = points.toColumn("point", "p")
+                .repartition(points.spark().sparkContext().defaultParallelism())
+                .cache();
         Dataset<Row> nearest = table.crossJoin(functions.broadcast(queries.toColumn("query", "q")))
-                .selectExpr("query", "point", "sqrt(aggregate(zip_with(p, q, (x, y) -> (x - y) * (x - y)), 0D, (sum, square) -> sum + square)) AS distance")
+                .selectExpr(
+                        "query",
+                        "point",
+                        "sqrt(aggregate(zip_with(p, q, (x, y) -> (x - y) * (x - y)), 0D, (sum, square) -> sum + square)) AS distance")
                 .selectExpr("*", "row_number() OVER (PARTITION BY query ORDER BY distance) AS rank")
                 .where("rank <= " + K);
         try {
             Timing timing = stopwatch.time(
                     () -> nearest.orderBy("query", "rank").collectAsList(),
                     pairs -> error(
-                            Tensor.of(pairs.stream().mapToDouble(pair -> pair.getDouble(2)).toArray(), JOINED_QUERIES, K),
+                            Tensor.of(
+                                    pairs.stream()
+                                            .mapToDouble(pair -> pair.getDouble(2))
+                                            .toArray(),
+                                    JOINED_QUERIES,
+                                    K),
                             queries,
                             points));
             return new Timing(
@@ -81,7 +93,9 @@ record NearestRows(String name, SparkSession spark, boolean byCrossJoin) impleme
                     String.format(
                             Locale.ROOT,
                             "scaled up from %.2f s for %d queries and %d points",
-                            timing.seconds(), JOINED_QUERIES, points.shape().size(0)));
+                            timing.seconds(),
+                            JOINED_QUERIES,
+                            points.shape().size(0)));
         } finally {
             table.unpersist(true);
         }
@@ -92,7 +106,12 @@ record NearestRows(String name, SparkSession spark, boolean byCrossJoin) impleme
         return IntStream.range(0, CHECKED_QUERIES)
                 .mapToDouble(query -> Errors.distance(
                         distances.narrow(0, query, 1),
-                        points.sub(rows.narrow(0, query, 1)).norm(2, 1).collect().sort(0, false).values().narrow(0, 0, K)))
+                        points.sub(rows.narrow(0, query, 1))
+                                .norm(2, 1)
+                                .collect()
+                                .sort(0, false)
+                                .values()
+                                .narrow(0, 0, K)))
                 .max()
                 .orElseThrow();
     }

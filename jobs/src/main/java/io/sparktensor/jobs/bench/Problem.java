@@ -23,7 +23,7 @@ record Problem(Workload workload, long rows, int columns, DType dtype) {
         double m = (double) rows;
         double n = columns;
         return switch (workload) {
-            case QR_R, LSTSQ -> 2 * m * n * n - 2 * n * n * n / 3;
+            case QR_R, LSTSQ, PCA_STAGE -> 2 * m * n * n - 2 * n * n * n / 3;
             case QR, SVD -> 4 * m * n * n - 4 * n * n * n / 3;
             case CHOLESKY -> n * n * n / 3;
             case LU -> 2 * n * n * n / 3;

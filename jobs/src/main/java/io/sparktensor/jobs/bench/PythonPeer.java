@@ -20,7 +20,7 @@ record PythonPeer(String system, String device, Set<Workload> workloads, String 
         implements Contender {
 
     static List<Contender> all(String python, int threads, boolean gpu) {
-        Set<Workload> tensors = EnumSet.complementOf(EnumSet.of(Workload.COLUMN, Workload.KNN));
+        Set<Workload> tensors = EnumSet.complementOf(EnumSet.of(Workload.COLUMN, Workload.KNN, Workload.PCA_STAGE));
         Set<Workload> dask = EnumSet.copyOf(Workload.USUAL);
         dask.remove(Workload.COLUMN);
         List<Contender> peers = new ArrayList<>();

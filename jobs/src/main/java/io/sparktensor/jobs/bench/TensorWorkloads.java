@@ -46,7 +46,7 @@ final class TensorWorkloads implements Contender {
 
     @Override
     public boolean runs(Problem problem) {
-        return !EnumSet.of(Workload.COLUMN, Workload.KNN).contains(problem.workload());
+        return !EnumSet.of(Workload.COLUMN, Workload.KNN, Workload.PCA_STAGE).contains(problem.workload());
     }
 
     @Override
@@ -79,7 +79,7 @@ final class TensorWorkloads implements Contender {
             case GATHER -> on(uniform(problem), rowNumbers(problem.rows()), TensorWorkloads::gather);
             case ELEMENTWISE -> sum(problem, (a, b, c) -> Tensors.where(a.gt(b), a.add(b.mul(c)), c));
             case SPECIAL -> sum(problem, (a, b, c) -> a.lgamma().add(b.erfinv().mul(c)));
-            case COLUMN, KNN -> throw new IllegalArgumentException("another contender runs this workload");
+            case COLUMN, KNN, PCA_STAGE -> throw new IllegalArgumentException("another contender runs this workload");
         };
     }
 

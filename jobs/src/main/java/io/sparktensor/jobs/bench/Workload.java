@@ -21,7 +21,8 @@ enum Workload {
     GATHER(500_000, 256, DType.FLOAT32, "index_select of random rows"),
     SYMEIG(4096, 4096, DType.FLOAT64, "Eigenvalues and eigenvectors of a symmetric matrix"),
     SVD_SQUARE(4096, 4096, DType.FLOAT64, "U, S and V of a square matrix"),
-    KNN(1_000_000, 128, DType.FLOAT32, "The 10 nearest rows for each of 1000 queries");
+    KNN(1_000_000, 128, DType.FLOAT32, "The 10 nearest rows for each of 1000 queries"),
+    PCA_STAGE(1_000_000, 128, DType.FLOAT64, "Fit and transform of a pipeline's PCA, to 32 components");
 
     /** What runs when none is named. The others take minutes. */
     static final Set<Workload> USUAL = Collections.unmodifiableSet(EnumSet.range(QR_R, GATHER));

@@ -11,9 +11,9 @@ import io.sparktensor.lapack.Signs;
 import io.sparktensor.program.MatrixKernel;
 import io.sparktensor.program.Node;
 import io.sparktensor.spark.block.Blocks;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * when asked for. The columns of V, or of U if A is wide, follow {@link Signs}.
  *
  * <p>A tall matrix goes through {@link Tsqr} and the SVD of its small R. Any other is reduced to R by {@link Caqr}; then
- * {@link BlockJacobi} turns R into {@code S V'}. Two more QR factorizations, of {@code V S} and of {@code R V}, give V and
- * U: they are orthonormal also where S is tiny or zero, and their R factors are diagonal to rounding.
+ * {@link BlockJacobi} turns R into {@code S V'}. Two more QR factorizations, of {@code V S} and of {@code R V}, give S, V and
+ * U: those are orthonormal also where S is tiny or zero, and their R factors are diagonal to rounding.
  *
  * @param s in descending order: all singular values where those are known, which may be more than U and V have columns
  * @param converged false if a top-k iteration stopped short of its tolerance
@@ -131,14 +131,16 @@ public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, boo
                 BlockJacobi.orthogonalize(algebra.blocks(r.times(scale)), norm == 0 ? 1 : norm * scale, blockSize);
         double[] lengths = algebra.columnNorms(algebra.transposed(algebra.hold(orthogonal)));
         int[] order = Spectrum.descending(lengths);
-        double[] s =
-                IntStream.of(order).mapToDouble(row -> lengths[row] / scale).toArray();
+        DistributedQr sorted = DistributedQr.of(algebra, algebra.transposed(algebra.rows(Node.of(orthogonal), order)));
+        orthogonal.unpersist();
+        // A short row's length includes what the tolerance left of the long ones in it, and this diagonal does not.
+        double[] s = algebra.columnNorms(sorted.r().times(Algebra.identity(order.length, order.length, 0)));
+        Arrays.setAll(s, i -> i == 0 ? s[i] / scale : Math.min(s[i] / scale, s[i - 1]));
         Supplier<Node> v = Lazy.of(() -> {
-            Node unsigned = DistributedQr.of(algebra, algebra.transposed(algebra.rows(Node.of(orthogonal), order)))
-                    .q();
-            orthogonal.unpersist();
+            Node unsigned = sorted.q();
             return unsigned.times(Algebra.row(algebra.signs(unsigned)));
         });
+
         return new DistributedSvd(
                 () -> DistributedQr.of(algebra, algebra.times(r, v.get())).q(), s, v, true);
     }

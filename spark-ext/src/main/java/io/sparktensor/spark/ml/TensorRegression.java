@@ -1,0 +1,145 @@
+package io.sparktensor.spark.ml;
+
+import io.sparktensor.core.TensorException;
+import io.sparktensor.spark.DistributedTensor;
+import io.sparktensor.spark.LeastSquares;
+import io.sparktensor.spark.Linalg;
+import java.util.List;
+import org.apache.spark.ml.Estimator;
+import org.apache.spark.ml.param.ParamMap;
+import org.apache.spark.ml.util.DefaultParamsReadable;
+import org.apache.spark.ml.util.DefaultParamsWritable;
+import org.apache.spark.ml.util.Identifiable;
+import org.apache.spark.ml.util.MLReader;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Linear and ridge regression by {@link Linalg#lstsq}: the exact minimum of {@code sum(w (y - b - x'c)^2) + ridge |c|^2},
+ * from one QR factorization in float64. Features are not standardized. Where they are dependent, the coefficients of
+ * least norm are taken.
+ *
+ * <pre>{@code
+ * TensorRegressionModel model = new TensorRegression().setLabelCol("price").setRidge(0.1).fit(table);
+ * Dataset<Row> predicted = model.transform(table);   // adds the column "prediction"
+ * }</pre>
+ */
+public final class TensorRegression extends Estimator<TensorRegressionModel>
+        implements TensorRegressionParams, DefaultParamsWritable {
+    private static final long serialVersionUID = 1;
+
+    private final String uid;
+
+    public TensorRegression() {
+        this(Identifiable.randomUID("tensorRegression"));
+    }
+
+    /** Makes a stage with a given identifier, as loading and copying do. */
+    public TensorRegression(String uid) {
+        this.uid = uid;
+        setDefaults(this);
+    }
+
+    public static MLReader<TensorRegression> read() {
+        return new DefaultParamsReadable<TensorRegression>() {}.read();
+    }
+
+    public static TensorRegression load(String path) {
+        return read().load(path);
+    }
+
+    @Override
+    public String uid() {
+        return uid;
+    }
+
+    @Override
+    public TensorRegression copy(ParamMap extra) {
+        return defaultCopy(extra);
+    }
+
+    public TensorRegression setFeaturesCol(String value) {
+        set(featuresCol(), value);
+        return this;
+    }
+
+    public TensorRegression setLabelCol(String value) {
+        set(labelCol(), value);
+        return this;
+    }
+
+    public TensorRegression setPredictionCol(String value) {
+        set(predictionCol(), value);
+        return this;
+    }
+
+    public TensorRegression setWeightCol(String value) {
+        set(weightCol(), value);
+        return this;
+    }
+
+    public TensorRegression setFitIntercept(boolean value) {
+        set(fitIntercept(), value);
+        return this;
+    }
+
+    public TensorRegression setRidge(double value) {
+        set(ridge(), value);
+        return this;
+    }
+
+    @Override
+    public StructType transformSchema(StructType schema) {
+        scalarColumns().forEach(name -> Features.numbers(schema, name));
+        return new TensorRegressionModel(uid).withParametersOf(this).transformSchema(schema);
+    }
+
+    @Override
+    public TensorRegressionModel fit(Dataset<?> table) {
+        Features.requireFunctions(table);
+        StructType schema = table.schema();
+        transformSchema(schema);
+        // One column, and so one reading: a table may give its rows in another order the next time.
+        Column[] scalars = scalarColumns().stream()
+                .map(name -> present(Features.numbers(schema, name)))
+                .toArray(Column[]::new);
+        Column joined = functions.concat(Features.of(schema, getFeaturesCol()).doubles(), functions.array(scalars));
+        DistributedTensor rows = Features.matrix(table, joined.as(getFeaturesCol()));
+        try {
+            long width = rows.shape().size(1) - scalars.length;
+            LeastSquares.Options options =
+                    LeastSquares.Options.defaults().intercept(getFitIntercept()).ridge(getRidge());
+            LeastSquares fit = Linalg.lstsq(
+                    rows.narrow(1, 0, width),
+                    rows.narrow(1, width, 1),
+                    scalars.length > 1 ? options.weights(rows.narrow(1, width + 1, 1)) : options);
+            TensorRegressionModel model = TensorRegressionModel.of(uid, fit, getFitIntercept());
+            fit.unpersist();
+            return model.withParametersOf(this);
+        } catch (TensorException error) {
+            throw error.at("fitting column '%s' (B) to '%s' (A)".formatted(getLabelCol(), getFeaturesCol()));
+        } finally {
+            rows.unpersist();
+        }
+    }
+
+    static void setDefaults(TensorRegressionParams stage) {
+        stage.setDefault(stage.featuresCol(), "features");
+        stage.setDefault(stage.labelCol(), "label");
+        stage.setDefault(stage.predictionCol(), "prediction");
+        stage.setDefault(stage.fitIntercept(), true);
+        stage.setDefault(stage.ridge(), 0.0);
+    }
+
+    private List<String> scalarColumns() {
+        boolean weighted = isDefined(weightCol()) && !getWeightCol().isEmpty();
+        return weighted ? List.of(getLabelCol(), getWeightCol()) : List.of(getLabelCol());
+    }
+
+    /** As NaN, a missing label or weight is refused as such, and not as an element of the features. */
+    private static Column present(Column number) {
+        return functions.coalesce(number, functions.lit(Double.NaN));
+    }
+}

@@ -1,0 +1,83 @@
+package io.sparktensor.spark.ml;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Internal;
+import io.sparktensor.core.Scalar;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.spark.LeastSquares;
+import io.sparktensor.spark.TensorFunctions;
+import java.util.Arrays;
+import java.util.Map;
+import org.apache.spark.ml.util.MLReader;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/** Gives each row the float64 value {@code intercept + features' coefficients}. Null features give null. */
+public final class TensorRegressionModel extends TensorModel<TensorRegressionModel> implements TensorRegressionParams {
+    private static final long serialVersionUID = 1;
+    private static final String COEFFICIENTS = "coefficients";
+    private static final String INTERCEPT = "intercept";
+    private static final String RANK = "rank";
+
+    /** Makes an empty model, for loading and copying. */
+    @Internal
+    public TensorRegressionModel(String uid) {
+        super(uid);
+        TensorRegression.setDefaults(this);
+    }
+
+    public static MLReader<TensorRegressionModel> read() {
+        return reader(TensorRegressionModel.class, COEFFICIENTS, INTERCEPT, RANK);
+    }
+
+    public static TensorRegressionModel load(String path) {
+        return read().load(path);
+    }
+
+    static TensorRegressionModel of(String uid, LeastSquares fit, boolean hasIntercept) {
+        double[] x = fit.solution().collect().toDoubleArray();
+        return new TensorRegressionModel(uid)
+                .holding(Map.of(
+                        COEFFICIENTS, Tensor.of(Arrays.copyOfRange(x, hasIntercept ? 1 : 0, x.length)),
+                        INTERCEPT, Tensor.scalar(DType.FLOAT64, Scalar.of(hasIntercept ? x[0] : 0)),
+                        RANK, Tensor.scalar(DType.INT64, Scalar.of(fit.rank()))));
+    }
+
+    public TensorRegressionModel setFeaturesCol(String value) {
+        set(featuresCol(), value);
+        return this;
+    }
+
+    public TensorRegressionModel setPredictionCol(String value) {
+        set(predictionCol(), value);
+        return this;
+    }
+
+    /** Returns the float64 vector with a coefficient for each feature. */
+    public Tensor coefficients() {
+        return tensor(COEFFICIENTS);
+    }
+
+    /** Returns the constant, or 0 if none was fitted. */
+    public double intercept() {
+        return tensor(INTERCEPT).get().asDouble();
+    }
+
+    /** Returns the numerical rank of the features with the intercept. The fit is unique if that is their number. */
+    public long rank() {
+        return tensor(RANK).get().asLong();
+    }
+
+    @Override
+    public StructType transformSchema(StructType schema) {
+        Features.of(schema, getFeaturesCol());
+        return Features.adding(schema, getPredictionCol(), DataTypes.DoubleType);
+    }
+
+    @Override
+    Column output(StructType schema) {
+        Column rows = TensorFunctions.to(Features.of(schema, getFeaturesCol()).flat(), DType.FLOAT64);
+        return TensorFunctions.matmul(rows, coefficients()).plus(intercept());
+    }
+}
