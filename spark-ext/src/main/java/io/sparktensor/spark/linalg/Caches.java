@@ -1,7 +1,9 @@
 package io.sparktensor.spark.linalg;
 
 import java.io.Serializable;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -51,19 +53,20 @@ final class Caches {
     synchronized void releaseAll() {
         List.copyOf(live.values()).forEach(this::release);
         if (released.values().stream().anyMatch(step -> !step.rdd().context().isStopped())) {
-            cachedAmong(Set.copyOf(released.keySet())).stream()
-                    .map(released::get)
-                    .forEach(Tiles::release);
+            cachedAmong(released.values()).stream().map(released::get).forEach(Tiles::release);
         }
     }
 
-    private static Set<Integer> cachedAmong(Set<Integer> steps) {
-        Function1<BlockId, Object> sought = (Function1<BlockId, Object> & Serializable)
-                block -> block instanceof RDDBlockId partition && steps.contains(partition.rddId());
-        return CollectionConverters.asJava(
-                        SparkEnv.get().blockManager().master().getMatchingBlockIds(sought, false))
-                .stream()
-                .map(block -> ((RDDBlockId) block).rddId())
+    /** Asks for each block by name: Spark's search by a predicate fails if a block is added or dropped meanwhile. */
+    private static Set<Integer> cachedAmong(Collection<Tiles> steps) {
+        RDDBlockId[] blocks = steps.stream()
+                .map(Tiles::rdd)
+                .flatMap(rdd -> IntStream.range(0, rdd.getNumPartitions()).mapToObj(part -> new RDDBlockId(rdd.id(), part)))
+                .toArray(RDDBlockId[]::new);
+        var locations = SparkEnv.get().blockManager().master().getLocations(blocks);
+        return IntStream.range(0, blocks.length)
+                .filter(block -> locations.apply(block).nonEmpty())
+                .mapToObj(block -> blocks[block].rddId())
                 .collect(Collectors.toSet());
     }
 }
