@@ -123,6 +123,18 @@ class DistributedTensorTest {
     }
 
     @Test
+    void copiesLongRowsStraightFromCachedBlocks() {
+        spark.conf().set(Settings.SINGLE_TASK_BYTES, "0");
+        Tensor wide = Tensor.fromFunction(DType.INT32, Shape.of(9, 40), at -> 100 * at[0] + at[1]);
+        Tensor rows = Tensor.of(new long[] {8, 0, 5, 5, 3, 7, 1});
+        DistributedTensor views =
+                Tensors.distribute(spark, wide, 6, 20).compute().rechunk(2, 20);
+        DistributedTensor picked = views.indexSelect(0, Tensors.distribute(spark, rows, 3));
+        assertThat(picked.explain()).contains("direct reads");
+        assertThat(picked.collect()).isEqualTo(wide.indexSelect(0, rows));
+    }
+
+    @Test
     void namesItsJobsAndFailsNoTaskOnAWrongIndex() {
         spark.conf().set(Settings.SINGLE_TASK_BYTES, "0");
         spark.conf().set(Settings.DIRECT_READS, "false");

@@ -81,7 +81,7 @@ public final class Blocks implements Source {
 
     /** Passes each block through a shuffle to its own partition. That ends the stage, and keeps recovery possible. */
     private static JavaRDD<Block> relayed(JavaRDD<Block> rdd, Placement placement) {
-        JavaRDD<Parcel> sent = rdd.map(block -> new Parcel(block.index(), 0, block.tensor()));
+        JavaRDD<Parcel> sent = NarrowRdd.map(rdd, block -> new Parcel(block.index(), 0, block.tensor()));
         JavaRDD<Block> received = Exchange.deliver(
                 sent, placement, (block, own) -> new Block(block, own.get(0).tensor(0)));
         return Reuse.rereadable(received.setName(rdd.name()));
@@ -175,7 +175,8 @@ public final class Blocks implements Source {
 
     /** Maps each block in place to the block with its number in a grid of as many blocks. The result has no keys. */
     public Blocks map(String step, DType resultType, Grid resultGrid, Mapper mapper) {
-        JavaRDD<Block> mapped = rdd.map(block -> new Block(block.index(), mapper.map(block.index(), block.tensor())));
+        JavaRDD<Block> mapped =
+                NarrowRdd.map(rdd, block -> new Block(block.index(), mapper.map(block.index(), block.tensor())));
         return of(spark, step, resultType, resultGrid, placement, mapped);
     }
 

@@ -58,7 +58,7 @@ public final class Exchange {
     /** Returns the parcels of each partition in ascending order of target and sender, under the same bound. */
     public static JavaRDD<Parcel> sorted(JavaRDD<Parcel> parcels, Placement targets) {
         JavaRDD<List<Parcel>> delivered = Reuse.rereadable(deliver(parcels, targets, (target, own) -> own));
-        return Reuse.rereadable(delivered.flatMap(List::iterator));
+        return Reuse.rereadable(NarrowRdd.flatMap(delivered, List::iterator));
     }
 
     /** Returns the parcels of each partition as they arrive, one at a time, in an order that nothing may depend on. */
@@ -72,7 +72,7 @@ public final class Exchange {
                 NarrowRdd.objectTag(),
                 NarrowRdd.objectTag());
         return Reuse.rereadable(
-                shuffled.setSerializer(new ParcelSerializer()).toJavaRDD().map(mail -> {
+                NarrowRdd.map(shuffled.setSerializer(new ParcelSerializer()).toJavaRDD(), mail -> {
                     if (mail._2() instanceof Failure failure) {
                         throw failure.toException();
                     }

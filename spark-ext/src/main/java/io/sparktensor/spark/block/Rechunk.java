@@ -162,7 +162,7 @@ public final class Rechunk {
             return shared.toJavaRDD();
         }
         Grid from = source.grid();
-        JavaRDD<Parcel> cut = source.rdd().mapPartitions(blocks -> {
+        JavaRDD<Parcel> cut = NarrowRdd.mapPartitions(source.rdd(), blocks -> {
             Map<Integer, List<Integer>> receivers = demand.firstUnitsByBlock();
             return Iterators.flatMap(blocks, block -> cut(block, from.window(block.index()), demand.grid(), receivers));
         });

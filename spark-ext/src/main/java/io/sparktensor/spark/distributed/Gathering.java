@@ -6,6 +6,7 @@ import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Views;
 import io.sparktensor.core.Walk;
+import io.sparktensor.cpu.AxisSplit;
 import io.sparktensor.program.Backend;
 import io.sparktensor.program.Node;
 import io.sparktensor.spark.block.Blocks;
@@ -76,10 +77,37 @@ final class Gathering {
                                                     targets.shape().size(axis))));
         }
         JavaRDD<Addresses> questions = pass.run("address", unit -> Indices.ofSlices(operator, unit, targets, axis));
-        Lookup.Answer slices = (backend, block, asker, bundle) ->
-                backend.indexSelect(block, axis, Addresses.widened(positions(bundle)));
-        return new Lookup(operator, source.dtype(), askers, targets, axis, slices)
+        return new Lookup(operator, source.dtype(), askers, targets, axis, new Slices(axis))
                 .run(engine, source, questions, placement);
+    }
+
+    /** Answers each question with a slice along an axis. */
+    private record Slices(int axis) implements Lookup.Answer {
+        /** Below this length a loop over the elements beats a call for each run. */
+        private static final int SHORTEST_RUN = 16;
+
+        @Override
+        public Tensor from(Backend backend, Tensor source, int asker, Addresses.Bundle questions) {
+            return backend.indexSelect(source, axis, Addresses.widened(positions(questions)));
+        }
+
+        @Override
+        public boolean into(Tensor result, Tensor source, Addresses.Bundle questions) {
+            AxisSplit split = AxisSplit.of(source.shape(), axis);
+            int run = split.inner();
+            if (split.outer() > 1 || run < SHORTEST_RUN || !Storage.isContiguous(source)) {
+                return false;
+            }
+            Object from = Storage.array(source);
+            Object to = Storage.array(result);
+            int offset = Storage.offset(source);
+            int[] positions = positions(questions);
+            for (int i = 0; i < positions.length; i++) {
+                System.arraycopy(
+                        from, offset + positions[i] * run, to, questions.entries()[i] * run, run);
+            }
+            return true;
+        }
     }
 
     /** Tells whether one task can hold the blocks of a grid that lie along an axis. */

@@ -34,6 +34,11 @@ final class Lookup implements Serializable {
     /** Answers a bundle of questions from a source block: one element, or one slice along the axis, for each. */
     interface Answer extends Serializable {
         Tensor from(Backend backend, Tensor source, int asker, Addresses.Bundle questions);
+
+        /** Writes the answers straight into the asking block if that saves a copy, and tells whether it did. */
+        default boolean into(Tensor result, Tensor source, Addresses.Bundle questions) {
+            return false;
+        }
     }
 
     private static final long serialVersionUID = 1;
@@ -85,7 +90,9 @@ final class Lookup implements Serializable {
                         inputs.open(1, home.partitionOf(target))
                                 .forEachRemaining(block -> cached[((Block) block).index()] = ((Block) block).tensor());
                     }
-                    place(answer.from(backend, cached[target], own.block(), bundle), bundle.entries(), result);
+                    if (!answer.into(result, cached[target], bundle)) {
+                        place(answer.from(backend, cached[target], own.block(), bundle), bundle.entries(), result);
+                    }
                 });
                 return new Block(own.block(), result);
             });
@@ -95,13 +102,15 @@ final class Lookup implements Serializable {
     private JavaRDD<Block> route(
             ClusterEngine engine, Blocks source, JavaRDD<Addresses> questions, Placement placement) {
         Lanes lanes = Lanes.count(engine, questions, askers, targets, axis, 0);
-        JavaRDD<Parcel> asked = questions.flatMap(own -> Iterators.map(
-                own.bundles(targets.segments(axis)),
-                bundle -> new Parcel(
-                        lanes.laneFor(own.block(), bundle.segment()),
-                        own.block(),
-                        Tensor.of(bundle.entries()),
-                        bundle.details())));
+        JavaRDD<Parcel> asked = NarrowRdd.flatMap(
+                questions,
+                own -> Iterators.map(
+                        own.bundles(targets.segments(axis)),
+                        bundle -> new Parcel(
+                                lanes.laneFor(own.block(), bundle.segment()),
+                                own.block(),
+                                Tensor.of(bundle.entries()),
+                                bundle.details())));
         JavaRDD<Parcel> answered = new Pass(engine, lanes.near(engine.spark(), source.placement()))
                 .reading(Node.of(source), targets, lanes::blockOf)
                 .receiving(asked)

@@ -88,7 +88,7 @@ final class Pass {
     /** Runs work that gives any number of parcels. */
     JavaRDD<Parcel> send(String step, Work<Iterator<Parcel>> work) {
         // An iterator cannot be cached; what is flattened from it can.
-        return Reuse.rereadable(run(step, work)).flatMap(parcels -> parcels);
+        return NarrowRdd.flatMap(Reuse.rereadable(run(step, work)), parcels -> parcels);
     }
 
     /** Runs work that gives, in each unit, the block of a grid with the unit's number. */

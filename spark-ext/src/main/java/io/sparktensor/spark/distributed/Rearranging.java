@@ -94,7 +94,7 @@ final class Rearranging {
                 numbers[block] = joined.matching(own, block, axis, firstSegment + own.segmentOf(block, axis));
                 partitions[numbers[block]] = firstPartition + part.placement().partitionOf(block);
             }
-            renumbered.add(part.rdd().map(block -> new Block(numbers[block.index()], block.tensor())));
+            renumbered.add(NarrowRdd.map(part.rdd(), block -> new Block(numbers[block.index()], block.tensor())));
             firstSegment += own.segments(axis);
             firstPartition += part.placement().numPartitions();
         }

@@ -11,6 +11,7 @@ import io.sparktensor.spark.block.Exchange;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
+import io.sparktensor.spark.runtime.Iterators;
 import io.sparktensor.spark.runtime.NarrowRdd;
 import io.sparktensor.spark.runtime.Settings;
 import java.io.Serializable;
@@ -107,7 +108,8 @@ public final class TreeMerge implements Serializable {
             return partials;
         }
         SparkSession spark = partials.spark();
-        JavaRDD<Parcel> subtrees = partials.parcels().map(this::leaf).mapPartitions(this::fold);
+        JavaRDD<Parcel> subtrees =
+                NarrowRdd.mapPartitions(partials.parcels(), own -> fold(Iterators.map(own, this::leaf)));
         Placement together = together(partials.placement());
         if (together != null) {
             return new Results(spark, together, subtrees);
@@ -138,15 +140,15 @@ public final class TreeMerge implements Serializable {
                     .toArray();
             JavaRDD<Parcel> moved = Exchange.unordered(addressed(subtrees, order, height), last.followedBy(next));
             if (closing.length > 0) {
-                complete.add(NarrowRdd.range(moved, 0, last.numPartitions()).mapPartitions(this::fold));
+                complete.add(NarrowRdd.mapPartitions(NarrowRdd.range(moved, 0, last.numPartitions()), this::fold));
                 for (int i = 0; i < closing.length; i++) {
                     homes[closing[i]] = partitions + last.partitionOf(i);
                 }
                 partitions += last.numPartitions();
             }
             if (open.length > 0) {
-                subtrees = NarrowRdd.range(moved, last.numPartitions(), next.numPartitions())
-                        .mapPartitions(this::fold);
+                subtrees = NarrowRdd.mapPartitions(
+                        NarrowRdd.range(moved, last.numPartitions(), next.numPartitions()), this::fold);
             }
         }
         return new Results(
@@ -176,7 +178,7 @@ public final class TreeMerge implements Serializable {
         for (int i = 1; i < order.length; i++) {
             firsts[order[i]] = firsts[order[i - 1]] + subtrees(order[i - 1], height);
         }
-        return parts.map(parcel -> {
+        return NarrowRdd.map(parts, parcel -> {
             Subtree part = Subtree.of(parcel.sender());
             return new Parcel(
                     firsts[part.result()] + (int) ((long) part.first() >> height), parcel.sender(), parcel.tensors());

@@ -1,19 +1,15 @@
 package io.sparktensor.spark.linalg;
 
-import java.io.Serializable;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.spark.SparkEnv;
-import org.apache.spark.storage.BlockId;
 import org.apache.spark.storage.RDDBlockId;
 import org.apache.spark.storage.StorageLevel;
-import scala.Function1;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** The cached steps that a run or its result answers for, by the ids of their RDDs. */
 final class Caches {
@@ -61,7 +57,8 @@ final class Caches {
     private static Set<Integer> cachedAmong(Collection<Tiles> steps) {
         RDDBlockId[] blocks = steps.stream()
                 .map(Tiles::rdd)
-                .flatMap(rdd -> IntStream.range(0, rdd.getNumPartitions()).mapToObj(part -> new RDDBlockId(rdd.id(), part)))
+                .flatMap(rdd ->
+                        IntStream.range(0, rdd.getNumPartitions()).mapToObj(part -> new RDDBlockId(rdd.id(), part)))
                 .toArray(RDDBlockId[]::new);
         var locations = SparkEnv.get().blockManager().master().getLocations(blocks);
         return IntStream.range(0, blocks.length)

@@ -3,9 +3,7 @@ package io.sparktensor.spark.linalg;
 import io.sparktensor.spark.block.Block;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.runtime.Actions;
-import io.sparktensor.spark.runtime.Failure;
 import io.sparktensor.spark.runtime.NarrowRdd;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -17,10 +15,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkContext;
-import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
-import scala.jdk.javaapi.CollectionConverters;
-import scala.runtime.AbstractFunction2;
 
 /** The Spark job that computes some steps. An algorithm runs many, so each starts only the tasks that have work. */
 final class TileJob {
@@ -57,10 +52,9 @@ final class TileJob {
         List<NarrowRdd.Parent<Block>> parents = IntStream.range(0, steps.size())
                 .mapToObj(step -> new NarrowRdd.Parent<>(steps.get(step).rdd().toJavaRDD(), reads[step]))
                 .toList();
-        JavaRDD<Object> job =
-                NarrowRdd.of(context, tasks.size(), parents, (task, inputs) -> attempt(reads, task, inputs, fetch));
-        return results(Actions.described(context, description, () ->
-                (Object[]) context.runJob(job.rdd(), new ToArray(), NarrowRdd.objectTag())));
+        JavaRDD<Block> job =
+                NarrowRdd.of(context, tasks.size(), parents, (task, inputs) -> compute(reads, task, inputs, fetch));
+        return Actions.collectAsCached(description, job);
     }
 
     /** Returns the tasks with the most tiles first, which keeps cores from idling at the end of the job. */
@@ -82,42 +76,13 @@ final class TileJob {
                 .toList();
     }
 
-    /** A user's error is a result: Spark would log a failed task and retry it in vain. */
-    private static Iterator<Object> attempt(int[][][] reads, int task, NarrowRdd.Inputs<Block> inputs, boolean fetch) {
-        List<Object> results = new ArrayList<>();
-        try {
-            for (int step = 0; step < reads.length; step++) {
-                for (int partition : reads[step][task]) {
-                    inputs.open(step, partition).forEachRemaining(fetch ? results::add : tile -> {});
-                }
+    private static Iterator<Block> compute(int[][][] reads, int task, NarrowRdd.Inputs<Block> inputs, boolean fetch) {
+        List<Block> results = new ArrayList<>();
+        for (int step = 0; step < reads.length; step++) {
+            for (int partition : reads[step][task]) {
+                inputs.open(step, partition).forEachRemaining(fetch ? results::add : tile -> {});
             }
-        } catch (RuntimeException e) {
-            results.add(Failure.of(e));
         }
         return results.iterator();
-    }
-
-    private static List<Block> results(Object[] tasks) {
-        List<Block> tiles = new ArrayList<>();
-        for (Object task : tasks) {
-            for (Object result : (Object[]) task) {
-                if (result instanceof Failure failure) {
-                    throw failure.toException();
-                }
-                tiles.add((Block) result);
-            }
-        }
-        return tiles;
-    }
-
-    /** A class, since Spark spends milliseconds on reading the bytecode of each lambda that a job is given. */
-    private static final class ToArray extends AbstractFunction2<TaskContext, scala.collection.Iterator<Object>, Object>
-            implements Serializable {
-        private static final long serialVersionUID = 1;
-
-        @Override
-        public Object apply(TaskContext context, scala.collection.Iterator<Object> results) {
-            return CollectionConverters.asJava(results.toList()).toArray();
-        }
     }
 }

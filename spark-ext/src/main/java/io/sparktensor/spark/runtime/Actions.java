@@ -1,13 +1,18 @@
 package io.sparktensor.spark.runtime;
 
 import io.sparktensor.core.TensorException;
+import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
+import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.runtime.AbstractFunction2;
 
 /**
  * Runs Spark jobs the library's way: named in the UI, with nothing computed twice, and with a user's error thrown as the
@@ -18,13 +23,6 @@ public final class Actions {
     private static final String PREFIX = "spark-tensor: ";
 
     private Actions() {}
-
-    /** Runs code that starts jobs, in which each of the given RDDs is computed once. */
-    public static <T> T run(String description, List<? extends JavaRDD<?>> results, Supplier<T> jobs) {
-        try (Reuse unused = Reuse.among(results)) {
-            return described(results.get(0).context(), description, jobs);
-        }
-    }
 
     /** Runs code that starts jobs under a description, which follows the one that the caller has set, if any. */
     public static <T> T described(SparkContext context, String description, Supplier<T> jobs) {
@@ -47,8 +45,15 @@ public final class Actions {
      * Collects an RDD in partition order. A user's error does not fail its task, which Spark would log and retry in
      * vain: it comes back as a result, and that of the first partition is thrown.
      */
-    @SuppressWarnings("unchecked") // all that is not a failure is an element
     public static <T> List<T> collect(String description, JavaRDD<T> rdd) {
+        try (Reuse unused = Reuse.among(List.of(rdd))) {
+            return collectAsCached(description, rdd);
+        }
+    }
+
+    /** As {@link #collect}, for an algorithm that caches by itself what it reads twice. */
+    @SuppressWarnings("unchecked") // all that is not a failure is an element
+    public static <T> List<T> collectAsCached(String description, JavaRDD<T> rdd) {
         JavaRDD<Object> attempts = NarrowRdd.over(rdd, (partition, inputs) -> {
             List<Object> elements = new ArrayList<>();
             try {
@@ -58,7 +63,11 @@ public final class Actions {
             }
             return elements.iterator();
         });
-        List<Object> results = run(description, List.of(attempts), attempts::collect);
+        Object[] partitions = described(rdd.context(), description, () ->
+                (Object[]) rdd.context().runJob(attempts.rdd(), new ToArray(), NarrowRdd.objectTag()));
+        List<Object> results = Arrays.stream(partitions)
+                .flatMap(own -> Arrays.stream((Object[]) own))
+                .toList();
         for (Object result : results) {
             if (result instanceof Failure failure) {
                 throw failure.toException();
@@ -75,9 +84,20 @@ public final class Actions {
     }
 
     private static <T> JavaRDD<Boolean> drained(JavaRDD<T> rdd) {
-        return rdd.mapPartitions(elements -> {
+        return NarrowRdd.mapPartitions(rdd, elements -> {
             elements.forEachRemaining(element -> {});
             return Collections.emptyIterator();
         });
+    }
+
+    /** A class, since Spark spends milliseconds on reading the bytecode of each lambda that a job is given. */
+    private static final class ToArray extends AbstractFunction2<TaskContext, scala.collection.Iterator<Object>, Object>
+            implements Serializable {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public Object apply(TaskContext context, scala.collection.Iterator<Object> results) {
+            return CollectionConverters.asJava(results.toList()).toArray();
+        }
     }
 }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.apache.spark.Dependency;
 import org.apache.spark.InterruptibleIterator;
 import org.apache.spark.NarrowDependency;
@@ -51,6 +52,9 @@ public final class NarrowRdd<I, T> extends RDD<T> {
         Iterator<T> compute(int partition, Inputs<I> inputs);
     }
 
+    /** A function that tasks can take along. */
+    public interface Mapper<I, T> extends Function<I, T>, Serializable {}
+
     private final int partitionCount;
     private final Task<I, T> task;
 
@@ -69,6 +73,19 @@ public final class NarrowRdd<I, T> extends RDD<T> {
     /** Returns an RDD whose tasks read the partition with their own number of one parent. */
     public static <I, T> JavaRDD<T> over(JavaRDD<I> parent, Task<I, T> task) {
         return of(parent.context(), parent.getNumPartitions(), List.of(Parent.oneToOne(parent)), task);
+    }
+
+    /** As Spark's own method, which spends milliseconds on reading the bytecode of each lambda. */
+    public static <I, T> JavaRDD<T> mapPartitions(JavaRDD<I> parent, Mapper<Iterator<I>, Iterator<T>> mapper) {
+        return over(parent, (partition, inputs) -> mapper.apply(inputs.open(0, partition)));
+    }
+
+    public static <I, T> JavaRDD<T> map(JavaRDD<I> parent, Mapper<I, T> mapper) {
+        return mapPartitions(parent, elements -> Iterators.map(elements, mapper));
+    }
+
+    public static <I, T> JavaRDD<T> flatMap(JavaRDD<I> parent, Mapper<I, Iterator<T>> mapper) {
+        return mapPartitions(parent, elements -> Iterators.flatMap(elements, mapper));
     }
 
     /** Returns so many partitions of an RDD, from a first one on. */
