@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 /** What {@code bin/spark-tensor} passes to {@code spark-submit}: the user's settings, and defaults for the rest. */
 final class Submission {
     private static final long MIB = 1 << 20;
+    private static final String HUGE_PAGES = "-XX:+UseTransparentHugePages";
 
     private final Path root;
     private final SparkOptions options;
@@ -75,13 +76,28 @@ final class Submission {
             // The rest is for OpenBLAS, Arrow and the page cache.
             defaults.put("spark.driver.memory", Math.max(512, memory * 2 / 3 / MIB) + "m");
         }
+        List<String> driverFlags = new ArrayList<>();
         if (!options.verbose() && !"cluster".equals(chosen.get("spark.submit.deployMode"))) {
             // spark-submit logs before the job can silence it.
-            defaults.put(
-                    "spark.driver.defaultJavaOptions",
-                    "\"-Dlog4j2.configurationFile=" + uri(root.resolve("conf/log4j2.properties")) + "\"");
+            driverFlags.add("\"-Dlog4j2.configurationFile=" + uri(root.resolve("conf/log4j2.properties")) + "\"");
+        }
+        if (master.isOnThisMachine() && offersHugePages()) {
+            driverFlags.add(HUGE_PAGES);
+            defaults.put("spark.executor.defaultJavaOptions", HUGE_PAGES);
+        }
+        if (!driverFlags.isEmpty()) {
+            defaults.put("spark.driver.defaultJavaOptions", String.join(" ", driverFlags));
         }
         return defaults;
+    }
+
+    /** Each new block would otherwise fault in thousands of small pages. NumPy asks for huge ones too. */
+    private static boolean offersHugePages() {
+        try {
+            return Files.readString(Path.of("/sys/kernel/mm/transparent_hugepage/enabled")).contains("[madvise]");
+        } catch (IOException notLinux) {
+            return false;
+        }
     }
 
     /** They come along only on request, since cuDF is large. */
