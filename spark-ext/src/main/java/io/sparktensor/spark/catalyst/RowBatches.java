@@ -1,5 +1,6 @@
 package io.sparktensor.spark.catalyst;
 
+import io.sparktensor.local.Backends;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.program.Backend;
 import io.sparktensor.spark.catalyst.function.Formula;
@@ -55,7 +56,7 @@ final class RowBatches implements FlatMapFunction<Iterator<InternalRow>, Interna
 
     private final class Reader implements Iterator<InternalRow> {
         private final Iterator<InternalRow> input;
-        private final boolean onCpu;
+        private final Backend backend;
         private final boolean[] invariant = call.invariants();
         private final @Nullable Object[] constants = new Object[invariant.length];
         private final FormulaBatch batch;
@@ -66,7 +67,7 @@ final class RowBatches implements FlatMapFunction<Iterator<InternalRow>, Interna
 
         Reader(Iterator<InternalRow> input, Backend backend) {
             this.input = input;
-            onCpu = backend.name().equals("cpu");
+            this.backend = backend;
             batch = new FormulaBatch((Formula) call.function(), invariant, backend);
         }
 
@@ -99,10 +100,11 @@ final class RowBatches implements FlatMapFunction<Iterator<InternalRow>, Interna
                 bytes += row instanceof UnsafeRow packed ? packed.getSizeInBytes() : 0;
             } while (!isFull(bytes) && input.hasNext());
             counters.batches().add(1);
+            Backends.countBlock(backend);
         }
 
         private boolean isFull(long rowBytes) {
-            long limit = onCpu ? Math.max(CPU_ELEMENTS, batch.constantElements()) : MAX_ELEMENTS;
+            long limit = backend.name().equals("cpu") ? Math.max(CPU_ELEMENTS, batch.constantElements()) : MAX_ELEMENTS;
             return rows.size() >= maxRows
                     || Math.max(rowBytes, batch.elements() * Float.BYTES) >= maxBytes
                     || batch.elements() >= Math.min(limit, MAX_ELEMENTS);

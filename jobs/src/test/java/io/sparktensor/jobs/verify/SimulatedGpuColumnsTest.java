@@ -1,0 +1,77 @@
+package io.sparktensor.jobs.verify;
+
+import io.sparktensor.program.Backend;
+import io.sparktensor.local.Backends;
+import io.sparktensor.jobs.Cli;
+import io.sparktensor.local.GpuOptions;
+import io.sparktensor.local.GpuProvider;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import io.sparktensor.gpu.plan.DeviceBackend;
+import io.sparktensor.gpu.plan.SimulatedDevice;
+import io.sparktensor.local.Metric;
+import java.lang.reflect.Field;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+
+/** Column functions on the GPU back end, with a model of cuDF in the place of a device. */
+class SimulatedGpuColumnsTest {
+    private final SparkSession spark = Cli.spark().newSession();
+
+    @BeforeEach
+    void installTheModel() throws ReflectiveOperationException {
+        spark.conf().set("spark.tensor.backend", "gpu");
+        Backend backend = new DeviceBackend(new SimulatedDevice(), GpuOptions.DEFAULTS);
+        install(new GpuProvider() {
+            @Override
+            public Backend backend(GpuOptions options) {
+                return backend;
+            }
+
+            @Override
+            public String describe() {
+                return "a model";
+            }
+        });
+    }
+
+    @AfterEach
+    void removeTheModel() throws ReflectiveOperationException {
+        install(null);
+    }
+
+    @Test
+    void aFusedCallReachesTheDeviceOnceForEachBatchAndShape() {
+        spark.conf().set("spark.sql.execution.arrow.maxRecordsPerBatch", "500");
+        String query = """
+                SELECT sum(tensor_sum(tensor_where(tensor_gt(v, 3), tensor_mul(v, v), 0)))
+                FROM (SELECT if(id % 10 = 0, null, array_repeat(float(id % 7), 2 + int(id % 2))) AS v FROM range(0, 1000, 1, 1))""";
+        long batches = Metric.GPU_BLOCKS.value();
+        long sent = Metric.BYTES_TO_DEVICE.value();
+
+        assertThat(spark.sql(query).head()).isEqualTo(Cli.spark().sql(query).head());
+
+        assertThat(Metric.GPU_BLOCKS.value() - batches).isEqualTo(2);
+        // Every row once, and the first row of each shape again while its steps are recorded.
+        assertThat(Metric.BYTES_TO_DEVICE.value() - sent).isEqualTo(Float.BYTES * (400 * 2 + 500 * 3 + 2 + 3));
+    }
+
+    @Tag("long")
+    @Test
+    void aSampleOfEachOperatorPasses() {
+        // The model is for one thread.
+        Form form = cases -> cases.stream()
+                .flatMap(call -> new ColumnForm(spark).run(List.of(call)).stream())
+                .toList();
+        Corpus.assertPass(form, Corpus.sample(2, 2));
+    }
+
+    private static void install(GpuProvider provider) throws ReflectiveOperationException {
+        Field field = Backends.class.getDeclaredField("provider");
+        field.setAccessible(true);
+        field.set(null, provider);
+    }
+}
