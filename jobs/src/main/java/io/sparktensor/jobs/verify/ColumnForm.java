@@ -1,5 +1,10 @@
 package io.sparktensor.jobs.verify;
 
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.OperatorInfo;
 import io.sparktensor.core.Tensor;
@@ -23,7 +28,10 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Runs each call as a query on a row that holds the call's tensors. */
+/**
+ * Runs calls as column functions, on a row that holds their tensors. A query costs far more than a call, so several run
+ * together in their {@code try_} forms; one that gives null there runs again alone, for its error.
+ */
 class ColumnForm implements Form {
     private static final Set<String> OPERATORS =
             OperatorInfo.all().stream().map(OperatorInfo::name).collect(Collectors.toSet());
@@ -31,17 +39,22 @@ class ColumnForm implements Form {
     /** The last row's result counts: it comes from what the first row left behind, or from a batch. */
     private static final int COPIES = 2;
 
+    private static final int CALLS_PER_QUERY = 16;
+
     private final SparkSession spark;
 
     ColumnForm(SparkSession spark) {
         this.spark = spark;
     }
 
-    /** A case is one tiny job that mostly waits for the scheduler, so several run at once. */
+    /** The queries mostly wait for the scheduler, so several run at once. */
     @Override
     public List<Outcome> run(List<Case> cases) {
-        return cases.parallelStream()
-                .map(call -> Outcome.of(() -> outputs(call)))
+        return IntStream.range(0, (cases.size() + CALLS_PER_QUERY - 1) / CALLS_PER_QUERY)
+                .parallel()
+                .mapToObj(query -> runTogether(
+                        cases.subList(query * CALLS_PER_QUERY, Math.min(cases.size(), (query + 1) * CALLS_PER_QUERY))))
+                .flatMap(List::stream)
                 .toList();
     }
 
@@ -67,19 +80,56 @@ class ColumnForm implements Form {
         return value instanceof Boolean ? value : SqlValues.tensor(value, type);
     }
 
-    List<Object> outputs(Case call) {
+    private List<Outcome> runTogether(List<Case> cases) {
+        OneRow row = new OneRow();
+        List<Column[]> arguments = cases.stream()
+                .map(call -> call.arguments().stream().map(value -> argument(value, row)).toArray(Column[]::new))
+                .toList();
+        Dataset<Row> table = row.toFrame(spark);
+        Map<Integer, Outcome> outcomes = new HashMap<>();
+        Map<Integer, Dataset<Row>> accepted = new LinkedHashMap<>();
+        List<Column> attempts = new ArrayList<>();
+        for (int i = 0; i < cases.size(); i++) {
+            try {
+                accepted.put(i, table.select(call("tensor_", cases.get(i), arguments.get(i))));
+                attempts.add(call("try_tensor_", cases.get(i), arguments.get(i)));
+            } catch (Exception refused) {
+                outcomes.put(i, Outcome.failed(refused));
+            }
+        }
+        Iterator<@Nullable Object> results = attempt(table, attempts).iterator();
+        accepted.forEach((i, alone) -> {
+            Object result = results.next();
+            outcomes.put(i, Outcome.of(() -> outputs(
+                    cases.get(i), result == null ? lastRow(alone).get(0) : result, alone.schema().apply(0).dataType())));
+        });
+        return IntStream.range(0, cases.size()).mapToObj(outcomes::get).toList();
+    }
+
+    private static Column call(String prefix, Case call, Column[] arguments) {
         if (!OPERATORS.contains(call.operator())) {
             throw Kind.ARGUMENT.error("no operator is called '%s'", call.operator());
         }
-        OneRow row = new OneRow();
-        Column[] arguments =
-                call.arguments().stream().map(value -> argument(value, row)).toArray(Column[]::new);
-        Dataset<Row> query = row.toFrame(spark)
-                .select(functions
-                        .call_function("tensor_" + call.operator(), arguments)
-                        .as("result"));
-        Object result = query.collectAsList().get(COPIES - 1).get(0);
-        DataType type = query.schema().apply(0).dataType();
+        return functions.call_function(prefix + call.operator(), arguments).as("result");
+    }
+
+    /** Returns the values of some columns, or nulls if one of them fails even in its {@code try_} form. */
+    private static List<@Nullable Object> attempt(Dataset<Row> table, List<Column> calls) {
+        @Nullable Object[] values = new Object[calls.size()];
+        try {
+            Arrays.setAll(values, lastRow(table.select(calls.toArray(Column[]::new)))::get);
+        } catch (Exception raisedAgainByItsOwnQuery) {
+            Arrays.fill(values, null);
+        }
+        return Arrays.asList(values);
+    }
+
+    private static Row lastRow(Dataset<Row> query) {
+        return query.collectAsList().get(COPIES - 1);
+    }
+
+    /** Returns the outputs in the SQL value of a call. */
+    List<Object> outputs(Case call, Object result, DataType type) {
         if (!(type instanceof StructType struct)
                 || struct.getFieldIndex("shape").isDefined()) {
             return List.of(output(result, type));

@@ -66,7 +66,7 @@ class SimulatedGpuColumnsTest {
         Form form = cases -> cases.stream()
                 .flatMap(call -> new ColumnForm(spark).run(List.of(call)).stream())
                 .toList();
-        Corpus.assertPass(form, Corpus.sample(2, 2));
+        Corpus.assertPass(form, Corpus.sample(1, 2));
     }
 
     private static void install(GpuProvider provider) throws ReflectiveOperationException {

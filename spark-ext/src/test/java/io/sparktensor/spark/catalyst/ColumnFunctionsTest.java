@@ -1,5 +1,6 @@
 package io.sparktensor.spark.catalyst;
 
+import org.apache.spark.SparkThrowableHelper;
 import static io.sparktensor.spark.catalyst.Queries.error;
 import static io.sparktensor.spark.catalyst.Queries.lines;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -92,7 +93,10 @@ class ColumnFunctionsTest {
             """)
     void aWrongCallIsRefusedDuringAnalysis(String call, String message) {
         assertThatThrownBy(() -> spark.sql("SELECT " + call + " " + ROW))
-                .isInstanceOf(AnalysisException.class)
+                // PySpark renders the message again from the condition, and fails without one.
+                .isInstanceOfSatisfying(
+                        AnalysisException.class,
+                        error -> assertThat(SparkThrowableHelper.getMessage(error.getCondition(), error.messageParameters())).contains(message))
                 .hasMessageContaining(message);
     }
 

@@ -5,20 +5,20 @@ import org.apache.spark.QueryContext;
 import org.apache.spark.SparkRuntimeException;
 import org.apache.spark.sql.AnalysisException;
 import scala.Option;
-import scala.collection.immutable.Map$;
+import scala.collection.immutable.Map;
 
 /**
  * A user's error as one of Spark's own exceptions, with the original as its cause. PySpark and Spark Connect show those
  * as one line, and any other as a Java stack trace.
  */
 public final class SqlErrors {
+    /** The one condition that takes a free text. Clients need one, and look it up in their own copy of Spark. */
+    private static final String CONDITION = "USER_RAISED_EXCEPTION";
+
     private SqlErrors() {}
 
     public static RuntimeException atRunTime(TensorException error) {
-        // The one condition that takes a free text; clients look conditions up in their own copy of Spark.
-        return new SparkRuntimeException(
-                "USER_RAISED_EXCEPTION",
-                new scala.collection.immutable.Map.Map1<>("errorMessage", error.getMessage()),
+        return new SparkRuntimeException(CONDITION, parameters(error),
                 error,
                 new QueryContext[0],
                 "");
@@ -30,10 +30,12 @@ public final class SqlErrors {
                 error.getMessage(),
                 Option.empty(),
                 Option.empty(),
-                Option.apply(error),
-                Option.empty(),
-                Map$.MODULE$.empty(),
+                Option.apply(error), Option.apply(CONDITION), parameters(error),
                 new QueryContext[0]));
+    }
+
+    private static Map<String, String> parameters(TensorException error) {
+        return new Map.Map1<>("errorMessage", error.getMessage());
     }
 
     @SuppressWarnings("unchecked")
