@@ -28,6 +28,19 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- At the jar's root, so that Python can import from it. -->
+      <resource>
+        <directory>src/main/python</directory>
+        <includes>
+          <include>spark_tensor/*.py</include>
+          <include>spark_tensor/py.typed</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>

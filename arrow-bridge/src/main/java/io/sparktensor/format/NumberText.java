@@ -42,7 +42,9 @@ public final class NumberText {
     }
 
     /** Parses a text whose decimal mark is a point or a comma; returns false if it is no number. */
-    public boolean parse(String text) {
+    public boolean parse(String typed) {
+        // Typeset tables, and spreadsheets in some locales, have a true minus sign.
+        String text = typed.replace('\u2212', '-');
         int length = text.length();
         int start = length > 0 && isSign(text.charAt(0)) ? 1 : 0;
         int wholeEnd = digitsEnd(text, start);

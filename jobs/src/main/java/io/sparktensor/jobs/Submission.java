@@ -94,7 +94,8 @@ final class Submission {
     /** Each new block would otherwise fault in thousands of small pages. NumPy asks for huge ones too. */
     private static boolean offersHugePages() {
         try {
-            return Files.readString(Path.of("/sys/kernel/mm/transparent_hugepage/enabled")).contains("[madvise]");
+            return Files.readString(Path.of("/sys/kernel/mm/transparent_hugepage/enabled"))
+                    .contains("[madvise]");
         } catch (IOException notLinux) {
             return false;
         }

@@ -1,17 +1,17 @@
 package io.sparktensor.jobs.verify;
 
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.OperatorInfo;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -83,7 +83,9 @@ class ColumnForm implements Form {
     private List<Outcome> runTogether(List<Case> cases) {
         OneRow row = new OneRow();
         List<Column[]> arguments = cases.stream()
-                .map(call -> call.arguments().stream().map(value -> argument(value, row)).toArray(Column[]::new))
+                .map(call -> call.arguments().stream()
+                        .map(value -> argument(value, row))
+                        .toArray(Column[]::new))
                 .toList();
         Dataset<Row> table = row.toFrame(spark);
         Map<Integer, Outcome> outcomes = new HashMap<>();
@@ -100,8 +102,12 @@ class ColumnForm implements Form {
         Iterator<@Nullable Object> results = attempt(table, attempts).iterator();
         accepted.forEach((i, alone) -> {
             Object result = results.next();
-            outcomes.put(i, Outcome.of(() -> outputs(
-                    cases.get(i), result == null ? lastRow(alone).get(0) : result, alone.schema().apply(0).dataType())));
+            outcomes.put(
+                    i,
+                    Outcome.of(() -> outputs(
+                            cases.get(i),
+                            result == null ? lastRow(alone).get(0) : result,
+                            alone.schema().apply(0).dataType())));
         });
         return IntStream.range(0, cases.size()).mapToObj(outcomes::get).toList();
     }

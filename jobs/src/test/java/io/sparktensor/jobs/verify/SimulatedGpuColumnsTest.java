@@ -1,21 +1,22 @@
 package io.sparktensor.jobs.verify;
 
-import io.sparktensor.program.Backend;
-import io.sparktensor.local.Backends;
-import io.sparktensor.jobs.Cli;
-import io.sparktensor.local.GpuOptions;
-import io.sparktensor.local.GpuProvider;
-import java.util.List;
-import org.apache.spark.sql.SparkSession;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.sparktensor.gpu.plan.DeviceBackend;
 import io.sparktensor.gpu.plan.SimulatedDevice;
+import io.sparktensor.jobs.Cli;
+import io.sparktensor.local.Backends;
+import io.sparktensor.local.GpuOptions;
+import io.sparktensor.local.GpuProvider;
 import io.sparktensor.local.Metric;
+import io.sparktensor.program.Backend;
 import java.lang.reflect.Field;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** Column functions on the GPU back end, with a model of cuDF in the place of a device. */
 class SimulatedGpuColumnsTest {

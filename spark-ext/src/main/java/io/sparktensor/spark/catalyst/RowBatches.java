@@ -1,7 +1,7 @@
 package io.sparktensor.spark.catalyst;
 
-import io.sparktensor.local.Backends;
 import io.sparktensor.core.TensorException;
+import io.sparktensor.local.Backends;
 import io.sparktensor.program.Backend;
 import io.sparktensor.spark.catalyst.function.Formula;
 import io.sparktensor.spark.catalyst.function.FormulaBatch;

@@ -1,6 +1,5 @@
 package io.sparktensor.spark.catalyst;
 
-import org.apache.spark.SparkThrowableHelper;
 import static io.sparktensor.spark.catalyst.Queries.error;
 import static io.sparktensor.spark.catalyst.Queries.lines;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +10,7 @@ import io.sparktensor.ops.Operators;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.spark.SparkThrowableHelper;
 import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
@@ -96,7 +96,9 @@ class ColumnFunctionsTest {
                 // PySpark renders the message again from the condition, and fails without one.
                 .isInstanceOfSatisfying(
                         AnalysisException.class,
-                        error -> assertThat(SparkThrowableHelper.getMessage(error.getCondition(), error.messageParameters())).contains(message))
+                        error -> assertThat(SparkThrowableHelper.getMessage(
+                                        error.getCondition(), error.messageParameters()))
+                                .contains(message))
                 .hasMessageContaining(message);
     }
 

@@ -56,7 +56,7 @@ class TextTableTest {
                 "Results of 2024\na,b\n1.5,-2\n300,0.25\n5,6\n",
                 "Results,\n,\na,b\n1.5,-2\n300,0.25\n5,6\n",
                 "sep=;\na;b\n1,5;-2\n300;0,25\n5;6\n",
-                "a,b,\n1.5,-2,\n300,0.25,\n5,6,\n",
+                "a,b,\n1.5,\u22122,\n300,0.25,\n5,6,\n",
                 "0.15D+01 -2.0d0\n3E2 2.5e-1\n0.5+001 6\n"
             })
     void savedFormsGiveTheCleanTable(String text) {

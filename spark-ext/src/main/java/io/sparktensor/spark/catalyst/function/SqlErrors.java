@@ -18,10 +18,7 @@ public final class SqlErrors {
     private SqlErrors() {}
 
     public static RuntimeException atRunTime(TensorException error) {
-        return new SparkRuntimeException(CONDITION, parameters(error),
-                error,
-                new QueryContext[0],
-                "");
+        return new SparkRuntimeException(CONDITION, parameters(error), error, new QueryContext[0], "");
     }
 
     /** Never returns: it throws an {@link AnalysisException}, which is checked in Java alone. */
@@ -30,7 +27,9 @@ public final class SqlErrors {
                 error.getMessage(),
                 Option.empty(),
                 Option.empty(),
-                Option.apply(error), Option.apply(CONDITION), parameters(error),
+                Option.apply(error),
+                Option.apply(CONDITION),
+                parameters(error),
                 new QueryContext[0]));
     }
 

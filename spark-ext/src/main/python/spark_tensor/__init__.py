@@ -1,0 +1,23 @@
+"""Tensors for PySpark. This module computes nothing itself: it forwards to spark-tensor.jar.
+
+An operator such as `add` or `softmax` takes columns, or their names, and gives a column; or it takes distributed
+tensors and gives one. `try_add` and its like give null for a row whose data is at fault.
+"""
+
+from collections.abc import Callable
+
+from pyspark.sql import Column
+
+from . import _dispatch, columns, linalg, ml, operators  # noqa: F401
+from .columns import *  # noqa: F403
+from .creation import *  # noqa: F403
+from .distributed import DistributedTensor as DistributedTensor
+from .errors import TensorError as TensorError
+from .operators import *  # noqa: F403
+
+
+def __getattr__(name: str) -> Callable[..., Column]:
+    strict = globals().get(name.removeprefix("try_"))
+    if not hasattr(strict, "__wrapped__") or name.endswith("_agg"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _dispatch.operator(strict.__wrapped__, prefix="try_")

@@ -1,0 +1,90 @@
+"""Gives a declared operator its body: a call on distributed tensors if it gets one, and else a column expression."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+from pyspark.sql import Column, functions, is_remote
+
+from . import _jvm
+from .errors import error
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_TENSOR_ANNOTATIONS = {"T", "Operand", "Operand | None", "ColumnOperand", "ColumnOperand | None"}
+_LIST_ANNOTATION = "Sequence[T | Operand]"
+_WIDENED = {"float16": "float32", "uint16": "int32", "uint32": "int64", "uint64": "int64"}
+
+
+def operator(declaration: Function, prefix: str = "") -> Function:
+    """Only the arguments that were given are passed on, by name, so that the defaults are the JVM's."""
+    signature = inspect.signature(declaration)
+    annotations = {name: parameter.annotation for name, parameter in signature.parameters.items()}
+    name = declaration.__name__
+
+    @functools.wraps(declaration)
+    def call(*positional: Any, **named: Any) -> Any:
+        try:
+            given = signature.bind(*positional, **named).arguments
+        except TypeError as mistake:
+            raise TypeError(f"{name}: {mistake}") from None
+        arguments = {key: _plain(value, annotations[key]) for key, value in given.items()}
+        values = [item for value in arguments.values() for item in (value if isinstance(value, list) else [value])]
+        distributed = [value for value in values if isinstance(value, _jvm.Handle)]
+        if not distributed:
+            columns = (_named(key, _column(value, annotations[key])) for key, value in arguments.items())
+            return functions.call_function(prefix + ("tensor" if name == "tensor" else f"tensor_{name}"), *columns)
+        if prefix or "ColumnOperand" in annotations.values():
+            raise error("argument", f"{prefix}{name} takes columns, not distributed tensors")
+        if any(isinstance(value, Column) for value in values):
+            raise error("argument", f"{name}: a column cannot meet a distributed tensor; use from_column or to_column")
+        return distributed[0]._call(name, arguments)
+
+    return call  # type: ignore[return-value]
+
+
+def constant(array: np.typing.ArrayLike) -> Column:
+    """Returns a column that is the same tensor in every row. It is broadcast, and stays out of the plan's text."""
+    values = _jvm.numbers_only(np.asanyarray(array))
+    wider = _WIDENED.get(values.dtype.name, values.dtype.name)
+    if values.dtype.name == "uint64" and values.max(initial=0) > np.iinfo(np.int64).max:
+        raise error("dtype", f"the uint64 value {values.max()} does not fit int64, the widest integer dtype")
+    data = values.astype(np.dtype(wider).newbyteorder("<"), copy=False).tobytes()
+    shape = functions.array(*map(functions.lit, values.shape)).cast("array<bigint>")
+    return functions.call_function("tensor_constant", functions.lit(data), functions.lit(wider), shape)
+
+
+def _plain(value: Any, annotation: str) -> Any:
+    """Where a tensor is taken, a string names a column and nested lists of numbers are an array."""
+    if annotation in _TENSOR_ANNOTATIONS and isinstance(value, str):
+        return functions.col(value)
+    if annotation in _TENSOR_ANNOTATIONS and isinstance(value, list | tuple):
+        return np.asarray(value)
+    if isinstance(value, list | tuple | range):
+        return [_plain(element, "T" if annotation == _LIST_ANNOTATION else "") for element in value]
+    if isinstance(value, np.dtype | type):
+        return _jvm.dtype_name(value)
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _column(value: Any, annotation: str = "") -> Column:
+    if isinstance(value, np.ndarray):
+        return constant(value)
+    if isinstance(value, list):
+        # Unlike an array, a struct keeps the dtype of each tensor in a list.
+        tensors = annotation == _LIST_ANNOTATION or any(isinstance(element, np.ndarray) for element in value)
+        return (functions.struct if tensors else functions.array)(*map(_column, value))
+    return functions.lit(value)
+
+
+def _named(name: str, column: Column) -> Column:
+    """Returns `name => column`, which PySpark builds only for its own UDFs."""
+    if is_remote():
+        from pyspark.sql.connect.expressions import NamedArgumentExpression
+
+        return type(column)(NamedArgumentExpression(name, column._expr))
+    return Column(_jvm.gateway().jvm.PythonSQLUtils.namedArgumentExpression(name, column._jc))

@@ -1,0 +1,107 @@
+"""The functions that exist only for columns: those that build and open tensor values, and the aggregates."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from numpy.typing import DTypeLike
+from pyspark.sql import Column
+
+from ._dispatch import constant as constant
+from ._dispatch import operator
+from ._typing import ColumnOperand
+
+
+@operator
+def tensor(
+    data: ColumnOperand, shape: Sequence[int] | Column | None = None, names: Sequence[str] | None = None
+) -> Column:
+    """A tensor struct of row-major data, under its own shape or another in which one size may be -1."""
+
+
+@operator
+def shape(t: ColumnOperand) -> Column:
+    """The sizes of a tensor."""
+
+
+@operator
+def data(t: ColumnOperand) -> Column:
+    """The elements as a flat array, in row-major order."""
+
+
+@operator
+def format(
+    t: ColumnOperand,
+    precision: int | None = None,
+    separator: str | None = None,
+    width: int | None = None,
+    dtype: DTypeLike = None,
+) -> Column:
+    """A tensor as text."""
+
+
+@operator
+def to_vector(t: ColumnOperand) -> Column:
+    """A tensor of rank 1 as a dense vector of Spark ML."""
+
+
+@operator
+def load(path: str, dtype: DTypeLike = None) -> Column:
+    """The tensor in a file, as a constant."""
+
+
+@operator
+def sum_agg(t: ColumnOperand) -> Column:
+    """The elementwise sum of the rows' tensors."""
+
+
+@operator
+def mean_agg(t: ColumnOperand) -> Column:
+    """The elementwise mean of the rows' tensors."""
+
+
+@operator
+def var_agg(t: ColumnOperand, correction: float = 1) -> Column:
+    """The elementwise variance, over `count - correction`."""
+
+
+@operator
+def min_agg(t: ColumnOperand) -> Column:
+    """The elementwise minimum, or NaN if there is one."""
+
+
+@operator
+def max_agg(t: ColumnOperand) -> Column:
+    """The elementwise maximum, or NaN if there is one."""
+
+
+@operator
+def gram_agg(t: ColumnOperand) -> Column:
+    """`X'X`, where each vector, or each row of a matrix, is a row of X."""
+
+
+@operator
+def cov_agg(t: ColumnOperand, correction: float = 1) -> Column:
+    """The covariance of the vectors, over `count - correction`."""
+
+
+@operator
+def qr_agg(t: ColumnOperand) -> Column:
+    """The R of the matrix whose rows are the vectors."""
+
+
+@operator
+def lstsq_agg(
+    x: ColumnOperand, y: ColumnOperand, weight: ColumnOperand | None = None, ridge: float = 0, intercept: bool = False
+) -> Column:
+    """The coefficients that fit y by least squares; an intercept comes first."""
+
+
+@operator
+def stack_agg(t: ColumnOperand, order: ColumnOperand) -> Column:
+    """The rows' tensors along a new first dimension, sorted."""
+
+
+@operator
+def topk_agg(score: ColumnOperand, id: ColumnOperand, k: int, largest: bool = True) -> Column:
+    """The k best rows, as an array of structs of `score` and `id`."""

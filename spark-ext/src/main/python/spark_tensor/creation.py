@@ -1,0 +1,141 @@
+"""The ways into a distributed tensor. `block` is a size for each dimension; `spark` defaults to the active one."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+from pyspark.sql import Column, DataFrame, SparkSession
+
+from . import _jvm
+from ._jvm import invoke
+from ._typing import Number
+from .distributed import DistributedTensor
+from .errors import error
+
+Sizes = int | Sequence[int]
+
+
+def from_column(
+    table: DataFrame, key: str | Column, column: str | Column, *, block: Sizes | None = None
+) -> DistributedTensor:
+    """Stacks a column of arrays, tensors, vectors or numbers in the order of a key column, and keeps the keys."""
+    _jvm.session(table.sparkSession)
+    columns = [(table[name] if isinstance(name, str) else name)._jc for name in (key, column)]
+    made = invoke(_jvm.java_class("spark.Tensors").fromColumn, table._jdf, *columns, _jvm.sizes(block))
+    return DistributedTensor(made, table.sparkSession)
+
+
+def from_numpy(array: ArrayLike, *, block: Sizes | None = None, spark: SparkSession | None = None) -> DistributedTensor:
+    """Distributes an array. float16 and the unsigned types above uint8 are widened."""
+    return _make(spark, "distribute", np.asanyarray(array), _jvm.sizes(block))
+
+
+def read(
+    path: str | os.PathLike,
+    *,
+    format: str | None = None,
+    columns: str | Sequence[str | int] | None = None,
+    key: str | None = None,
+    dtype: DTypeLike = None,
+    block: Sizes | None = None,
+    drop_missing: bool = False,
+    header: bool | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    skip_lines: int = 0,
+    spark: SparkSession | None = None,
+) -> DistributedTensor:
+    """Opens a file, folder or glob. What was skipped or dropped comes as warnings."""
+    session = _jvm.session(spark)
+    for name, character in ("delimiter", delimiter), ("decimal", decimal):
+        if character is not None and len(character) != 1:
+            raise error("argument", f"{name} is one character, not {character!r}")
+    reader = _jvm.configured(
+        _jvm.java_class("spark.TensorReader").on(session),
+        format=_jvm.file_format(format),
+        columns=None if columns is None else _jvm.strings([columns] if isinstance(columns, str) else columns),
+        key=None if key is None else str(key),
+        dtype=None if dtype is None else _jvm.dtype(dtype),
+        blocks=_jvm.sizes(block),
+        dropMissing=drop_missing,
+        header=header,
+        delimiter=delimiter,
+        decimal=decimal,
+        skipLines=skip_lines,
+    )
+    file = invoke(reader.open, path)
+    for note in file.notes():
+        warnings.warn(note, stacklevel=2)
+    return DistributedTensor(invoke(file.tensor), spark or SparkSession.active())
+
+
+def write_all(
+    tensors: Mapping[str, DistributedTensor], folder: str | os.PathLike, *, format: str = "npy", overwrite: bool = False
+) -> None:
+    """Writes each tensor as `folder/name.format`, none before all are complete."""
+    if tensors:
+        writer = next(iter(tensors.values()))._writer(format, overwrite)
+        invoke(writer.writeAll, {name: tensor._java for name, tensor in tensors.items()}, folder)
+
+
+def compute(*tensors: DistributedTensor) -> None:
+    """Persists tensors and computes them in one job, so that what they share is computed once."""
+    if tensors:
+        invoke(_jvm.java_class("spark.Tensors").compute, _jvm.array("io.sparktensor.spark.DistributedTensor", tensors))
+
+
+def zeros(shape: Sizes, dtype: DTypeLike = "float32", *, spark: SparkSession | None = None) -> DistributedTensor:
+    return full(shape, 0, dtype, spark=spark)
+
+
+def ones(shape: Sizes, dtype: DTypeLike = "float32", *, spark: SparkSession | None = None) -> DistributedTensor:
+    return full(shape, 1, dtype, spark=spark)
+
+
+def full(
+    shape: Sizes, value: Number, dtype: DTypeLike = "float32", *, spark: SparkSession | None = None
+) -> DistributedTensor:
+    return _make(spark, "full", _jvm.dtype(dtype), _jvm.shape(shape), int(value) if isinstance(value, bool) else value)
+
+
+def eye(
+    rows: int, columns: int | None = None, dtype: DTypeLike = "float32", *, spark: SparkSession | None = None
+) -> DistributedTensor:
+    return _make(spark, "eye", _jvm.dtype(dtype), rows, rows if columns is None else columns)
+
+
+def arange(
+    start: float, end: float | None = None, step: float = 1, *, spark: SparkSession | None = None
+) -> DistributedTensor:
+    """Returns the numbers from `start` up to, but without, `end`: int64 if all three are integers, else float64."""
+    bounds = np.array([0, start, step] if end is None else [start, end, step])
+    return _make(spark, "arange", *bounds.tolist())
+
+
+def rand(
+    shape: Sizes, dtype: DTypeLike = "float32", *, seed: int, spark: SparkSession | None = None
+) -> DistributedTensor:
+    """Returns uniform numbers in [0, 1), which depend on the seed and the shape alone."""
+    return _make(spark, "rand", _jvm.dtype(dtype), _jvm.shape(shape), seed)
+
+
+def randn(
+    shape: Sizes, dtype: DTypeLike = "float32", *, seed: int, spark: SparkSession | None = None
+) -> DistributedTensor:
+    """As `rand`, from the standard normal distribution."""
+    return _make(spark, "randn", _jvm.dtype(dtype), _jvm.shape(shape), seed)
+
+
+def randperm(length: int, *, seed: int, spark: SparkSession | None = None) -> DistributedTensor:
+    return _make(spark, "randperm", length, seed)
+
+
+def _make(spark: SparkSession | None, method: str, *arguments: Any) -> DistributedTensor:
+    session = _jvm.session(spark)
+    made = invoke(getattr(_jvm.java_class("spark.Tensors"), method), session, *arguments)
+    return DistributedTensor(made, spark or SparkSession.active())

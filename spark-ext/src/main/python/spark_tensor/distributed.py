@@ -1,0 +1,222 @@
+"""The tensor that lies on a cluster."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections import namedtuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+from pyspark.sql import DataFrame, SparkSession
+
+from . import _indexing, _jvm, operators
+from ._jvm import invoke
+from ._typing import Dim, Operand
+from .errors import error
+
+
+def _infix(function: Callable[..., Any], reflected: bool = False) -> Callable[[Any, Operand], DistributedTensor]:
+    def method(self: DistributedTensor, other: Operand) -> DistributedTensor:
+        if not isinstance(other, DistributedTensor | np.ndarray | np.generic | int | float | list | tuple):
+            return NotImplemented
+        return function(other, self) if reflected else function(self, other)
+
+    return method
+
+
+def _on_bools(function: Callable[..., Any]) -> Callable[..., DistributedTensor]:
+    def checked(*operands: Any) -> DistributedTensor:
+        if any((x if isinstance(x, DistributedTensor) else np.asarray(x)).dtype != np.bool_ for x in operands):
+            raise error("dtype", f"&, |, ^ and ~ take bools; for numbers call {function.__name__}")
+        return function(*operands)
+
+    return checked
+
+
+_floor_divide = functools.partial(operators.div, rounding_mode="floor")
+
+
+class DistributedTensor(_jvm.Handle, operators.Methods):
+    """A lazy, immutable tensor in blocks on the executors, with PyTorch's operators as methods."""
+
+    def __init__(self, java: Any, spark: SparkSession) -> None:
+        super().__init__(java)
+        self.spark = spark
+
+    @functools.cached_property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self._java.shape().toArray())
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @functools.cached_property
+    def dtype(self) -> np.dtype:
+        return np.dtype(self._java.dtype().toString())
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The names of the dimensions, if they have some."""
+        return tuple(self._java.names())
+
+    @property
+    def T(self) -> DistributedTensor:
+        return self.permute(range(self.ndim - 1, -1, -1))
+
+    @property
+    def backend(self) -> str:
+        return invoke(self._java.backend)
+
+    def numpy(self) -> np.ndarray:
+        """Computes the tensor, which must fit the driver, and returns it."""
+        return _jvm.to_numpy(invoke(self._java.collect))
+
+    def item(self) -> bool | int | float:
+        """Computes a tensor of one element, and returns that."""
+        if any(size != 1 for size in self.shape):
+            raise error("shape", f"only a tensor of one element is a number, not shape {list(self.shape)}")
+        return self.numpy().item()
+
+    def to_column(self, key: str, column: str, *, vectors: bool = False) -> DataFrame:
+        """Returns each row with its key, or with its number if it has none; with `vectors`, as a Spark ML vector."""
+        if vectors:
+            return DataFrame(invoke(_jvm.java_class("spark.Mllib").toVectorColumn, self, key, column), self.spark)
+        return DataFrame(invoke(self._java.toColumn, key, column), self.spark)
+
+    def write(
+        self,
+        path: str | os.PathLike,
+        *,
+        format: str | None = None,
+        overwrite: bool = False,
+        key: str | None = None,
+        column_names: Sequence[str] | None = None,
+    ) -> None:
+        """Writes the tensor, in the format of the path's extension unless one is named."""
+        invoke(_jvm.configured(self._writer(format, overwrite), key=key, columnNames=column_names).write, self, path)
+
+    def persist(self) -> DistributedTensor:
+        """Keeps the tensor once it is computed."""
+        invoke(self._java.persist)
+        return self
+
+    def compute(self) -> DistributedTensor:
+        """Persists the tensor and computes it now."""
+        invoke(self._java.compute)
+        return self
+
+    def unpersist(self) -> DistributedTensor:
+        invoke(self._java.unpersist)
+        return self
+
+    def checkpoint(self) -> DistributedTensor:
+        """Returns a computed copy without a lineage."""
+        return self._wrap(invoke(self._java.checkpoint))
+
+    def rechunk(self, *block_sizes: int) -> DistributedTensor:
+        """Returns the tensor in other blocks; the last size serves any further dimensions."""
+        return self._wrap(invoke(self._java.rechunk, _jvm.sizes(_flat(block_sizes))))
+
+    def block_sizes(self, dim: int) -> tuple[int, ...]:
+        return tuple(invoke(self._java.blockSizes, dim))
+
+    def with_names(self, *names: str) -> DistributedTensor:
+        return self._wrap(invoke(self._java.withNames, _jvm.strings(names)))
+
+    def without_keys(self) -> DistributedTensor:
+        """Returns the tensor without its row keys, so that it meets any other by position."""
+        return self._wrap(invoke(self._java.withoutKeys))
+
+    def explain(self) -> None:
+        """Prints the passes and shuffles that compute the tensor."""
+        print(invoke(self._java.explain))
+
+    def astype(self, dtype: DTypeLike) -> DistributedTensor:
+        return self.to(dtype)
+
+    def reshape(self, *shape: int | Sequence[int]) -> DistributedTensor:
+        return operators.reshape(self, _flat(shape))
+
+    def expand(self, *size: int | Sequence[int]) -> DistributedTensor:
+        return operators.expand(self, _flat(size))
+
+    def permute(self, *dims: Dim | Sequence[Dim]) -> DistributedTensor:
+        return operators.permute(self, _flat(dims))
+
+    def where(self, condition: Operand, other: Operand) -> DistributedTensor:
+        """Returns this tensor where the condition holds, and the other elsewhere."""
+        return operators.where(condition, self, other)
+
+    def polygamma(self, n: int) -> DistributedTensor:
+        return operators.polygamma(n, self)
+
+    __add__, __radd__ = _infix(operators.add), _infix(operators.add, True)
+    __sub__, __rsub__ = _infix(operators.sub), _infix(operators.sub, True)
+    __mul__, __rmul__ = _infix(operators.mul), _infix(operators.mul, True)
+    __truediv__, __rtruediv__ = _infix(operators.div), _infix(operators.div, True)
+    __floordiv__, __rfloordiv__ = _infix(_floor_divide), _infix(_floor_divide, True)
+    __mod__, __rmod__ = _infix(operators.remainder), _infix(operators.remainder, True)
+    __pow__, __rpow__ = _infix(operators.pow), _infix(operators.pow, True)
+    __matmul__, __rmatmul__ = _infix(operators.matmul), _infix(operators.matmul, True)
+    __and__ = __rand__ = _infix(_on_bools(operators.logical_and))
+    __or__ = __ror__ = _infix(_on_bools(operators.logical_or))
+    __xor__ = __rxor__ = _infix(_on_bools(operators.logical_xor))
+    __eq__, __ne__ = _infix(operators.eq), _infix(operators.ne)
+    __lt__, __le__ = _infix(operators.lt), _infix(operators.le)
+    __gt__, __ge__ = _infix(operators.gt), _infix(operators.ge)
+    __neg__, __abs__, __invert__ = operators.neg, operators.abs, _on_bools(operators.logical_not)
+    __getitem__ = _indexing.select
+    __hash__ = object.__hash__
+    # A loop would run a job for each row, and `array + tensor` would collect the tensor.
+    __iter__ = None
+    __array_ufunc__ = None
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise error("dtype", "a tensor of rank 0 has no length")
+        return self.shape[0]
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __array__(self, dtype: DTypeLike = None, copy: bool | None = None) -> np.ndarray:
+        return np.asarray(self.numpy(), dtype)
+
+    def __repr__(self) -> str:
+        return invoke(self._java.toString)
+
+    def _call(self, name: str, arguments: Mapping[str, Any]) -> Any:
+        named = _jvm.java_class("core.NamedArgument").named
+        passed = _jvm.array("java.lang.Object", [invoke(named, key, value) for key, value in arguments.items()])
+        outputs = [self._wrap(output) for output in invoke(self._java.call, name, passed)]
+        return outputs[0] if len(outputs) == 1 else _result_type(name)(*outputs)
+
+    def _wrap(self, output: Any) -> Any:
+        if isinstance(output, bool):
+            return output
+        return tuple(map(self._wrap, output)) if isinstance(output, Sequence) else DistributedTensor(output, self.spark)
+
+    def _writer(self, format: str | None, overwrite: bool) -> Any:
+        writer = _jvm.java_class("spark.TensorWriter").on(_jvm.session(self.spark))
+        return _jvm.configured(writer, format=_jvm.file_format(format), overwrite=overwrite)
+
+
+def _flat(sizes: tuple[Any, ...]) -> list[Any]:
+    """Takes `f(2, 3)` as well as `f((2, 3))`."""
+    return list(sizes[0] if len(sizes) == 1 and isinstance(sizes[0], list | tuple | range | np.ndarray) else sizes)
+
+
+@functools.cache
+def _result_type(name: str) -> type:
+    outputs = _jvm.java_class("ops.Operators").named(name).outputs()
+    return namedtuple(name, [output.name() for output in outputs])

@@ -1,0 +1,48 @@
+"""The exceptions of a wrong call or bad data. Each is also the built-in exception that Python code expects."""
+
+
+class TensorError(Exception):
+    """A mistake that the JVM reported. `kind` is its category, such as "shape" or "not_positive_definite"."""
+
+    def __init__(self, message: str, kind: str = "argument") -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+class TensorValueError(TensorError, ValueError):
+    """A shape, value or size is wrong, or a matrix cannot be factored."""
+
+
+class TensorTypeError(TensorError, TypeError):
+    """A dtype is wrong."""
+
+
+class TensorIndexError(TensorError, IndexError):
+    """An index or a dimension is out of range."""
+
+
+class TensorZeroDivisionError(TensorError, ZeroDivisionError):
+    """An integer was divided by zero."""
+
+
+class TensorFileError(TensorError, OSError):
+    """A file is missing, malformed or in the way."""
+
+
+class TensorUnsupportedError(TensorError, NotImplementedError):
+    """This session or back end cannot run the call."""
+
+
+_BY_KIND = {
+    "dtype": TensorTypeError,
+    "index": TensorIndexError,
+    "dim": TensorIndexError,
+    "zero_division": TensorZeroDivisionError,
+    "file": TensorFileError,
+    "unsupported": TensorUnsupportedError,
+}
+
+
+def error(kind: str, message: str) -> TensorError:
+    """Returns the exception of a kind."""
+    return _BY_KIND.get(kind, TensorValueError)(message, kind)

@@ -1,0 +1,262 @@
+"""Factorizations and solvers of distributed matrices. A result unpacks into its factors, as in NumPy."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pyspark.sql import DataFrame
+
+from . import _jvm
+from ._jvm import invoke
+from .creation import from_numpy
+from .distributed import DistributedTensor
+from .errors import error
+
+Matrix = DistributedTensor | ArrayLike
+Value = TypeVar("Value")
+
+
+class _Result(_jvm.Handle):
+    _factors: tuple[str, ...] = ()
+
+    def __init__(self, java: Any, source: DistributedTensor) -> None:
+        super().__init__(java)
+        self._source = source
+
+    def __iter__(self) -> Iterator[Any]:
+        return (getattr(self, name) for name in self._factors)
+
+    def unpersist(self) -> None:
+        """Frees what the result keeps on the executors."""
+        self._get("unpersist")
+
+    def _get(self, method: str, *matrices: Matrix) -> Any:
+        value = invoke(getattr(self._java, method), *(_beside(self._source, matrix) for matrix in matrices))
+        if value is None or isinstance(value, int | float):
+            return value
+        return _jvm.to_numpy(value) if value.getClass().getSimpleName() == "Tensor" else self._source._wrap(value)
+
+
+class _Property(Generic[Value]):
+    """The Java method of the same name."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._method = re.sub("_(.)", lambda match: match[1].upper(), name)
+
+    def __get__(self, result: _Result | None, owner: type) -> Value:
+        return self if result is None else result._get(self._method)  # type: ignore[return-value]
+
+
+class _Orthogonal(_Result):
+    rank = _Property[int]()
+    condition_estimate = _Property[float]()
+    residual = _Property[float]()
+    orthogonality_loss = _Property[float]()
+
+
+class Qr(_Orthogonal):
+    """`a = q @ r`, where R's diagonal is not negative."""
+
+    _factors = ("q", "r")
+    q = _Property[DistributedTensor]()
+    r = _Property[DistributedTensor]()
+
+
+class Svd(_Orthogonal):
+    """`a = u * s @ v.T`: V, as in `torch.svd`, and not its transpose."""
+
+    _factors = ("u", "s", "v")
+    u = _Property[DistributedTensor]()
+    s = _Property[DistributedTensor]()
+    v = _Property[DistributedTensor]()
+    converged = _Property[bool]()
+
+
+class SymmetricEigen(_Orthogonal):
+    """Ascending eigenvalues, and their vectors as columns."""
+
+    _factors = ("values", "vectors")
+    values = _Property[DistributedTensor]()
+    vectors = _Property[DistributedTensor]()
+    converged = _Property[bool]()
+
+
+class Pca(_Result):
+    """Principal components, as columns, and the rows' scores on them."""
+
+    _factors = ("scores", "components", "mean")
+    scores = _Property[DistributedTensor]()
+    components = _Property[DistributedTensor]()
+    mean = _Property[DistributedTensor]()
+    explained_variance = _Property[np.ndarray]()
+    explained_variance_ratio = _Property[np.ndarray]()
+
+    @property
+    def svd(self) -> Svd:
+        """The decomposition of the centred rows."""
+        return Svd(invoke(self._java.svd), self._source)
+
+    def transform(self, rows: Matrix) -> DistributedTensor:
+        """Returns the scores of other rows."""
+        return self._get("transform", rows)
+
+
+class LeastSquares(_Result):
+    """The solution, whose first row is the intercept if there is one."""
+
+    _factors = ("solution", "residual_norms", "rank")
+    solution = _Property[DistributedTensor]()
+    residual_norms = _Property[np.ndarray]()
+    rank = _Property[int]()
+    condition_estimate = _Property[float]()
+
+
+class _Solver(_Result):
+    l = _Property[DistributedTensor]()  # noqa: E741
+    condition_estimate = _Property[float]()
+    residual = _Property[float]()
+
+    def solve(self, b: Matrix) -> DistributedTensor:
+        return self._get("solve", b)
+
+    def inverse(self) -> DistributedTensor:
+        return self._get("inverse")
+
+
+class Cholesky(_Solver):
+    """`a = l @ l.T`."""
+
+    _factors = ("l",)
+    log_determinant = _Property[float]()
+
+
+class Lu(_Solver):
+    """`a[permutation] = l @ u`."""
+
+    _factors = ("permutation", "l", "u")
+    permutation = _Property[DistributedTensor]()
+    u = _Property[DistributedTensor]()
+    determinant_sign = _Property[float]()
+    log_abs_determinant = _Property[float]()
+
+
+class Neighbors(_Result):
+    """For each query, nearest first, the distances of k points and their positions."""
+
+    _factors = ("distances", "indices")
+    distances = _Property[DistributedTensor]()
+    indices = _Property[DistributedTensor]()
+
+    def to_dataframe(self, query_key: str, point_key: str) -> DataFrame:
+        """Returns a row for each pair: the query's key, `rank` from 1, the point's key and `distance`."""
+        return DataFrame(invoke(self._java.toDataFrame, query_key, point_key), self._source.spark)
+
+
+def qr(a: Matrix) -> Qr:
+    """The reduced QR factorization."""
+    return Qr(*_run("qr", [a]))
+
+
+def svd(
+    a: Matrix,
+    k: int | None = None,
+    *,
+    tolerance: float | None = None,
+    max_iterations: int | None = None,
+    seed: int | None = None,
+) -> Svd:
+    """The thin SVD, or its k largest values; the options steer the iteration that finds those."""
+    return Svd(*_run("svd", [a], *_top(k, tolerance, max_iterations, seed)))
+
+
+def pca(
+    a: Matrix,
+    k: int | None = None,
+    *,
+    tolerance: float | None = None,
+    max_iterations: int | None = None,
+    seed: int | None = None,
+) -> Pca:
+    """All principal components of the rows, or the first k."""
+    return Pca(*_run("pca", [a], *_top(k, tolerance, max_iterations, seed)))
+
+
+def symeig(
+    a: Matrix,
+    k: int | None = None,
+    *,
+    tolerance: float | None = None,
+    max_iterations: int | None = None,
+    seed: int | None = None,
+) -> SymmetricEigen:
+    """All eigenvalues of a symmetric matrix, or the k largest."""
+    return SymmetricEigen(*_run("symeig", [a], *_top(k, tolerance, max_iterations, seed)))
+
+
+def lstsq(
+    a: Matrix,
+    b: Matrix,
+    *,
+    intercept: bool = False,
+    ridge: float = 0,
+    weights: Matrix | None = None,
+    rcond: float | None = None,
+) -> LeastSquares:
+    """Minimizes `|a @ x - b|`; of several solutions, the one of least norm."""
+    options = _jvm.configured(
+        _jvm.java_class("spark.LeastSquares$Options").defaults(),
+        intercept=intercept,
+        ridge=float(ridge),
+        weights=None if weights is None else _beside(a, weights),
+        rcond=None if rcond is None else float(rcond),
+    )
+    return LeastSquares(*_run("lstsq", [a, b], options))
+
+
+def cholesky(a: Matrix, *, jitter: float = 0) -> Cholesky:
+    """The lower factor of a symmetric positive definite matrix, after `jitter` is added to its diagonal."""
+    return Cholesky(*_run("cholesky", [a], float(jitter)))
+
+
+def lu(a: Matrix) -> Lu:
+    """The LU factorization with partial pivoting."""
+    return Lu(*_run("lu", [a]))
+
+
+def solve(a: Matrix, b: Matrix) -> DistributedTensor:
+    """Solves a square system by LU."""
+    solution, source = _run("solve", [a, b])
+    return source._wrap(solution)
+
+
+def knn(queries: Matrix, points: Matrix, k: int, metric: str = "euclidean") -> Neighbors:
+    """The exact k nearest points of each query, by the metric "euclidean", "cosine" or "dot"."""
+    metrics = {known.name().lower(): known for known in _jvm.java_class("core.Metric").values()}
+    if metric not in metrics:
+        raise error("argument", f"knn: the metric is {metric!r}, not one of {', '.join(metrics)}")
+    return Neighbors(*_run("knn", [queries, points], k, metrics[metric]))
+
+
+def _run(method: str, matrices: list[Matrix], *options: Any) -> tuple[Any, DistributedTensor]:
+    tensors = [_beside(next((m for m in matrices if isinstance(m, DistributedTensor)), None), m) for m in matrices]
+    return invoke(getattr(_jvm.java_class("spark.Linalg"), method), *tensors, *options), tensors[0]
+
+
+def _beside(other: Any, matrix: Matrix) -> DistributedTensor:
+    """Distributes an array in the session of another operand."""
+    return matrix if isinstance(matrix, DistributedTensor) else from_numpy(matrix, spark=getattr(other, "spark", None))
+
+
+def _top(k: int | None, tolerance: float | None, max_iterations: int | None, seed: int | None) -> list[Any]:
+    if k is None:
+        return []
+    top = invoke(_jvm.java_class("spark.TopK").of, k)
+    return [
+        _jvm.configured(
+            top, tolerance=None if tolerance is None else float(tolerance), maxIterations=max_iterations, seed=seed
+        )
+    ]

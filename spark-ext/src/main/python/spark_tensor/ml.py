@@ -1,0 +1,149 @@
+"""Stages for Spark ML's pipelines. They take columns of arrays, tensors or vectors, and save and load as Spark's do."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import numpy as np
+from pyspark.ml.param import Param, Params, TypeConverters
+from pyspark.ml.param.shared import (
+    HasFeaturesCol,
+    HasFitIntercept,
+    HasInputCol,
+    HasLabelCol,
+    HasOutputCol,
+    HasPredictionCol,
+    HasWeightCol,
+)
+from pyspark.ml.util import JavaMLReadable, JavaMLReader, JavaMLWritable
+from pyspark.ml.wrapper import JavaEstimator, JavaModel
+from pyspark.sql import DataFrame
+
+from . import _jvm
+
+_JAVA_PACKAGE = "io.sparktensor.spark.ml"
+# PySpark loads a saved stage by importing its Java package as a Python module.
+sys.modules[_JAVA_PACKAGE] = sys.modules[__name__]
+
+
+class _Reader(JavaMLReader):
+    @classmethod
+    def _java_loader_class(cls, clazz: type) -> str:
+        return f"{_JAVA_PACKAGE}.{clazz.__name__}"
+
+
+class _Stage(JavaMLReadable, JavaMLWritable):
+    @classmethod
+    def read(cls) -> JavaMLReader:
+        return _Reader(cls)
+
+
+class _Estimator(JavaEstimator, _Stage):
+    def __init__(self, **params: Any) -> None:
+        super().__init__()
+        self._java_obj = _jvm.java_class(f"spark.ml.{type(self).__name__}")(self.uid)
+        self.setParams(**params)
+
+    def setParams(self, **params: Any) -> Any:
+        return self._set(**{name: value for name, value in params.items() if value is not None})
+
+    def _fit_java(self, dataset: DataFrame) -> Any:
+        return _jvm.invoke(lambda: JavaEstimator._fit_java(self, dataset))
+
+
+class _PcaParams(HasInputCol, HasOutputCol):
+    k = Param(Params._dummy(), "k", "the number of components; all if it is not set", TypeConverters.toInt)
+    whiten = Param(Params._dummy(), "whiten", "whether each score has variance 1", TypeConverters.toBoolean)
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._setDefault(inputCol="features", outputCol="pca", whiten=False)
+
+
+class TensorPcaModel(JavaModel, _PcaParams, _Stage):
+    """Centres each row and projects it onto the components."""
+
+    @property
+    def mean(self) -> np.ndarray:
+        return _jvm.to_numpy(self._java_obj.mean())
+
+    @property
+    def components(self) -> np.ndarray:
+        """One column for each component."""
+        return _jvm.to_numpy(self._java_obj.components())
+
+    @property
+    def explainedVariance(self) -> np.ndarray:
+        return _jvm.to_numpy(self._java_obj.explainedVariance())
+
+    @property
+    def explainedVarianceRatio(self) -> np.ndarray:
+        return _jvm.to_numpy(self._java_obj.explainedVarianceRatio())
+
+
+class TensorPca(_Estimator, _PcaParams):
+    """Principal component analysis, with optional whitening."""
+
+    def __init__(
+        self,
+        *,
+        k: int | None = None,
+        whiten: bool | None = None,
+        inputCol: str | None = None,
+        outputCol: str | None = None,
+    ) -> None:
+        super().__init__(k=k, whiten=whiten, inputCol=inputCol, outputCol=outputCol)
+
+    def _create_model(self, java_model: Any) -> TensorPcaModel:
+        return TensorPcaModel(java_model)
+
+
+class _RegressionParams(HasFeaturesCol, HasLabelCol, HasPredictionCol, HasWeightCol, HasFitIntercept):
+    ridge = Param(Params._dummy(), "ridge", "the penalty on the squared coefficients", TypeConverters.toFloat)
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._setDefault(ridge=0.0)
+
+
+class TensorRegressionModel(JavaModel, _RegressionParams, _Stage):
+    """Predicts `features @ coefficients + intercept`."""
+
+    @property
+    def coefficients(self) -> np.ndarray:
+        return _jvm.to_numpy(self._java_obj.coefficients())
+
+    @property
+    def intercept(self) -> float:
+        return self._java_obj.intercept()
+
+    @property
+    def rank(self) -> int:
+        return self._java_obj.rank()
+
+
+class TensorRegression(_Estimator, _RegressionParams):
+    """Linear and ridge regression by QR."""
+
+    def __init__(
+        self,
+        *,
+        ridge: float | None = None,
+        fitIntercept: bool | None = None,
+        featuresCol: str | None = None,
+        labelCol: str | None = None,
+        predictionCol: str | None = None,
+        weightCol: str | None = None,
+    ) -> None:
+        super().__init__(
+            ridge=ridge,
+            fitIntercept=fitIntercept,
+            featuresCol=featuresCol,
+            labelCol=labelCol,
+            predictionCol=predictionCol,
+            weightCol=weightCol,
+        )
+
+    def _create_model(self, java_model: Any) -> TensorRegressionModel:
+        return TensorRegressionModel(java_model)

@@ -1,0 +1,133 @@
+"""Distributed tensors against NumPy."""
+
+import operator
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+import spark_tensor as st
+from numpy.testing import assert_allclose, assert_array_equal
+from pyspark.sql import SparkSession
+
+pytestmark = pytest.mark.usefixtures("spark")
+CUBE = np.arange(24.0).reshape(4, 2, 3) - 7
+TALL = np.random.default_rng(0).normal(size=(30, 3))
+
+
+def assert_same(tensor: st.DistributedTensor, expected: np.ndarray) -> None:
+    assert_array_equal(tensor.numpy(), expected, strict=True)
+
+
+def test_the_module_comes_from_the_jar() -> None:
+    assert "spark-tensor.jar" in st.__file__
+
+
+@pytest.mark.parametrize(
+    "array",
+    [
+        np.array([np.nan, -0.0, np.inf], np.float32),
+        np.array([[-(2**63), 2**63 - 1]]),
+        np.asfortranarray(CUBE)[::2],
+        np.array(True),
+        np.zeros((0, 3), np.uint8),
+    ],
+)
+def test_numpy_both_ways(array: np.ndarray) -> None:
+    back = st.from_numpy(array, block=2).numpy()
+    assert (back.dtype, back.shape, back.tobytes()) == (array.dtype, array.shape, array.tobytes())
+
+
+@pytest.mark.parametrize("name", ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lt", "ge", "eq"])
+def test_infix_operators_on_either_side(name: str) -> None:
+    function, values = getattr(operator, name), np.array([-4.0, 1.0, 2.0])
+    x = st.from_numpy(values)
+    assert_same(
+        st.stack([function(x, 2), function(np.full(3, 2.0), x)]), np.stack([function(values, 2), function(2, values)])
+    )
+
+
+def test_methods_keywords_and_several_outputs() -> None:
+    x = st.from_numpy(CUBE, block=2)
+    assert_same(
+        st.where((x > 0) & ~(x > 9), -x, 0).sum(dim=(0, 2), keepdim=True),
+        np.where((CUBE > 0) & (CUBE <= 9), -CUBE, 0).sum((0, 2), keepdims=True),
+    )
+    assert_same(np.ones((1, 6)) @ x.reshape(4, -1).T, CUBE.sum((1, 2))[None])
+    assert_same(x.topk(1, dim=0).indices.to(np.int8), np.full((1, 2, 3), 3, np.int8))
+    assert float(x.with_names("a", "b", "c").amax()) == 16
+    assert x.allclose(CUBE) is True
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        -1,
+        np.s_[1:, 0, ::2],
+        np.s_[..., None, -2:],
+        np.s_[None, :, [1, -2]],
+        np.s_[[[0], [3]]],
+        CUBE[:, :, 0] > 0,
+        np.s_[5:],
+    ],
+)
+def test_square_brackets(key: Any) -> None:
+    assert_same(st.from_numpy(CUBE, block=3)[key], CUBE[key])
+
+
+def test_distributed_masks() -> None:
+    x = st.from_numpy(TALL, block=8)
+    assert_same(x[x > 0], TALL[TALL > 0])
+    assert_same(x[x[:, 0] > 0, 1:], TALL[TALL[:, 0] > 0, 1:])
+
+
+def test_constructors() -> None:
+    made = st.eye(3) + st.ones((3, 1)) * st.arange(3) + st.full(3, 0.5) + st.zeros(1) + st.arange(0, 1.5, 0.5)
+    assert_same(made, np.eye(3) + np.arange(3) * 1.5 + 0.5)
+    assert st.randn((5, 2), seed=1).equal(st.randn((5, 2), np.float32, seed=1))
+
+
+def test_qr_of_a_column_joins_back(spark: SparkSession) -> None:
+    table = spark.sql("SELECT concat('k', id) AS id, array(1d, id * id) AS features FROM range(9)")
+    q, r = st.linalg.qr(st.from_column(table, "id", "features"))
+    rows = table.join(q.to_column("id", "q"), "id").collect()
+    assert len(rows) == 9
+    assert_allclose(np.array([row.q for row in rows]) @ r.numpy(), [row.features for row in rows], atol=1e-13)
+
+
+def test_factorizations() -> None:
+    a, square, b = st.from_numpy(TALL, block=8), TALL.T @ TALL, np.arange(3.0)
+    u, s, v = st.linalg.svd(a)
+    assert_allclose((u * s @ v.T).numpy(), TALL, atol=1e-13)
+    assert_allclose(st.linalg.pca(a, 1).explained_variance, np.linalg.eigvalsh(np.cov(TALL.T))[-1:])
+    assert_allclose(st.linalg.symeig(square).values.numpy(), np.linalg.eigvalsh(square))
+    assert_allclose(st.linalg.lstsq(a, TALL @ b + 5, intercept=True).solution.numpy(), [5, *b], atol=1e-13)
+    assert st.linalg.cholesky(square, jitter=1).log_determinant == pytest.approx(
+        np.linalg.slogdet(square + np.eye(3))[1]
+    )
+    for solution in st.linalg.lu(square).solve(b), st.linalg.solve(square, b):
+        assert_allclose(square @ solution.numpy(), b, atol=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("call", "builtin", "message"),
+    [
+        (lambda x: x + np.ones(5), ValueError, "add"),
+        (lambda x: x.sum(7), IndexError, "sum"),
+        (lambda x: x[4], IndexError, "index 4 is out of range"),
+        (lambda x: x.index_select(0, st.arange(9)).numpy(), IndexError, "out of range"),
+        (lambda x: (x.to("int64") // 0).numpy(), ZeroDivisionError, "zero"),
+        (lambda x: st.linalg.cholesky(-np.eye(2)).l.numpy(), ValueError, "positive definite"),
+        (lambda x: st.from_numpy([1j]), TypeError, "complex128"),
+        (lambda x: x & x, TypeError, "bools"),
+        (lambda x: st.add(x, "a"), ValueError, "from_column"),
+        (lambda x: st.read(Path("missing.npy")), OSError, "no such file"),
+        (bool, ValueError, "one element"),
+    ],
+)
+def test_errors_are_short(call: Callable[..., Any], builtin: type[Exception], message: str) -> None:
+    with pytest.raises(builtin, match=message) as raised:
+        call(st.from_numpy(CUBE))
+    assert isinstance(raised.value, st.TensorError)
+    assert "\n" not in str(raised.value) and raised.value.__context__ is None
