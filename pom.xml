@@ -39,6 +39,9 @@
     <!-- Tests tagged "long" run with -Dtests.excluded=none -Dgroups=long. -->
     <tests.excluded>long</tests.excluded>
     <tests.heap>3g</tests.heap>
+    <!-- Short Spark jobs never repay the optimizing compiler. Without it kernels are scalar, so arrow-bridge and the long tests keep it. -->
+    <tests.jit>-XX:TieredStopAtLevel=1</tests.jit>
+    <tests.forks>2</tests.forks>
     <!-- The flags that spark-submit gives a driver. -->
     <spark.jvm.flags>--add-modules=jdk.incubator.vector --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-opens=java.base/java.io=ALL-UNNAMED --add-opens=java.base/java.net=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.util.concurrent=ALL-UNNAMED --add-opens=java.base/java.util.concurrent.atomic=ALL-UNNAMED --add-opens=java.base/jdk.internal.ref=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/sun.nio.cs=ALL-UNNAMED --add-opens=java.base/sun.security.action=ALL-UNNAMED --add-opens=java.base/sun.util.calendar=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true</spark.jvm.flags>
   </properties>
@@ -133,7 +136,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>-Xmx${tests.heap} ${spark.jvm.flags}</argLine>
+            <argLine>-Xmx${tests.heap} -XX:+UseParallelGC -XX:ReservedCodeCacheSize=400m ${tests.jit} ${spark.jvm.flags}</argLine>
+            <forkCount>${tests.forks}</forkCount>
             <excludedGroups>${tests.excluded}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <environmentVariables>
@@ -231,6 +235,19 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <profile>
+      <id>long-tests</id>
+      <activation>
+        <property>
+          <name>tests.excluded</name>
+        </property>
+      </activation>
+      <properties>
+        <tests.jit/>
+        <tests.forks>1</tests.forks>
+      </properties>
     </profile>
 
     <profile>

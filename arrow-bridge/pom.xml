@@ -11,6 +11,10 @@
   <artifactId>arrow-bridge</artifactId>
   <description>Local tensors, operators, CPU kernels and Arrow batches, without Spark.</description>
 
+  <properties>
+    <tests.jit/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.arrow</groupId>

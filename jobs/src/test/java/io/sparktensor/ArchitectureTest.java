@@ -54,7 +54,8 @@ class ArchitectureTest {
         "spark.linalg, core program arrow format lapack local ops spark.runtime spark.block spark.distributed",
         "spark.catalyst, core program cpu lapack local ops arrow spark.runtime",
         "spark.io, core program arrow format local spark.runtime spark.block spark.catalyst.encoding",
-        "jobs, core arrow spark."
+        "spark.ml, core lapack spark. spark.catalyst.encoding",
+        "jobs, core arrow spark. spark.ml"
     })
     void aPackageUsesOnlyThoseBelowIt(String own, String below) {
         classes()

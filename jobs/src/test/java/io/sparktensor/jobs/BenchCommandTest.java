@@ -43,7 +43,7 @@ class BenchCommandTest extends CommandTest {
     @CsvSource({"float64, 1e-11", "float32, 1e-4"})
     void everyWorkloadIsRightAndAMissingPeerIsSkipped(String dtype, double error) throws IOException {
         Cli.Result result = run(
-                "bench qr-r qr svd lstsq cholesky lu matmul elementwise column special gather symeig svd-square --json --runs 1 --scale 0.001 --peers --python @none --dtype "
+                "bench qr-r qr svd lstsq cholesky lu matmul elementwise column special gather symeig svd-square var cumsum masked-select sort transpose shuffle --json --runs 1 --scale 0.001 --peers --python @none --dtype "
                         + dtype);
         assertThat(result.exitCode()).as(result.err()).isZero();
         assertThat(result.err()).containsOnlyOnce("pytorch is skipped");
@@ -52,6 +52,6 @@ class BenchCommandTest extends CommandTest {
                         .as(line.toString())
                         .isLessThan(error))
                 .filteredOn(line -> line.get("system").asText().equals("spark-tensor"))
-                .hasSize(13);
+                .hasSize(19);
     }
 }

@@ -12,11 +12,13 @@ import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.sql.SparkSession;
 
 /** What Spark did while some code ran. */
-public record JobLog(List<String> descriptions, int failedTasks, long shuffledBytes, long resultBytes) {
+public record JobLog(
+        List<String> descriptions, int failedTasks, int speculativeTasks, long shuffledBytes, long resultBytes) {
     public static JobLog of(SparkSession spark, Runnable code) {
         SparkContext context = spark.sparkContext();
         List<String> descriptions = new CopyOnWriteArrayList<>();
         AtomicInteger failed = new AtomicInteger();
+        AtomicInteger speculative = new AtomicInteger();
         AtomicLong shuffled = new AtomicLong();
         AtomicLong results = new AtomicLong();
         SparkListener listener = new SparkListener() {
@@ -27,6 +29,7 @@ public record JobLog(List<String> descriptions, int failedTasks, long shuffledBy
 
             @Override
             public void onTaskEnd(SparkListenerTaskEnd task) {
+                speculative.addAndGet(task.taskInfo().speculative() ? 1 : 0);
                 if (task.taskInfo().failed()) {
                     failed.incrementAndGet();
                 } else if (task.taskMetrics() != null) {
@@ -43,7 +46,7 @@ public record JobLog(List<String> descriptions, int failedTasks, long shuffledBy
         } finally {
             context.removeSparkListener(listener);
         }
-        return new JobLog(List.copyOf(descriptions), failed.get(), shuffled.get(), results.get());
+        return new JobLog(List.copyOf(descriptions), failed.get(), speculative.get(), shuffled.get(), results.get());
     }
 
     private static void drain(SparkContext context) {

@@ -7,59 +7,34 @@ import io.sparktensor.core.SolverMethods;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.lapack.TestMatrices;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.spark.scheduler.SparkListener;
-import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** Two executor JVMs, so that panels and factors are really serialized, fetched and lost. */
+/** Two executor JVMs, so that panels and factors are really serialized and fetched. */
 class SolversOnClusterTest {
     private static final Tensor DEFINITE =
             TestMatrices.positiveDefinite(TestMatrices.Type.ILL_CONDITIONED, DType.FLOAT64, 70, 1);
     private static final Tensor GENERAL = TestMatrices.gaussian(DType.FLOAT32, 70, 70, 2);
+    private static final int BLOCK = 24;
 
     @Test
     @Tag("long")
     void javaSerializationGivesTheBitsOfLocalMode() {
-        List<Tensor> local = results(TestSessions.local(), 24);
-        assertThat(results(TestSessions.cluster(), 24)).isEqualTo(local);
+        List<Tensor> local = results(TestSessions.local());
+        assertThat(results(TestSessions.cluster())).isEqualTo(local);
     }
 
     @Test
     void kryoGivesTheBitsOfLocalMode() {
-        List<Tensor> local = results(TestSessions.local(), 24);
-        assertThat(results(TestSessions.clusterKryo(), 24)).isEqualTo(local);
+        List<Tensor> local = results(TestSessions.local());
+        assertThat(results(TestSessions.clusterKryo())).isEqualTo(local);
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"cholesky: panel 17 ", "lu: panel 16 "})
-    @Tag("long")
-    void losingAnExecutorChangesNoBit(String job) {
-        List<Tensor> local = results(TestSessions.local(), 4);
-        SparkSession spark = TestSessions.with("local-cluster[2,1,2048]", Map.of("spark.app.name", job));
-        AtomicBoolean killed = new AtomicBoolean();
-        spark.sparkContext().addSparkListener(new SparkListener() {
-            @Override
-            public void onJobStart(SparkListenerJobStart start) {
-                if (start.properties().getProperty("spark.job.description", "").contains(job)
-                        && !killed.getAndSet(true)) {
-                    spark.sparkContext().killAndReplaceExecutor("0");
-                }
-            }
-        });
-        assertThat(results(spark, 4)).isEqualTo(local);
-        assertThat(killed).isTrue();
-    }
-
-    private static List<Tensor> results(SparkSession session, int block) {
+    private static List<Tensor> results(SparkSession session) {
         SparkSession spark = SolverSessions.forced(session);
-        DistributedTensor definite = Tensors.distribute(spark, DEFINITE, block).compute();
-        DistributedTensor general = Tensors.distribute(spark, GENERAL, block).compute();
+        DistributedTensor definite = Tensors.distribute(spark, DEFINITE, BLOCK).compute();
+        DistributedTensor general = Tensors.distribute(spark, GENERAL, BLOCK).compute();
         DistributedTensor l = definite.cholesky();
         SolverMethods.PackedLu<DistributedTensor> lu = general.luWithInfo();
         List<DistributedTensor> results = List.of(

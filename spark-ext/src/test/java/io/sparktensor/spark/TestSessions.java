@@ -78,13 +78,13 @@ public final class TestSessions {
                 Path.of("target", "warehouse").toUri().toString());
         settings.put("spark.sql.extensions", EXTENSIONS);
         settings.put("spark.executor.extraClassPath", System.getProperty("java.class.path"));
-        settings.put("spark.executor.extraJavaOptions", moduleFlags());
+        settings.put("spark.executor.extraJavaOptions", ownFlags());
         return settings;
     }
 
-    private static String moduleFlags() {
+    private static String ownFlags() {
         return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(flag -> flag.startsWith("--add-"))
+                .filter(flag -> flag.startsWith("--add-") || flag.startsWith("-XX:Tiered"))
                 .collect(Collectors.joining(" "));
     }
 
@@ -92,10 +92,8 @@ public final class TestSessions {
         String master = settings.get("spark.master");
         boolean cluster = master.startsWith("local-cluster[");
         try {
-            if (cluster) {
-                // Spark's launcher wants this folder; the executors get their jars from the class path.
-                Files.createDirectories(Path.of(System.getenv("SPARK_HOME"), "jars"));
-            }
+            // Spark's launcher wants this folder; executors get their jars from the class path.
+            Files.createDirectories(Path.of(System.getenv("SPARK_HOME"), "jars"));
             SparkSession.Builder builder = SparkSession.builder();
             settings.forEach(builder::config);
             SparkSession session = builder.getOrCreate();

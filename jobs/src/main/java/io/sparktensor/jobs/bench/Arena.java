@@ -50,6 +50,7 @@ final class Arena {
     private static List<Contender> ours(String name, SparkSession spark, long[] blockSizes) {
         return List.of(
                 new TensorWorkloads(name, spark, blockSizes),
+                new DataMovements(name, spark, blockSizes),
                 ArrayColumns.tensorFunctions(name, spark),
                 new NearestRows(name, spark, false),
                 new PcaStage(name, spark, false));

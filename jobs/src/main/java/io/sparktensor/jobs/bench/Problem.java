@@ -32,7 +32,9 @@ record Problem(Workload workload, long rows, int columns, DType dtype) {
             case SYMEIG -> 14 * n * n * n / 3;
             case SVD_SQUARE -> 28 * n * n * n / 3;
             case ELEMENTWISE, COLUMN, SPECIAL -> 3 * m * n * dtype.byteSize();
-            case GATHER -> 2 * m * n * dtype.byteSize();
+            case GATHER, CUMSUM, SORT, TRANSPOSE, SHUFFLE -> 2 * m * n * dtype.byteSize();
+            case MASKED_SELECT -> 1.5 * m * n * dtype.byteSize();
+            case VAR -> m * n * dtype.byteSize();
         };
     }
 

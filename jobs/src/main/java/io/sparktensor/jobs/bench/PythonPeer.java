@@ -20,14 +20,13 @@ record PythonPeer(String system, String device, Set<Workload> workloads, String 
         implements Contender {
 
     static List<Contender> all(String python, int threads, boolean gpu) {
-        Set<Workload> tensors = EnumSet.complementOf(EnumSet.of(Workload.COLUMN, Workload.KNN, Workload.PCA_STAGE));
         Set<Workload> dask = EnumSet.copyOf(Workload.USUAL);
         dask.remove(Workload.COLUMN);
         List<Contender> peers = new ArrayList<>();
         if (gpu) {
-            peers.add(new PythonPeer("pytorch", "cuda", tensors, python, threads));
+            peers.add(new PythonPeer("pytorch", "cuda", Workload.ON_TENSORS, python, threads));
         }
-        peers.add(new PythonPeer("pytorch", "cpu", tensors, python, threads));
+        peers.add(new PythonPeer("pytorch", "cpu", Workload.ON_TENSORS, python, threads));
         peers.add(new PythonPeer("dask", "cpu", dask, python, threads));
         peers.add(new PythonPeer("pandas-udf", "cpu", Set.of(Workload.COLUMN), python, threads));
         return peers;

@@ -12,7 +12,6 @@ import io.sparktensor.spark.Svd;
 import io.sparktensor.spark.SymmetricEigen;
 import io.sparktensor.spark.Tensors;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.DoubleSupplier;
@@ -46,7 +45,7 @@ final class TensorWorkloads implements Contender {
 
     @Override
     public boolean runs(Problem problem) {
-        return !EnumSet.of(Workload.COLUMN, Workload.KNN, Workload.PCA_STAGE).contains(problem.workload());
+        return Workload.ON_TENSORS.contains(problem.workload());
     }
 
     @Override
@@ -79,7 +78,7 @@ final class TensorWorkloads implements Contender {
             case GATHER -> on(uniform(problem), rowNumbers(problem.rows()), TensorWorkloads::gather);
             case ELEMENTWISE -> sum(problem, (a, b, c) -> Tensors.where(a.gt(b), a.add(b.mul(c)), c));
             case SPECIAL -> sum(problem, (a, b, c) -> a.lgamma().add(b.erfinv().mul(c)));
-            case COLUMN, KNN, PCA_STAGE -> throw new IllegalArgumentException("another contender runs this workload");
+            default -> throw new IllegalArgumentException("another contender runs this workload");
         };
     }
 

@@ -5,6 +5,8 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What is timed, at its usual size and dtype. */
 enum Workload {
@@ -22,10 +24,23 @@ enum Workload {
     SYMEIG(4096, 4096, DType.FLOAT64, "Eigenvalues and eigenvectors of a symmetric matrix"),
     SVD_SQUARE(4096, 4096, DType.FLOAT64, "U, S and V of a square matrix"),
     KNN(1_000_000, 128, DType.FLOAT32, "The 10 nearest rows for each of 1000 queries"),
-    PCA_STAGE(1_000_000, 128, DType.FLOAT64, "Fit and transform of a pipeline's PCA, to 32 components");
+    PCA_STAGE(1_000_000, 128, DType.FLOAT64, "Fit and transform of a pipeline's PCA, to 32 components"),
+    VAR(500_000, 256, DType.FLOAT32, "The variance of each column"),
+    CUMSUM(500_000, 256, DType.FLOAT32, "Running sums down the columns"),
+    MASKED_SELECT(500_000, 256, DType.FLOAT32, "The half of the elements that a mask picks"),
+    SORT(500_000, 256, DType.FLOAT32, "Each column sorted"),
+    TRANSPOSE(500_000, 256, DType.FLOAT32, "The elements in column-major order"),
+    SHUFFLE(500_000, 256, DType.FLOAT32, "The rows in random order");
 
-    /** What runs when none is named. The others take minutes. */
+    /** What runs when none is named. */
     static final Set<Workload> USUAL = Collections.unmodifiableSet(EnumSet.range(QR_R, GATHER));
+
+    /** What {@link TensorWorkloads} and PyTorch run. */
+    static final Set<Workload> ON_TENSORS = Stream.of(values())
+            .filter(each -> each != COLUMN && each.compareTo(SVD_SQUARE) <= 0)
+            .collect(Collectors.toUnmodifiableSet());
+
+    static final Set<Workload> MOVEMENTS = Collections.unmodifiableSet(EnumSet.range(VAR, SHUFFLE));
 
     final long rows;
     final int columns;
@@ -45,7 +60,7 @@ enum Workload {
 
     /** Tells whether the speed of memory is its ceiling, and not that of arithmetic. */
     boolean streams() {
-        return EnumSet.of(ELEMENTWISE, COLUMN, SPECIAL, GATHER).contains(this);
+        return EnumSet.of(ELEMENTWISE, COLUMN, SPECIAL, GATHER).contains(this) || MOVEMENTS.contains(this);
     }
 
     @Override

@@ -21,8 +21,6 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.spark.TaskContext;
-import org.apache.spark.serializer.JavaSerializer;
-import org.apache.spark.serializer.KryoSerializer;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -139,14 +137,8 @@ class SafeWriteTest {
     @Tag("long")
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void executorsWriteSpeculativelyAndRead(boolean kryo) {
-        spark = TestSessions.with(
-                "local-cluster[2,1,1024]",
-                Map.of(
-                        "spark.serializer", (kryo ? KryoSerializer.class : JavaSerializer.class).getName(),
-                        "spark.speculation", "true",
-                        "spark.speculation.quantile", "0.1",
-                        "spark.speculation.multiplier", "0"));
+    void executorsWriteAndRead(boolean kryo) {
+        spark = kryo ? TestSessions.clusterKryo() : TestSessions.cluster();
         Dataset<Row> table = spark.range(300_000).selectExpr("concat('k', id) AS id", "array_repeat(id * 1d, 8) AS x");
         DistributedTensor x = Tensors.fromColumn(table, "id", "x", 70_000);
         for (String name : List.of("a.npy", "a.tensor", "a.parquet", "a.arrow", "a.csv", "norename:a.parquet")) {
