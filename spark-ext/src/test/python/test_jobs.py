@@ -42,6 +42,11 @@ def test_a_pipeline_is_fitted_saved_and_loaded(spark: SparkSession, tmp_path: Pa
 
     stages[0].save(str(tmp_path / "stage"))
     loaded = st.ml.TensorPca.load(str(tmp_path / "stage"))
-    assert loaded.getOrDefault("whiten") is True
+    assert loaded.getWhiten() is True
     with pytest.raises(st.TensorError, match="k"):
-        loaded.setParams(k=3).fit(table)
+        loaded.setK(3).fit(table)
+
+    plain = model.stages[0].setWhiten(False).setOutputCol("scores").transform(table)
+    assert_allclose(np.var([row.scores for row in plain.collect()], axis=0, ddof=1), model.stages[0].explainedVariance)
+    with pytest.raises(st.TensorError, match="'scores' exists already"):
+        model.stages[0].transform(plain)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pyspark.ml.param import Param, Params, TypeConverters
@@ -21,6 +21,9 @@ from pyspark.ml.wrapper import JavaEstimator, JavaModel
 from pyspark.sql import DataFrame
 
 from . import _jvm
+
+if TYPE_CHECKING:
+    from typing import Self
 
 _JAVA_PACKAGE = "io.sparktensor.spark.ml"
 # PySpark loads a saved stage by importing its Java package as a Python module.
@@ -52,6 +55,11 @@ class _Estimator(JavaEstimator, _Stage):
         return _jvm.invoke(lambda: JavaEstimator._fit_java(self, dataset))
 
 
+class _Model(JavaModel, _Stage):
+    def _transform(self, dataset: DataFrame) -> DataFrame:
+        return _jvm.invoke(lambda: JavaModel._transform(self, dataset))
+
+
 class _PcaParams(HasInputCol, HasOutputCol):
     k = Param(Params._dummy(), "k", "the number of components; all if it is not set", TypeConverters.toInt)
     whiten = Param(Params._dummy(), "whiten", "whether each score has variance 1", TypeConverters.toBoolean)
@@ -60,8 +68,26 @@ class _PcaParams(HasInputCol, HasOutputCol):
         super().__init__(*arguments)
         self._setDefault(inputCol="features", outputCol="pca", whiten=False)
 
+    def setK(self, value: int) -> Self:
+        return self._set(k=value)
 
-class TensorPcaModel(JavaModel, _PcaParams, _Stage):
+    def getK(self) -> int:
+        return self.getOrDefault(self.k)
+
+    def setWhiten(self, value: bool) -> Self:
+        return self._set(whiten=value)
+
+    def getWhiten(self) -> bool:
+        return self.getOrDefault(self.whiten)
+
+    def setInputCol(self, value: str) -> Self:
+        return self._set(inputCol=value)
+
+    def setOutputCol(self, value: str) -> Self:
+        return self._set(outputCol=value)
+
+
+class TensorPcaModel(_Model, _PcaParams):
     """Centres each row and projects it onto the components."""
 
     @property
@@ -106,8 +132,29 @@ class _RegressionParams(HasFeaturesCol, HasLabelCol, HasPredictionCol, HasWeight
         super().__init__(*arguments)
         self._setDefault(ridge=0.0)
 
+    def setRidge(self, value: float) -> Self:
+        return self._set(ridge=value)
 
-class TensorRegressionModel(JavaModel, _RegressionParams, _Stage):
+    def getRidge(self) -> float:
+        return self.getOrDefault(self.ridge)
+
+    def setFitIntercept(self, value: bool) -> Self:
+        return self._set(fitIntercept=value)
+
+    def setFeaturesCol(self, value: str) -> Self:
+        return self._set(featuresCol=value)
+
+    def setLabelCol(self, value: str) -> Self:
+        return self._set(labelCol=value)
+
+    def setPredictionCol(self, value: str) -> Self:
+        return self._set(predictionCol=value)
+
+    def setWeightCol(self, value: str) -> Self:
+        return self._set(weightCol=value)
+
+
+class TensorRegressionModel(_Model, _RegressionParams):
     """Predicts `features @ coefficients + intercept`."""
 
     @property

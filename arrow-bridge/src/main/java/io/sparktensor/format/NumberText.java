@@ -60,11 +60,6 @@ public final class NumberText {
         return whole ? parseWhole(text, start) : parseFraction(text, start, wholeEnd) || parseWord(text, start);
     }
 
-    /** Tells whether the number is only a sign and digits. */
-    public boolean isWhole() {
-        return whole;
-    }
-
     /** Tells whether the number is whole and an int64. */
     public boolean fitsLong() {
         return fitsLong;

@@ -6,6 +6,7 @@ import io.sparktensor.spark.Linalg;
 import io.sparktensor.spark.TensorFile;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -14,11 +15,8 @@ final class CholeskyCommand extends MatrixCommand {
     @Parameters(paramLabel = "A", description = "A symmetric positive definite matrix; its lower triangle is read.")
     String matrix = "";
 
-    @Option(
-            names = "--jitter",
-            paramLabel = "X",
-            description = "Add X to the diagonal, if rounding has left A slightly indefinite.")
-    double jitter;
+    @Mixin
+    JitterOption jitter = new JitterOption();
 
     @Override
     List<String> paths() {
@@ -33,7 +31,7 @@ final class CholeskyCommand extends MatrixCommand {
     @Override
     void compute(List<TensorFile> files) {
         DistributedTensor a = matrix(files.get(0));
-        Cholesky cholesky = Linalg.cholesky(a, jitter);
+        Cholesky cholesky = Linalg.cholesky(a, jitter.value);
         warnIfAsymmetric(a, "lower");
         summary.magnitude("condition", cholesky.conditionEstimate()).fact("log det", cholesky.logDeterminant());
         shownResult("L", cholesky.l());

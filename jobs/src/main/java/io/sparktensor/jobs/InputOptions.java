@@ -79,7 +79,26 @@ final class InputOptions {
 
     /** Opens inputs of equal standing. {@code --columns} serves the tables among them, or all if none is a table. */
     List<TensorFile> openAll(SparkSession spark, List<String> paths) {
-        List<String> tables = tablesAmong(spark, paths);
+        return openEach(spark, paths, pairedTablesAmong(spark, paths));
+    }
+
+    /** As {@link #openAll}, for inputs whose rows need not correspond. */
+    List<TensorFile> openUnpaired(SparkSession spark, List<String> paths) {
+        return openEach(spark, paths, tablesAmong(spark, paths));
+    }
+
+    /** Returns the columns of a Parquet or Arrow table that hold numbers, less the key and pandas' index; else none. */
+    List<String> readableColumns(SparkSession spark, String path) {
+        TensorReader reader = TensorReader.on(spark);
+        if (!isTable(reader.formatOf(path)) || path.contains("#")) {
+            return List.of();
+        }
+        return reader.entries(path).stream()
+                .filter(name -> !name.equalsIgnoreCase(key) && !name.startsWith("__index_level_"))
+                .toList();
+    }
+
+    private List<TensorFile> openEach(SparkSession spark, List<String> paths, List<String> tables) {
         return paths.stream()
                 .map(path -> {
                     boolean addressed = tables.isEmpty() || tables.contains(path);
@@ -91,7 +110,7 @@ final class InputOptions {
 
     /** Opens some columns of the first file, and the files that go with its rows. */
     List<TensorFile> openFirstWith(SparkSession spark, List<String> chosen, List<String> paths) {
-        List<String> tables = tablesAmong(spark, paths);
+        List<String> tables = pairedTablesAmong(spark, paths);
         List<TensorFile> files = new ArrayList<>();
         for (String path : paths) {
             files.add(
@@ -100,15 +119,19 @@ final class InputOptions {
         return files;
     }
 
-    private List<String> tablesAmong(SparkSession spark, List<String> paths) {
-        List<String> tables = paths.stream()
+    private static List<String> tablesAmong(SparkSession spark, List<String> paths) {
+        return paths.stream()
                 .filter(path -> isTable(TensorReader.on(spark).formatOf(path)))
                 .toList();
+    }
+
+    private List<String> pairedTablesAmong(SparkSession spark, List<String> paths) {
+        List<String> tables = tablesAmong(spark, paths);
         if (dropMissing && key == null && tables.size() > 1) {
             throw new TensorException(
                     Kind.ARGUMENT,
                     "--drop-missing could drop other rows of " + tables.get(0) + " than of " + tables.get(1)
-                            + "; add --key, so that their rows are matched");
+                            + "; add --key, so that a difference is noticed");
         }
         return tables;
     }

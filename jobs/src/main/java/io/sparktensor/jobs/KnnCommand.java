@@ -9,6 +9,7 @@ import io.sparktensor.spark.Neighbors;
 import io.sparktensor.spark.TensorFile;
 import io.sparktensor.spark.TensorWriter;
 import io.sparktensor.spark.Tensors;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -43,28 +44,29 @@ final class KnnCommand extends ResultCommand {
     Metric metric = Metric.EUCLIDEAN;
 
     @Override
-    protected int run() {
+    protected int run() throws IOException {
         checkOutputs(List.of("indices", "distances"));
         String pairFile = folder + "/neighbors.parquet";
-        boolean writesPairs = writes() && input.key != null;
-        if (writesPairs) {
-            TensorWriter.on(spark()).overwrite(output.overwrite).check(pairFile);
-        }
+        TableOutput pairTable = writes() && input.key != null
+                ? new TableOutput(pairFile, spark().sparkContext().hadoopConfiguration(), output.overwrite)
+                : null;
         long start = System.nanoTime();
-        List<TensorFile> files = open(List.of(queryFile, pointFile));
+        List<TensorFile> files = withNotesShown(input.openUnpaired(spark(), List.of(queryFile, pointFile)));
         DistributedTensor points = rows(files.get(1), true);
         DistributedTensor queries =
                 rows(files.get(0), points.shape().rank() == 2 && points.shape().size(1) == 1);
         Neighbors found = search(queries, points);
         Summary summary = new Summary().fact("queries", Summary.type(queries)).fact("points", Summary.type(points));
         Dataset<Row> pairs = found.toDataFrame("query", "neighbor");
-        if (writesPairs) {
-            pairs.write().mode(SaveMode.Overwrite).parquet(pairFile);
+        Runnable writeTensors = () -> write(new TreeMap<>(Map.of("indices", found.indices(), "distances", found.distances())), summary);
+        if (pairTable != null) {
+            pairTable.write(pairs, writeTensors);
             summary.fact("pairs", pairFile);
-        } else if (!writes()) {
+        } else if (writes()) {
+            writeTensors.run();
+        } else {
             summary.text(firstPairs(pairs));
         }
-        write(new TreeMap<>(Map.of("indices", found.indices(), "distances", found.distances())), summary);
         summary.fact("backend", points.backend())
                 .seconds(System.nanoTime() - start)
                 .print(out());

@@ -74,9 +74,11 @@ final class LstsqCommand extends MatrixCommand {
     /** One read serves the features, the target and the weights, so that {@code --drop-missing} drops whole rows. */
     @Override
     List<String> columnsToRead() {
-        return input.columns.isEmpty()
-                ? List.of()
-                : Stream.concat(input.columns.stream(), otherColumns().stream()).toList();
+        if (!input.columns.isEmpty()) {
+            return Stream.concat(input.columns.stream(), otherColumns().stream()).toList();
+        }
+        // Left to itself, the reader takes a column of lists for the whole table.
+        return otherColumns().isEmpty() ? List.of() : input.readableColumns(spark(), matrix);
     }
 
     private List<String> otherColumns() {

@@ -11,6 +11,7 @@ import io.sparktensor.spark.TensorFile;
 import java.util.List;
 import java.util.function.DoubleSupplier;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -25,16 +26,13 @@ final class SolveCommand extends MatrixCommand {
     @Option(names = "--spd", description = "A is symmetric positive definite: use Cholesky, which takes half the work.")
     boolean positiveDefinite;
 
-    @Option(
-            names = "--jitter",
-            paramLabel = "X",
-            description = "With --spd, add X to the diagonal, if rounding has left A slightly indefinite.")
-    double jitter;
+    @Mixin
+    JitterOption jitter = new JitterOption();
 
     @Override
     protected void validate() {
         super.validate();
-        if (jitter != 0 && !positiveDefinite) {
+        if (jitter.value != 0 && !positiveDefinite) {
             throw wrongCall("--jitter needs --spd");
         }
     }
@@ -55,7 +53,7 @@ final class SolveCommand extends MatrixCommand {
         DistributedTensor b = files.get(1).tensor();
         requireSystem(a.shape(), b.shape());
         if (positiveDefinite) {
-            Cholesky cholesky = Linalg.cholesky(a, jitter);
+            Cholesky cholesky = Linalg.cholesky(a, jitter.value);
             warnIfAsymmetric(a, "lower");
             DistributedTensor x = cholesky.solve(b);
             report(x, cholesky.conditionEstimate(), () -> cholesky.residual(x, b));

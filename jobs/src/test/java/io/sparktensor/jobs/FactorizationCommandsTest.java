@@ -158,4 +158,17 @@ class FactorizationCommandsTest extends CommandTest {
         assertHolds("top/w.npy", 1, 3);
         assertThat(load("top/V.npy").shape()).isEqualTo(Shape.of(3, 2));
     }
+
+    @Test
+    void aLabelIsFittedWithAColumnOfLists() {
+        spark().range(6)
+                .selectExpr("array(1d * id, 1d * id * id) AS features", "2d * id - 3d * id * id AS label")
+                .write()
+                .parquet(folder + "/t.parquet");
+        printed("lstsq @t.parquet --target label --out @named");
+        assertHolds("named/X.npy", 2, -3);
+        printed("lstsq @t.parquet --target 1 --out @numbered");
+        assertHolds("numbered/X.npy", 2, -3);
+        assertThat(run("lstsq @t.parquet --target 0").err()).contains("column 0 holds several numbers");
+    }
 }

@@ -37,7 +37,12 @@ public final class Lu {
         return Systems.named("solve", () -> {
             DistributedTensor a = Systems.matrix(matrix);
             Systems.rightSides(a, b);
-            return factor(a).solve(b);
+            Lu lu = factor(a);
+            try {
+                return lu.solve(b);
+            } finally {
+                lu.unpersist();
+            }
         });
     }
 

@@ -111,4 +111,10 @@ public final class Neighbors {
                                 .cast(distances.dtype() == DType.FLOAT32 ? DataTypes.FloatType : DataTypes.DoubleType)
                                 .as("distance"));
     }
+
+    /** Frees the results, if they were persisted. They stay usable, and are computed again when they are needed. */
+    public void unpersist() {
+        distances.unpersist();
+        indices.unpersist();
+    }
 }

@@ -2,6 +2,7 @@ package io.sparktensor.jobs.cli;
 
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
+import java.lang.reflect.InaccessibleObjectException;
 import java.util.Optional;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
@@ -21,6 +22,13 @@ record Failure(int exitCode, String message) {
                     OTHER,
                     "out of memory: raise spark.driver.memory (on a cluster, spark.executor.memory) with --conf,"
                             + " or choose a smaller --block");
+        }
+        if (ExceptionUtils.indexOfType(thrown, InaccessibleObjectException.class) >= 0
+                || ExceptionUtils.indexOfType(thrown, IllegalAccessError.class) >= 0) {
+            return new Failure(
+                    OTHER,
+                    "this JVM lacks Spark's --add-opens flags, as the driver does in standalone cluster mode:"
+                            + " pass --properties-file conf/standalone.properties to spark-submit");
         }
         Throwable cause = ExceptionUtils.getRootCause(thrown);
         String firstLine = cause.toString().lines().findFirst().orElse("");

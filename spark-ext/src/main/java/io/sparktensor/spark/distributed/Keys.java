@@ -32,8 +32,8 @@ public final class Keys {
         second.forEach((axis, keys) -> {
             if (!all.computeIfAbsent(axis, free -> keys).fingerprint().equals(keys.fingerprint())) {
                 throw Kind.ARGUMENT.error(
-                        "the operands have different row keys along dim %d; join their tables on the key first, or"
-                                + " pair the rows by position with withoutKeys()",
+                        "the operands have different row keys along dim %d, or the same in another order; join their tables on the key first, or"
+                                + " pair the rows by position by leaving the keys out",
                         axis);
             }
         });

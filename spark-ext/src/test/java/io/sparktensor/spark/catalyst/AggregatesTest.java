@@ -12,6 +12,7 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.assertj.core.data.Offset;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.Test;
@@ -121,5 +122,11 @@ class AggregatesTest {
     void rowsOfDifferentShapesAreRefused() {
         assertThat(error(() -> lines(spark, "SELECT tensor_sum_agg(sequence(0, id)) FROM range(0, 2, 1, 1)")))
                 .hasMessage("tensor_sum_agg: t has shape [1] in one row and shape [2] in another");
+    }
+
+    @Test
+    void aRowWithANullWeightIsSkipped() {
+        assertThat(spark.sql("SELECT tensor_lstsq_agg(array(1D), y, w)[0] FROM VALUES (1D, 1D), (5D, 3D), (99D, null) AS t(y, w)").head().getDouble(0))
+                .isCloseTo(4, Offset.offset(1e-14));
     }
 }

@@ -1,6 +1,6 @@
 package io.sparktensor.spark.faults;
 
-import io.sparktensor.lapack.NativeScratch;
+import io.sparktensor.lapack.Libraries;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -60,8 +60,8 @@ final class Leftovers {
                 found.add(block.name());
             }
         }
-        if (NativeScratch.bytesInUse() > 0) {
-            found.add(NativeScratch.bytesInUse() + " native bytes");
+        if (Libraries.scratchBytesInUse() > 0) {
+            found.add(Libraries.scratchBytesInUse() + " native bytes");
         }
         return found;
     }

@@ -15,12 +15,13 @@ import io.sparktensor.spark.Tensors;
 import io.sparktensor.spark.TestSessions;
 import io.sparktensor.spark.runtime.Settings;
 import java.lang.management.ManagementFactory;
-import java.lang.management.MemoryUsage;
+import java.lang.management.MemoryMXBean;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.bytedeco.javacpp.Pointer;
 import org.junit.jupiter.api.Tag;
@@ -85,14 +86,20 @@ class LongLivedApplicationTest {
     @Tag("long")
     @Test
     void fiveHundredFactorizationsLeaveMemoryFlat(@TempDir Path folder) {
-        // Spark's own history of jobs would fill up during the run.
-        SparkSession spark =
-                TestSessions.with("local[2]", Map.of("spark.ui.retainedJobs", "20", "spark.ui.retainedStages", "20"));
+        SparkSession spark = TestSessions.with(
+                "local-cluster[1,2,1024]",
+                Map.of(
+                        // The resident size then changes with native memory alone.
+                        "spark.executor.defaultJavaOptions", "-Xms1g -XX:+AlwaysPreTouch",
+                        // Spark's own history would fill up during the run.
+                        "spark.ui.retainedJobs", "20",
+                        "spark.ui.retainedStages", "20"));
         Footprint warm = after(spark, 100, folder);
         Footprint late = after(spark, 500, folder);
         System.out.println("after 100 factorizations " + warm + ", and after 500 more " + late);
-        assertThat(late.heapMib() - warm.heapMib()).isLessThan(8);
-        assertThat(late.nativeMib() - warm.nativeMib()).isLessThan(48);
+        assertThat(late.driverHeapMib() - warm.driverHeapMib()).isLessThan(8);
+        assertThat(late.executorHeapMib() - warm.executorHeapMib()).isLessThan(8);
+        assertThat(late.executorNativeMib() - warm.executorNativeMib()).isLessThan(48);
     }
 
     private static Footprint after(SparkSession spark, int factorizations, Path folder) {
@@ -100,17 +107,23 @@ class LongLivedApplicationTest {
             assertThat(factor(input(spark, run), run).shape().count()).isEqualTo(SIDE * SIDE);
         }
         assertThat(Leftovers.of(spark, folder)).isEmpty();
-        System.gc();
-        return Footprint.now();
+        long[] executor = JavaSparkContext.fromSparkContext(spark.sparkContext())
+                .parallelize(List.of(0), 1)
+                .map(task -> new long[] {liveHeap(), nativeMemory()})
+                .first();
+        return new Footprint(liveHeap() / MIB, executor[0] / MIB, executor[1] / MIB);
     }
 
-    /** The live heap, and the resident memory that is neither heap nor compiled code. */
-    private record Footprint(long heapMib, long nativeMib) {
-        static Footprint now() {
-            MemoryUsage heap = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage();
-            MemoryUsage code = ManagementFactory.getMemoryMXBean().getNonHeapMemoryUsage();
-            return new Footprint(
-                    heap.getUsed() / MIB, (Pointer.physicalBytes() - heap.getCommitted() - code.getCommitted()) / MIB);
-        }
+    private static long liveHeap() {
+        System.gc();
+        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
     }
+
+    /** Returns the resident memory that is neither heap nor classes and compiled code. */
+    private static long nativeMemory() {
+        MemoryMXBean jvm = ManagementFactory.getMemoryMXBean();
+        return Pointer.physicalBytes() - jvm.getHeapMemoryUsage().getCommitted() - jvm.getNonHeapMemoryUsage().getCommitted();
+    }
+
+    private record Footprint(long driverHeapMib, long executorHeapMib, long executorNativeMib) {}
 }

@@ -81,6 +81,10 @@ class TextTableTest {
                 arguments("a;b\n1,5;2\n2.5;3\n", "--decimal"),
                 arguments(",a\n0,1.5\n1,2.5\n", "--key 0"),
                 arguments("0,1\n0.5,1.5\n2.5,3.5\n", "--header or --no-header"),
+                arguments("0\n0.5\n1.5\n", "--header or --no-header"),
+                arguments("country,2019,2020\nfr,15,25\nde,35,45\n", "--header or --no-header"),
+                arguments("id,0,1\n7,0.5,1.5\n8,2.5,3.5\n", "--header or --no-header"),
+                arguments("\"x\" \"y\"\n\"1\" 0.5 0.3\n\"2\" 0.1 0.9\n", "--key 0"),
                 arguments("9007199254740993,0.5\n", "would be rounded"),
                 arguments("1,1e999\n", "too large"),
                 arguments("a,b\n1,\"2\n3,4\n", "line 2 opens a quote"),
@@ -106,6 +110,25 @@ class TextTableTest {
         TensorFile dropped = open(reader.dropMissing(true), "1,2\nNA,4\n5,\n");
         assertThat(dropped.shape()).isEqualTo(Shape.of(1, 2));
         assertThat(dropped.notes()).singleElement().asString().contains("dropped 2 of 3 rows");
+    }
+
+    @Test
+    void headersOfYearsAndOfRAreReadWithTheirOptions() {
+        assertThat(read(reader.header(true).key("0"), "country,2019,2020\nfr,1.5,-2\nde,300,0.25\nit,5,6\n")).isEqualTo(CLEAN);
+        assertThat(read(reader.key("0"), "\"x\" \"y\"\n\"1\" 1.5 -2\n\"2\" 300 0.25\n\"3\" 5 6\n")).isEqualTo(CLEAN);
+    }
+
+    @Test
+    void aLineSkippedRightBelowTheHeaderIsNoted() {
+        assertThat(open(reader.key("color"), "color,r,g\n#f00,1,2\nred,3,4\nblue,5,6\n").notes()).singleElement().asString().endsWith("skipped: 1");
+    }
+
+    @Test
+    void aTsvFileGetsTabsAndKeepsYearsAsNames() {
+        TensorFile table = open(reader.header(true).key("id"), "id,2019,2020\nfr,1,5\n");
+        Path copy = folder.resolve("copy.TSV");
+        TensorWriter.on(spark).columnNames(table.columnNames()).write(table.tensor(), copy.toString());
+        assertThat(copy).hasContent("id\t2019\t2020\nfr\t1\t5\n");
     }
 
     @Test

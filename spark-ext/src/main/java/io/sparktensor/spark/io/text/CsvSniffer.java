@@ -28,8 +28,8 @@ final class CsvSniffer {
     private final List<Line> sample;
     private final boolean[] numeric;
 
-    /** A record, and whether a skipped line stands between it and the one before. */
-    private record Line(List<String> cells, long number, long start, boolean detached) {
+    /** A record, whether a skipped line stands between it and the one before, and the comments and empty rows so far. */
+    private record Line(List<String> cells, long number, long start, boolean detached, long leftOut) {
         String cell(int column) {
             return column < cells.size() ? cells.get(column) : "";
         }
@@ -94,7 +94,7 @@ final class CsvSniffer {
                     record != null;
                     record = wantsMore(lines, records.start() - start) ? records.next() : null) {
                 lines.add(new Line(
-                        List.of(record), skipped + records.line(), records.start(), records.line() > previous + 1));
+                        List.of(record), skipped + records.line(), records.start(), records.line() > previous + 1, records.comments() + records.emptyRows()));
                 previous = records.lineCount();
             }
         } catch (LineFault fault) {
@@ -138,7 +138,7 @@ final class CsvSniffer {
         int width = header >= 0
                 ? names.size()
                 : rows.isEmpty() ? 0 : rows.get(0).cells().size();
-        int used = Math.max(rows.stream().mapToInt(Line::used).max().orElse(0), new Line(names, 0, 0, false).used());
+        int used = Math.max(rows.stream().mapToInt(Line::used).max().orElse(0), new Line(names, 0, 0, false, 0).used());
         width = Math.min(width, used);
         List<Integer> numbers = IntStream.range(0, Math.min(width, numeric.length))
                 .filter(column -> numeric[column])
@@ -152,12 +152,6 @@ final class CsvSniffer {
                         .filter(Cells::isBool)
                         .isPresent())
                 .collect(Collectors.toUnmodifiableSet());
-        List<String> notes = titles == 0
-                ? List.of()
-                : List.of(file.label() + ": skipped " + (titles == 1 ? "line " : titles + " lines from line ")
-                        + sample.get(0).number() + " as a title: "
-                        + ColumnChoice.quoted(String.join(
-                                String.valueOf(delimiter), sample.get(0).cells())));
         return new CsvLayout(
                 file,
                 delimiter,
@@ -168,7 +162,23 @@ final class CsvSniffer {
                 rows.isEmpty() ? 0 : rows.get(0).number() - 1,
                 numbers,
                 bools,
-                notes);
+                notes(titles, header));
+    }
+
+    private List<String> notes(int titles, int header) {
+        List<String> notes = new ArrayList<>();
+        if (titles > 0) {
+            notes.add(file.label() + ": skipped " + (titles == 1 ? "line " : titles + " lines from line ")
+                    + sample.get(0).number() + " as a title: "
+                    + ColumnChoice.quoted(String.join(String.valueOf(delimiter), sample.get(0).cells())));
+        }
+        if (header >= 0 && header + 1 < sample.size()) {
+            long skipped = sample.get(header + 1).leftOut() - sample.get(header).leftOut();
+            if (skipped > 0) {
+                notes.add(file.label() + ": lines right below the header that start with # or have only empty cells were skipped: " + skipped);
+            }
+        }
+        return notes;
     }
 
     /** Returns the last line before the first sound row that has a name for each column, or -1. */
@@ -244,21 +254,35 @@ final class CsvSniffer {
         }
     }
 
-    /** pandas names columns 0, 1, 2 and so on. */
+    /** pandas names columns 0, 1, 2 and so on, and people name them by years. */
     private void requireNoNumberedHeader(List<Line> rows) {
-        if (rows.size() < 3 || rows.get(0).cells().size() < 2) {
+        if (rows.size() < 3) {
             return;
         }
-        List<String> first = rows.get(0).cells();
-        boolean numbered = first.equals(ColumnChoice.numbered(first.size()));
-        boolean fractions =
-                rows.stream().skip(1).flatMap(row -> row.cells().stream()).noneMatch(cell -> cell.matches("[+-]?\\d+"));
-        if (numbered && fractions) {
-            throw Kind.FILE.error(
-                    "line %d counts 0, 1, ... above rows of fractions, as pandas names columns; say which it is with"
-                            + " --header or --no-header",
-                    rows.get(0).number());
+        Line first = rows.get(0);
+        int[] columns = IntStream.range(0, first.cells().size())
+                .filter(column -> cells.isValue(first.cell(column)))
+                .toArray();
+        List<List<String>> numbers = rows.stream()
+                .map(row -> IntStream.of(columns).mapToObj(row::cell).toList())
+                .toList();
+        if (!counts(numbers.get(0)) || (columns.length < 2 && !numbers.get(0).equals(List.of("0")))) {
+            return;
         }
+        boolean fractions = numbers.stream().skip(1).flatMap(List::stream).noneMatch(cell -> cell.matches("[+-]?\\d+"));
+        if (fractions || (!hasNoText(first) && numbers.stream().skip(1).noneMatch(CsvSniffer::counts))) {
+            throw Kind.FILE.error(
+                    "line %d counts from %s, unlike the rows below it, and so may name the columns; say which it is"
+                            + " with --header or --no-header",
+                    first.number(), numbers.get(0).get(0));
+        }
+    }
+
+    /** Tells whether cells are whole numbers that rise by one. */
+    private static boolean counts(List<String> numbers) {
+        return numbers.stream().allMatch(cell -> cell.matches("\\d{1,9}"))
+                && IntStream.range(0, numbers.size())
+                        .allMatch(i -> Integer.parseInt(numbers.get(i)) == Integer.parseInt(numbers.get(0)) + i);
     }
 
     private int firstSoundRow() {
@@ -307,16 +331,20 @@ final class CsvSniffer {
         int index = sample.indexOf(line);
         return line.cells().size() > 1
                 && line.cells().size() == numeric.length - 1
-                && !numeric[0]
                 && index + 1 < sample.size()
+                && (!numeric[0] || (line.cells().stream().allMatch(this::isText) && areNumberedFrom(index + 1)))
                 && !sample.get(index + 1).detached();
+    }
+
+    private boolean areNumberedFrom(int index) {
+        return IntStream.range(index, sample.size())
+                .allMatch(row -> sample.get(row).cell(0).equals(Integer.toString(row - index + 1)));
     }
 
     private List<String> names(Line header) {
         Stream<String> label = lacksLabelName(header) ? Stream.of("") : Stream.empty();
-        List<String> names = Stream.concat(label, header.cells().stream().map(SpreadsheetText::unguarded))
+        return Stream.concat(label, header.cells().stream().map(SpreadsheetText::unguarded))
                 .toList();
-        return names;
     }
 
     private Stream<String> numberCells(Line line) {

@@ -36,14 +36,14 @@ import org.apache.arrow.vector.types.pojo.Schema;
 final class Encoders {
     private Encoders() {}
 
-    static Encoder of(Format format, OutputSchema schema, FileAccess access) {
+    static Encoder of(Format format, OutputSchema schema, Target target) {
         return switch (format) {
             case NPY, SAFETENSORS -> new Raw(format, schema);
-            case CSV -> new Csv(schema);
+            case CSV -> new Csv(schema, target.path().getName().matches("(?i).*\\.(tsv|tab)") ? '\t' : ',');
             case MTX -> new MatrixMarket(schema.dtype());
             case ARROW -> new Arrow(schema, false);
             case TENSOR -> new Arrow(schema, true);
-            case PARQUET -> new ParquetEncoder(schema, access);
+            case PARQUET -> new ParquetEncoder(schema, target.access());
         };
     }
 
@@ -111,7 +111,7 @@ final class Encoders {
     }
 
     /** There is a header only where there is something to name. */
-    private record Csv(OutputSchema schema) implements Encoder {
+    private record Csv(OutputSchema schema, char delimiter) implements Encoder {
         @Override
         public byte[] header(Shape shape) {
             KeyType key = schema.key();
@@ -123,7 +123,7 @@ final class Encoders {
                     : schema.columnNames().stream();
             return Stream.concat(Stream.ofNullable(key).map(KeyType::column), names)
                     .map(SpreadsheetText::cell)
-                    .collect(Collectors.joining(",", "", "\n"))
+                    .collect(Collectors.joining(String.valueOf(delimiter), "", "\n"))
                     .getBytes(UTF_8);
         }
 
@@ -136,11 +136,11 @@ final class Encoders {
                 if (schema.key() != null) {
                     String key = schema.keyText(rows, row);
                     text.append(schema.key().family() == KeyType.Family.TEXT ? SpreadsheetText.cell(key) : key)
-                            .append(',');
+                            .append(delimiter);
                 }
                 for (int column = 0; column < width; column++) {
                     text.append(NumberText.format(values.dtype(), Storage.get(values, row * width + column)))
-                            .append(column + 1 < width ? ',' : '\n');
+                            .append(column + 1 < width ? delimiter : '\n');
                 }
             }
             text.flush();

@@ -21,6 +21,7 @@ import io.sparktensor.spark.runtime.Actions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
@@ -65,8 +66,8 @@ public final class Output {
                         : new KeyType(
                                 keyName, keys.type().sqlType(), keys.type().family());
         String entry = target.path().getName().replaceFirst("(?<=.)\\.[^.]*$", "");
-        schema = new OutputSchema(entry, tensor.dtype(), names, header(columnNames, shape), key);
-        encoder = Encoders.of(format, schema, target.access());
+        schema = new OutputSchema(entry, tensor.dtype(), names, header(columnNames, shape, key), key);
+        encoder = Encoders.of(format, schema, target);
     }
 
     /** Writes outputs that share a folder, and publishes them once all are complete. */
@@ -80,10 +81,11 @@ public final class Output {
         }
     }
 
-    /** Names that are only the columns' numbers are left out, for they would be read as a row. */
-    private List<String> header(List<String> columnNames, Shape shape) {
+    /** A header of numbers alone is left out, for it would be read as a row. */
+    private List<String> header(List<String> columnNames, Shape shape, @Nullable KeyType key) {
         long width = shape.rank() < 2 ? 1 : shape.size(1);
-        if (format != Format.CSV || columnNames.stream().allMatch(name -> name.matches("\\d+"))) {
+        boolean numbers = Stream.concat(Stream.ofNullable(key).map(KeyType::column), columnNames.stream()).allMatch(name -> name.matches("\\d*"));
+        if (format != Format.CSV || columnNames.isEmpty() || numbers) {
             return List.of();
         }
         if (columnNames.size() != width) {
