@@ -7,7 +7,6 @@ import io.sparktensor.spark.TensorFile;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "cholesky", description = "Factor A = L L'.")

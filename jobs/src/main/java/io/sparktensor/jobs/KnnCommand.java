@@ -7,7 +7,6 @@ import io.sparktensor.spark.DistributedTensor;
 import io.sparktensor.spark.Linalg;
 import io.sparktensor.spark.Neighbors;
 import io.sparktensor.spark.TensorFile;
-import io.sparktensor.spark.TensorWriter;
 import io.sparktensor.spark.Tensors;
 import java.io.IOException;
 import java.util.List;
@@ -16,7 +15,6 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SaveMode;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -58,7 +56,8 @@ final class KnnCommand extends ResultCommand {
         Neighbors found = search(queries, points);
         Summary summary = new Summary().fact("queries", Summary.type(queries)).fact("points", Summary.type(points));
         Dataset<Row> pairs = found.toDataFrame("query", "neighbor");
-        Runnable writeTensors = () -> write(new TreeMap<>(Map.of("indices", found.indices(), "distances", found.distances())), summary);
+        Runnable writeTensors =
+                () -> write(new TreeMap<>(Map.of("indices", found.indices(), "distances", found.distances())), summary);
         if (pairTable != null) {
             pairTable.write(pairs, writeTensors);
             summary.fact("pairs", pairFile);

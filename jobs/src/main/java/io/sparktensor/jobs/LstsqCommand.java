@@ -75,7 +75,8 @@ final class LstsqCommand extends MatrixCommand {
     @Override
     List<String> columnsToRead() {
         if (!input.columns.isEmpty()) {
-            return Stream.concat(input.columns.stream(), otherColumns().stream()).toList();
+            return Stream.concat(input.columns.stream(), otherColumns().stream())
+                    .toList();
         }
         // Left to itself, the reader takes a column of lists for the whole table.
         return otherColumns().isEmpty() ? List.of() : input.readableColumns(spark(), matrix);

@@ -28,7 +28,8 @@ final class TableOutput {
         }
         if (files.getFileStatus(path).isDirectory()
                 && !Stream.of(files.listStatus(path)).allMatch(TableOutput::isPart)) {
-            throw new TensorException(Kind.FILE, name + ": it holds more than a table; such a folder is never replaced");
+            throw new TensorException(
+                    Kind.FILE, name + ": it holds more than a table; such a folder is never replaced");
         }
         if (!overwrite) {
             throw new TensorException(Kind.FILE, name + ": it exists; replace it with --overwrite");

@@ -41,15 +41,19 @@ class KnnCommandTest {
                 .containsExactly(81, 52, 4);
         assertThat(Cli.run(call).err()).contains("--overwrite");
 
-        Cli.Result again = Cli.run("knn", queries, points, "--key", "id", "--k", 1, "--out", folder.resolve("out"), "--overwrite");
+        Cli.Result again =
+                Cli.run("knn", queries, points, "--key", "id", "--k", 1, "--out", folder.resolve("out"), "--overwrite");
         assertThat(again.exitCode()).as(again.err()).isZero();
-        assertThat(Cli.spark().read().parquet(folder + "/out/neighbors.parquet").count()).isOne();
-        assertThat(folder.resolve("out").toFile().list()).containsExactlyInAnyOrder("indices.npy", "distances.npy", "neighbors.parquet");
+        assertThat(Cli.spark().read().parquet(folder + "/out/neighbors.parquet").count())
+                .isOne();
+        assertThat(folder.resolve("out").toFile().list())
+                .containsExactlyInAnyOrder("indices.npy", "distances.npy", "neighbors.parquet");
     }
 
     @Test
     void queriesAndPointsDropTheirOwnRows() throws IOException {
-        Cli.Result result = Cli.run("knn", file("q.csv", "x,y\n0,0\n"), file("p.csv", "x,y\n3,4\n1,NA\n"), "--drop-missing");
+        Cli.Result result =
+                Cli.run("knn", file("q.csv", "x,y\n0,0\n"), file("p.csv", "x,y\n3,4\n1,NA\n"), "--drop-missing");
         assertThat(result.out()).as(result.err()).containsPattern("0 +1 +0 +5.0");
     }
 

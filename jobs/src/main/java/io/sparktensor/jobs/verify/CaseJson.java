@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.apache.commons.lang3.stream.Streams;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON form of cases and outcomes. */
@@ -100,18 +101,16 @@ final class CaseJson {
                 || !json.path("data").isArray()) {
             throw Kind.FILE.error("a tensor needs \"dtype\", and the lists \"shape\" and \"data\"");
         }
-        Shape shape = Shape.of(json.path("shape")
-                .valueStream()
+        Shape shape = Shape.of(Streams.of(json.path("shape"))
                 .mapToLong(size -> number(size).longValue())
                 .toArray());
-        Number[] data = json.path("data").valueStream().map(CaseJson::number).toArray(Number[]::new);
+        Number[] data = Streams.of(json.path("data")).map(CaseJson::number).toArray(Number[]::new);
         if (data.length != shape.count()) {
             throw Kind.FILE.error("%d values do not fill shape %s", data.length, shape);
         }
         DType dtype = DType.named(json.path("dtype").asText());
         return rowMajor(dtype, shape, data)
-                .withNames(
-                        json.path("names").valueStream().map(JsonNode::asText).toArray(String[]::new));
+                .withNames(Streams.of(json.path("names")).map(JsonNode::asText).toArray(String[]::new));
     }
 
     static Tensor rowMajor(DType dtype, Shape shape, Number[] data) {

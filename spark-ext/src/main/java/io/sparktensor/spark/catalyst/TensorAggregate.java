@@ -75,7 +75,9 @@ public final class TensorAggregate extends TypedImperativeAggregate<Accumulator>
         for (int i = 0; i < values.length; i++) {
             values[i] = children.apply(i).eval(row);
             // A constant null is an absent option; a null from a column is a missing value, such as a weight.
-            if (values[i] == null && (aggregation.arguments().get(i).input() instanceof Input.One || !children.apply(i).foldable())) {
+            if (values[i] == null
+                    && (aggregation.arguments().get(i).input() instanceof Input.One
+                            || !children.apply(i).foldable())) {
                 return accumulator;
             }
         }

@@ -102,7 +102,11 @@ public final class OpenFile {
                 return columns.indexOf(distinct.get(ColumnChoice.single(
                         distinct.stream().map(TableColumn::name).toList(), choice)));
             }
-            if (columns.stream().distinct().filter(column -> column.number() == Integer.parseInt(choice)).count() > 1) {
+            if (columns.stream()
+                            .distinct()
+                            .filter(column -> column.number() == Integer.parseInt(choice))
+                            .count()
+                    > 1) {
                 throw Kind.ARGUMENT.error("column %s holds several numbers in each row, where one is needed", choice);
             }
             return IntStream.range(0, columns.size())

@@ -1,7 +1,6 @@
 package io.sparktensor.spark.linalg;
 
 import java.io.Serializable;
-import java.util.stream.Stream;
 
 /** A set of tiles, by their row and column in the grid. */
 @FunctionalInterface
@@ -40,7 +39,14 @@ interface Region extends Serializable {
     }
 
     static Region union(Region... regions) {
-        return (i, j) -> Stream.of(regions).anyMatch(region -> region.contains(i, j));
+        return (i, j) -> {
+            for (Region region : regions) {
+                if (region.contains(i, j)) {
+                    return true;
+                }
+            }
+            return false;
+        };
     }
 
     default Region and(Region other) {

@@ -210,8 +210,14 @@ final class TileRun implements AutoCloseable {
         return (i, j) -> partWith(i, j, parts).map(part -> part.get(i, j)).orElseGet(() -> layout.zeros(i, j));
     }
 
+    /** A plain loop: with hundreds of panels, this runs millions of times. */
     private static Optional<Tiles> partWith(int i, int j, Tiles... parts) {
-        return Stream.of(parts).filter(part -> part.region().contains(i, j)).findFirst();
+        for (Tiles part : parts) {
+            if (part.region().contains(i, j)) {
+                return Optional.of(part);
+            }
+        }
+        return Optional.empty();
     }
 
     private Tiles step(TileLayout layout, Region region, TileRdd.Work work, Tiles... reads) {

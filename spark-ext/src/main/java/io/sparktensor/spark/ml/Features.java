@@ -63,9 +63,13 @@ record Features(String name, DataType type, Encoding encoding) {
     static DistributedTensor matrix(Dataset<?> table, Column vectors) {
         DistributedTensor rows;
         try {
-            rows = Tensors.fromColumn(table, functions.monotonically_increasing_id().as("row"), vectors);
+            rows = Tensors.fromColumn(
+                    table, functions.monotonically_increasing_id().as("row"), vectors);
         } catch (TensorException error) {
-            throw new TensorException(error.kind(), ROW_KEY.matcher(String.valueOf(error.getMessage())).replaceAll(key -> place(Long.parseLong(key.group(1)))));
+            throw new TensorException(
+                    error.kind(),
+                    ROW_KEY.matcher(String.valueOf(error.getMessage()))
+                            .replaceAll(key -> place(Long.parseLong(key.group(1)))));
         }
         if (rows.shape().count() == 0) {
             rows.unpersist();

@@ -10,9 +10,9 @@ import io.sparktensor.spark.TensorFunctions;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.apache.commons.math3.util.MathArrays;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.assertj.core.data.Offset;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.Test;
@@ -71,9 +71,9 @@ class AggregatesTest {
         for (int i = 0; i < wanted.size(); i++) {
             double[] values =
                     got.<Double>getList(i).stream().mapToDouble(value -> value).toArray();
-            assertThat(values)
+            assertThat(MathArrays.distanceInf(values, wanted.get(i).toDoubleArray()))
                     .as(got.schema().apply(i).name())
-                    .containsExactly(wanted.get(i).toDoubleArray(), within(1e-10));
+                    .isLessThanOrEqualTo(1e-10);
         }
     }
 
@@ -126,7 +126,10 @@ class AggregatesTest {
 
     @Test
     void aRowWithANullWeightIsSkipped() {
-        assertThat(spark.sql("SELECT tensor_lstsq_agg(array(1D), y, w)[0] FROM VALUES (1D, 1D), (5D, 3D), (99D, null) AS t(y, w)").head().getDouble(0))
-                .isCloseTo(4, Offset.offset(1e-14));
+        assertThat(spark.sql(
+                                "SELECT tensor_lstsq_agg(array(1D), y, w)[0] FROM VALUES (1D, 1D), (5D, 3D), (99D, null) AS t(y, w)")
+                        .head()
+                        .getDouble(0))
+                .isCloseTo(4, within(1e-14));
     }
 }

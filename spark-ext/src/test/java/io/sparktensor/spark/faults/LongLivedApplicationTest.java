@@ -122,7 +122,9 @@ class LongLivedApplicationTest {
     /** Returns the resident memory that is neither heap nor classes and compiled code. */
     private static long nativeMemory() {
         MemoryMXBean jvm = ManagementFactory.getMemoryMXBean();
-        return Pointer.physicalBytes() - jvm.getHeapMemoryUsage().getCommitted() - jvm.getNonHeapMemoryUsage().getCommitted();
+        return Pointer.physicalBytes()
+                - jvm.getHeapMemoryUsage().getCommitted()
+                - jvm.getNonHeapMemoryUsage().getCommitted();
     }
 
     private record Footprint(long driverHeapMib, long executorHeapMib, long executorNativeMib) {}

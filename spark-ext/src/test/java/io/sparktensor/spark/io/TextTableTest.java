@@ -114,13 +114,19 @@ class TextTableTest {
 
     @Test
     void headersOfYearsAndOfRAreReadWithTheirOptions() {
-        assertThat(read(reader.header(true).key("0"), "country,2019,2020\nfr,1.5,-2\nde,300,0.25\nit,5,6\n")).isEqualTo(CLEAN);
-        assertThat(read(reader.key("0"), "\"x\" \"y\"\n\"1\" 1.5 -2\n\"2\" 300 0.25\n\"3\" 5 6\n")).isEqualTo(CLEAN);
+        assertThat(read(reader.header(true).key("0"), "country,2019,2020\nfr,1.5,-2\nde,300,0.25\nit,5,6\n"))
+                .isEqualTo(CLEAN);
+        assertThat(read(reader.key("0"), "\"x\" \"y\"\n\"1\" 1.5 -2\n\"2\" 300 0.25\n\"3\" 5 6\n"))
+                .isEqualTo(CLEAN);
     }
 
     @Test
     void aLineSkippedRightBelowTheHeaderIsNoted() {
-        assertThat(open(reader.key("color"), "color,r,g\n#f00,1,2\nred,3,4\nblue,5,6\n").notes()).singleElement().asString().endsWith("skipped: 1");
+        assertThat(open(reader.key("color"), "color,r,g\n#f00,1,2\nred,3,4\nblue,5,6\n")
+                        .notes())
+                .singleElement()
+                .asString()
+                .endsWith("skipped: 1");
     }
 
     @Test

@@ -169,6 +169,7 @@ class StagesTest {
     @Test
     void aNullIsRefusedWithItsPartitionAndRow() {
         Dataset<Row> table = spark.range(0, 6, 1, 2).selectExpr("if(id = 4, null, array(1d * id)) AS features");
-        assertThatThrownBy(() -> new TensorPca().fit(table)).hasMessageContaining("row 1 of partition 1: the value is null");
+        assertThatThrownBy(() -> new TensorPca().fit(table))
+                .hasMessageContaining("row 1 of partition 1: the value is null");
     }
 }

@@ -23,6 +23,7 @@ import org.apache.arrow.vector.TypeLayout;
 import org.apache.arrow.vector.VariableWidthFieldVector;
 import org.apache.arrow.vector.VectorLoader;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.compression.CompressionCodec;
 import org.apache.arrow.vector.compression.NoCompressionCodec;
 import org.apache.arrow.vector.ipc.message.ArrowBodyCompression;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
@@ -123,10 +124,20 @@ final class ArrowChunk implements ColumnarFile.OpenChunk {
             // The codec takes over the buffers that it decompresses, so the loader's batch holds its own references.
             try (ArrowRecordBatch part =
                     new ArrowRecordBatch((int) chunk.rows(), nodes, buffers, compression, variadicCounts, false)) {
-                new VectorLoader(root, CommonsCompressionFactory.INSTANCE).load(part);
+                new VectorLoader(root, batch.compression() == null ? NoCompressionCodec.Factory.INSTANCE : codecs())
+                        .load(part);
             }
         } finally {
             buffers.stream().filter(buffer -> buffer.refCnt() > 0).forEach(ArrowBuf::close);
+        }
+    }
+
+    private static CompressionCodec.Factory codecs() {
+        try {
+            return CommonsCompressionFactory.INSTANCE;
+        } catch (NoClassDefFoundError absent) {
+            throw Kind.UNSUPPORTED.error(
+                    "a compressed Arrow file needs Spark 4.1, or on 4.0 the package org.apache.arrow:arrow-compression:18.1.0");
         }
     }
 

@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.stream.Streams;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
@@ -72,13 +73,13 @@ public record Manifest(Format encoding, DType dtype, List<String> names, Grid gr
             throw Kind.FILE.error("it has format version %d, and this release reads version %d", version, VERSION);
         }
         Shape shape = Shape.of(BoundedJson.sizes(json, "shape"));
-        String[] names = json.path("names").valueStream().map(JsonNode::asText).toArray(String[]::new);
+        String[] names = Streams.of(json.path("names")).map(JsonNode::asText).toArray(String[]::new);
         Manifest manifest = new Manifest(
                 Format.named(json.path("encoding").asText()),
                 DType.named(json.path("dtype").asText()),
                 List.of(DimensionNames.checked(shape, names)),
                 grid(json.path("grid"), shape),
-                json.path("files").valueStream().map(Manifest::entry).toList());
+                Streams.of(json.path("files")).map(Manifest::entry).toList());
         if (manifest.files.size() != manifest.grid.blockCount()) {
             throw Kind.FILE.error("it lists %d files for %d blocks", manifest.files.size(), manifest.grid.blockCount());
         }

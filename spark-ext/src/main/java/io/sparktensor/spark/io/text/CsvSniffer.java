@@ -94,7 +94,11 @@ final class CsvSniffer {
                     record != null;
                     record = wantsMore(lines, records.start() - start) ? records.next() : null) {
                 lines.add(new Line(
-                        List.of(record), skipped + records.line(), records.start(), records.line() > previous + 1, records.comments() + records.emptyRows()));
+                        List.of(record),
+                        skipped + records.line(),
+                        records.start(),
+                        records.line() > previous + 1,
+                        records.comments() + records.emptyRows()));
                 previous = records.lineCount();
             }
         } catch (LineFault fault) {
@@ -170,12 +174,15 @@ final class CsvSniffer {
         if (titles > 0) {
             notes.add(file.label() + ": skipped " + (titles == 1 ? "line " : titles + " lines from line ")
                     + sample.get(0).number() + " as a title: "
-                    + ColumnChoice.quoted(String.join(String.valueOf(delimiter), sample.get(0).cells())));
+                    + ColumnChoice.quoted(
+                            String.join(String.valueOf(delimiter), sample.get(0).cells())));
         }
         if (header >= 0 && header + 1 < sample.size()) {
             long skipped = sample.get(header + 1).leftOut() - sample.get(header).leftOut();
             if (skipped > 0) {
-                notes.add(file.label() + ": lines right below the header that start with # or have only empty cells were skipped: " + skipped);
+                notes.add(file.label()
+                        + ": lines right below the header that start with # or have only empty cells were skipped: "
+                        + skipped);
             }
         }
         return notes;

@@ -14,7 +14,6 @@ import io.sparktensor.format.NpyHeader;
 import io.sparktensor.format.NumberText;
 import io.sparktensor.format.RawElements;
 import io.sparktensor.format.SafetensorsHeader;
-import io.sparktensor.spark.io.files.FileAccess;
 import io.sparktensor.spark.io.files.Format;
 import io.sparktensor.spark.io.rows.KeyType;
 import io.sparktensor.spark.io.rows.Keys;

@@ -84,7 +84,8 @@ public final class Output {
     /** A header of numbers alone is left out, for it would be read as a row. */
     private List<String> header(List<String> columnNames, Shape shape, @Nullable KeyType key) {
         long width = shape.rank() < 2 ? 1 : shape.size(1);
-        boolean numbers = Stream.concat(Stream.ofNullable(key).map(KeyType::column), columnNames.stream()).allMatch(name -> name.matches("\\d*"));
+        boolean numbers = Stream.concat(Stream.ofNullable(key).map(KeyType::column), columnNames.stream())
+                .allMatch(name -> name.matches("\\d*"));
         if (format != Format.CSV || columnNames.isEmpty() || numbers) {
             return List.of();
         }
