@@ -15,18 +15,18 @@ DATA = Path(__file__).parents[5] / "shared" / "data"
 pytestmark = [pytest.mark.skipif(not DATA.is_dir(), reason="no public data"), pytest.mark.usefixtures("spark")]
 
 
-def files(*patterns):
+def files(*patterns: str) -> pytest.MarkDecorator:
     found = sorted(path for pattern in patterns for path in DATA.glob(pattern))
     return pytest.mark.parametrize("path", found, ids=[path.name for path in found])
 
 
-def read_table(path):
+def read_table(path: Path) -> pa.Table:
     if path.suffix == ".parquet":
         return pq.read_table(path)
     return (pa.ipc.open_stream if path.suffix == ".stream" else pa.ipc.open_file)(path).read_all()
 
 
-def as_tensor(column):
+def as_tensor(column: pa.ChunkedArray) -> np.ndarray | None:
     """Returns None for a column that has a null, ragged rows or anything but numbers."""
     if isinstance(column.type, pa.FixedShapeTensorType):
         return column.combine_chunks().to_numpy_ndarray()
@@ -38,7 +38,7 @@ def as_tensor(column):
 
 
 @files("*/*.npy")
-def test_npy(path):
+def test_npy(path: Path) -> None:
     want = np.load(path)
     if want.dtype.kind in "biuf":
         np.testing.assert_array_equal(st.read(path).numpy(), want)
@@ -48,18 +48,18 @@ def test_npy(path):
 
 
 @files("*/*.mtx")
-def test_matrix_market(path):
+def test_matrix_market(path: Path) -> None:
     want = scipy.sparse.coo_array(scipy.io.mmread(path)).toarray()
     np.testing.assert_array_equal(st.read(path).numpy(), want, strict=False)
 
 
 @files("nist/*.csv")
-def test_csv(path):
+def test_csv(path: Path) -> None:
     np.testing.assert_array_equal(st.read(path).numpy(), np.loadtxt(path, delimiter=",", skiprows=1))
 
 
 @files("*/*.parquet", "*/*.arrow", "*/*.arrow_file", "*/*.stream")
-def test_each_column(path):
+def test_each_column(path: Path) -> None:
     table = read_table(path)
     for name in table.column_names:
         want = as_tensor(table[name])
