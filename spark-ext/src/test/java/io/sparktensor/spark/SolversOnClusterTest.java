@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Two executor JVMs, so that panels and factors are really serialized and fetched. */
+@Tag("long")
 class SolversOnClusterTest {
     private static final Tensor DEFINITE =
             TestMatrices.positiveDefinite(TestMatrices.Type.ILL_CONDITIONED, DType.FLOAT64, 70, 1);
@@ -19,7 +20,6 @@ class SolversOnClusterTest {
     private static final int BLOCK = 24;
 
     @Test
-    @Tag("long")
     void javaSerializationGivesTheBitsOfLocalMode() {
         List<Tensor> local = results(TestSessions.local());
         assertThat(results(TestSessions.cluster())).isEqualTo(local);

@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Inputs on which other distributed libraries have given wrong answers. */
@@ -80,6 +81,7 @@ class NumericalCareTest {
     }
 
     @Test
+    @Tag("long")
     void samplingReachesPastTwoToThe24Categories() {
         int half = 1 << 23;
         DistributedTensor weights =
