@@ -3,6 +3,7 @@ package io.sparktensor.spark;
 import io.sparktensor.core.CoordinateFunction;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Filling;
+import io.sparktensor.core.Internal;
 import io.sparktensor.core.Operand;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
@@ -65,6 +66,13 @@ public final class Tensors {
     /** As {@link #fromColumn(Dataset, String, String, long...)}, for expressions such as {@code array(x, y)}. */
     public static DistributedTensor fromColumn(Dataset<?> table, Column key, Column column, long... blockSizes) {
         KeyOrder.Result rows = FromColumn.read(table, key, column, blockSizes);
+        return DistributedTensor.of(rows.blocks(), rows.names());
+    }
+
+    /** As {@link #fromColumn}, but the rows stay in the table's order and partitions, and get no keys. */
+    @Internal
+    public static DistributedTensor fromColumnInPlace(Dataset<?> table, Column label, Column column) {
+        KeyOrder.Result rows = FromColumn.readInPlace(table, label, column);
         return DistributedTensor.of(rows.blocks(), rows.names());
     }
 

@@ -63,7 +63,7 @@ record Features(String name, DataType type, Encoding encoding) {
     static DistributedTensor matrix(Dataset<?> table, Column vectors) {
         DistributedTensor rows;
         try {
-            rows = Tensors.fromColumn(
+            rows = Tensors.fromColumnInPlace(
                     table, functions.monotonically_increasing_id().as("row"), vectors);
         } catch (TensorException error) {
             throw new TensorException(

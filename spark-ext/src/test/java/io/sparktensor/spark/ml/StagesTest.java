@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import io.sparktensor.spark.JobLog;
 import io.sparktensor.spark.TestSessions;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -171,5 +172,20 @@ class StagesTest {
         Dataset<Row> table = spark.range(0, 6, 1, 2).selectExpr("if(id = 4, null, array(1d * id)) AS features");
         assertThatThrownBy(() -> new TensorPca().fit(table))
                 .hasMessageContaining("row 1 of partition 1: the value is null");
+    }
+
+    @Test
+    void aFitTakesRowsWhereTheyLieEvenWithEmptyPartitions() {
+        spark.conf().set("spark.tensor.singleTaskBytes", 0);
+        Dataset<Row> table = spark.range(0, 4000, 1, 8)
+                .where("id < 3 OR id >= 1500")
+                .selectExpr("array(sin(id), cos(3 * id)) AS features", "2 * sin(id) - cos(3 * id) AS label");
+        JobLog log = JobLog.of(
+                spark,
+                () -> assertThat(
+                                new TensorRegression().fit(table).coefficients().toDoubleArray())
+                        .containsExactly(new double[] {2, -1}, within(1e-12)));
+        assertThat(log.shuffledBytes()).isLessThan(2500 * Double.BYTES);
+        assertThatThrownBy(() -> new TensorPca().fit(table.limit(0))).hasMessageContaining("nothing to fit");
     }
 }

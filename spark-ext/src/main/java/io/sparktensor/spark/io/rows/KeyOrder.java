@@ -15,13 +15,17 @@ import io.sparktensor.spark.block.Rechunk;
 import io.sparktensor.spark.io.files.ColumnChoice;
 import io.sparktensor.spark.runtime.Actions;
 import io.sparktensor.spark.runtime.Iterators;
+import io.sparktensor.spark.runtime.NarrowRdd;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.storage.StorageLevel;
@@ -45,11 +49,7 @@ public final class KeyOrder {
         JavaRDD<Parcel> slabs =
                 source.mapPartitionsWithIndex(guard::checked, false).persist(StorageLevel.MEMORY_AND_DISK());
         try {
-            List<Survey> surveys = Actions.collect(
-                    step,
-                    slabs.mapPartitions(parcels -> List.of(new Survey(parcels)).iterator()));
-            guard.checksums =
-                    surveys.stream().mapToLong(survey -> survey.checksum).toArray();
+            List<Survey> surveys = survey(slabs, guard);
             Tensor empty = commonRows(step, type, surveys).orElse(none);
             KeySequence keys = new KeySequence(
                             slabs, surveys.stream().map(survey -> survey.keys).toList())
@@ -72,6 +72,60 @@ public final class KeyOrder {
         } finally {
             slabs.unpersist(false);
         }
+    }
+
+    /**
+     * As {@link #of}, where the order of the rows does not matter and their keys are not needed. Each slab becomes a block
+     * where it lies, so nothing is shuffled.
+     */
+    public static Result asTheyCome(
+            SparkSession spark, String step, KeyType type, JavaRDD<Parcel> source, Tensor none) {
+        ChangeGuard guard = new ChangeGuard(step);
+        JavaRDD<Parcel> slabs =
+                source.mapPartitionsWithIndex(guard::checked, false).persist(StorageLevel.MEMORY_AND_DISK());
+        try {
+            List<Survey> surveys = survey(slabs, guard);
+            Tensor empty = commonRows(step, type, surveys).orElse(none);
+            long[] cuts = LongStream.concat(
+                            LongStream.of(0),
+                            surveys.stream()
+                                    .flatMapToLong(
+                                            survey -> survey.slabRows.stream().mapToLong(rows -> rows)))
+                    .toArray();
+            Arrays.parallelPrefix(cuts, Long::sum);
+            Shape shape = empty.shape().with(0, cuts[cuts.length - 1]);
+            if (shape.count() == 0) {
+                return new Result(
+                        Blocks.distribute(spark, Storage.allocate(empty.dtype(), shape), Grid.whole(shape)), List.of());
+            }
+            int[] owners = IntStream.range(0, surveys.size())
+                    .flatMap(partition ->
+                            surveys.get(partition).slabRows.stream().mapToInt(rows -> partition))
+                    .toArray();
+            Placement placement = Placement.of(owners.length, surveys.size(), slab -> owners[slab]);
+            JavaRDD<Block> values = NarrowRdd.over(slabs, (partition, inputs) -> {
+                Iterator<Integer> numbers =
+                        IntStream.of(placement.blocksOf(partition)).iterator();
+                return Iterators.map(
+                        inputs.open(0, partition),
+                        slab -> new Block(numbers.next(), slab.tensor(0).withNames()));
+            });
+            Blocks blocks =
+                    Blocks.of(spark, step, none.dtype(), Grid.whole(shape).withCuts(0, cuts), placement, values);
+            blocks.persist();
+            Actions.compute(step, List.of(blocks.rdd()));
+            return new Result(blocks, empty.names());
+        } finally {
+            slabs.unpersist(false);
+        }
+    }
+
+    private static List<Survey> survey(JavaRDD<Parcel> slabs, ChangeGuard guard) {
+        List<Survey> surveys = Actions.collect(
+                guard.step,
+                slabs.mapPartitions(parcels -> List.of(new Survey(parcels)).iterator()));
+        guard.checksums = surveys.stream().mapToLong(survey -> survey.checksum).toArray();
+        return surveys;
     }
 
     /** Returns the error for a row that does not have the shape of another. */
@@ -99,6 +153,7 @@ public final class KeyOrder {
         private static final long serialVersionUID = 1;
 
         private final KeyDigest keys = new KeyDigest();
+        private final ArrayList<Long> slabRows = new ArrayList<>();
         private Parcel none = new Parcel();
         private long checksum;
 
@@ -112,6 +167,7 @@ public final class KeyOrder {
                         Storage.allocate(values.dtype(), values.shape().with(0, 0))
                                 .withNames(values.names().toArray(String[]::new)));
                 keys.append(KeyDigest.of(slab.requireKeys()));
+                slabRows.add(values.shape().size(0));
                 checksum += slab.checksum();
             }
         }

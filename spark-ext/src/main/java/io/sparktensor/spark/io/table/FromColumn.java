@@ -35,7 +35,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Stacks the values of a DataFrame's column in the order of their keys. */
 public record FromColumn(String step, KeyType key, Encoding encoding, DataType valueType) implements Serializable {
+    /** Makes a tensor of the slabs. */
+    private interface Stacking {
+        KeyOrder.Result of(SparkSession spark, String step, KeyType key, JavaRDD<Parcel> slabs, Tensor none);
+    }
+
     public static KeyOrder.Result read(Dataset<?> table, Column key, Column column, long... blockSizes) {
+        return read(
+                table,
+                key,
+                column,
+                (spark, step, type, slabs, none) -> KeyOrder.of(spark, step, type, slabs, none, blockSizes));
+    }
+
+    /** Leaves the rows where they are, in the table's order. The keys serve only to name a faulty row. */
+    public static KeyOrder.Result readInPlace(Dataset<?> table, Column key, Column column) {
+        return read(table, key, column, KeyOrder::asTheyCome);
+    }
+
+    private static KeyOrder.Result read(Dataset<?> table, Column key, Column column, Stacking stacking) {
         SparkSession spark = table.sparkSession();
         SparkContext context = Sessions.context(spark).sc();
         Dataset<Row> chosen = table.select(key, column);
@@ -49,13 +67,7 @@ public record FromColumn(String step, KeyType key, Encoding encoding, DataType v
         JavaRDD<InternalRow> rows = Actions.described(
                 context, step, () -> chosen.queryExecution().toRdd().toJavaRDD());
         Tensor none = Tensor.zeros(encoding.dtype(), new long[encoding.rank() < 0 ? 2 : encoding.rank() + 1]);
-        return KeyOrder.of(
-                spark,
-                step,
-                reader.key,
-                rows.mapPartitions(partition -> reader.new Slabs(partition)),
-                none,
-                blockSizes);
+        return stacking.of(spark, step, reader.key, rows.mapPartitions(partition -> reader.new Slabs(partition)), none);
     }
 
     /** The rows of one partition, a slab at a time. */
