@@ -87,34 +87,27 @@ final class InputOptions {
         return openEach(spark, paths, tablesAmong(spark, paths));
     }
 
-    /** Returns the columns of a Parquet or Arrow table that hold numbers, less the key and pandas' index; else none. */
-    List<String> readableColumns(SparkSession spark, String path) {
-        TensorReader reader = TensorReader.on(spark);
-        if (!isTable(reader.formatOf(path)) || path.contains("#")) {
-            return List.of();
-        }
-        return reader.entries(path).stream()
-                .filter(name -> !name.equalsIgnoreCase(key) && !name.startsWith("__index_level_"))
-                .toList();
-    }
-
     private List<TensorFile> openEach(SparkSession spark, List<String> paths, List<String> tables) {
         return paths.stream()
                 .map(path -> {
                     boolean addressed = tables.isEmpty() || tables.contains(path);
                     boolean choosesItself = paths.size() > 1 && path.contains("#") && !tables.isEmpty();
-                    return open(spark, path, addressed && !choosesItself ? columns : List.of(), addressed);
+                    return reader(spark, addressed && !choosesItself ? columns : List.of(), addressed)
+                            .open(path);
                 })
                 .toList();
     }
 
-    /** Opens some columns of the first file, and the files that go with its rows. */
-    List<TensorFile> openFirstWith(SparkSession spark, List<String> chosen, List<String> paths) {
+    /** Opens the first file, with {@code --columns} and some more, and the files that go with its rows. */
+    List<TensorFile> openFirstWith(SparkSession spark, List<String> included, List<String> paths) {
         List<String> tables = pairedTablesAmong(spark, paths);
         List<TensorFile> files = new ArrayList<>();
         for (String path : paths) {
-            files.add(
-                    open(spark, path, files.isEmpty() ? chosen : List.of(), tables.isEmpty() || tables.contains(path)));
+            boolean keyed = tables.isEmpty() || tables.contains(path);
+            TensorReader reader = files.isEmpty()
+                    ? reader(spark, columns, keyed).including(included.toArray(String[]::new))
+                    : reader(spark, List.of(), keyed);
+            files.add(reader.open(path));
         }
         return files;
     }
@@ -136,7 +129,7 @@ final class InputOptions {
         return tables;
     }
 
-    private TensorFile open(SparkSession spark, String path, List<String> chosen, boolean keyed) {
+    private TensorReader reader(SparkSession spark, List<String> chosen, boolean keyed) {
         TensorReader reader = TensorReader.on(spark)
                 .columns(chosen.toArray(String[]::new))
                 .blocks(blocks.sizes())
@@ -146,8 +139,7 @@ final class InputOptions {
         reader = dtype == null ? reader : reader.dtype(dtype);
         reader = header == null ? reader : reader.header(header);
         reader = delimiter == null ? reader : reader.delimiter(delimiter);
-        reader = decimal == null ? reader : reader.decimal(decimal);
-        return reader.open(path);
+        return decimal == null ? reader : reader.decimal(decimal);
     }
 
     static final class DTypeName implements ITypeConverter<DType> {

@@ -73,16 +73,7 @@ final class LstsqCommand extends MatrixCommand {
 
     /** One read serves the features, the target and the weights, so that {@code --drop-missing} drops whole rows. */
     @Override
-    List<String> columnsToRead() {
-        if (!input.columns.isEmpty()) {
-            return Stream.concat(input.columns.stream(), otherColumns().stream())
-                    .toList();
-        }
-        // Left to itself, the reader takes a column of lists for the whole table.
-        return otherColumns().isEmpty() ? List.of() : input.readableColumns(spark(), matrix);
-    }
-
-    private List<String> otherColumns() {
+    List<String> otherColumns() {
         return present(target, weightsAreAFile() ? null : weights);
     }
 
@@ -138,8 +129,7 @@ final class LstsqCommand extends MatrixCommand {
     private int[] features(TensorFile table) {
         List<Integer> others = otherColumns().stream().map(table::columnIndex).toList();
         long width = table.shape().rank() == 2 ? table.shape().size(1) : 1;
-        long chosen = input.columns.isEmpty() ? width : width - others.size();
-        int[] features = IntStream.range(0, Math.toIntExact(chosen))
+        int[] features = IntStream.range(0, Math.toIntExact(width))
                 .filter(column -> !others.contains(column))
                 .toArray();
         if (features.length == 0 && !others.isEmpty()) {

@@ -37,8 +37,9 @@ abstract class MatrixCommand extends ResultCommand {
     /** Does the work on the opened {@link #paths}, and reports it through the methods below. */
     abstract void compute(List<TensorFile> files);
 
-    List<String> columnsToRead() {
-        return input.columns;
+    /** Returns the columns of the first file that are read with the matrix, and are no part of it. */
+    List<String> otherColumns() {
+        return List.of();
     }
 
     @Override
@@ -46,7 +47,7 @@ abstract class MatrixCommand extends ResultCommand {
         checkOutputs(outputs());
         String backend = Tensors.zeros(spark(), DType.BOOL).backend();
         long start = System.nanoTime();
-        List<TensorFile> files = withNotesShown(input.openFirstWith(spark(), columnsToRead(), paths()));
+        List<TensorFile> files = withNotesShown(input.openFirstWith(spark(), otherColumns(), paths()));
         try {
             compute(files);
             // A check that fails must leave no output, so it comes first, though off the clock.

@@ -8,6 +8,7 @@ import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -72,13 +73,42 @@ class FactorizationCommandsTest extends CommandTest {
         });
     }
 
+    /** Writes t.csv or t.parquet, in which {@code y = 1 + 2 x - 3 z}. */
+    private void tableWithNames(String format) {
+        if (format.equals("csv")) {
+            text("t.csv", "x,y,z,name|0,1,0,a|1,3,0,b|0,-2,1,c|2,2,1,d");
+        } else {
+            spark().sql("VALUES (0, 1, 0, 'a'), (1, 3, 0, 'b'), (0, -2, 1, 'c'), (2, 2, 1, 'd') AS t(x, y, z, name)")
+                    .coalesce(1)
+                    .write()
+                    .parquet(folder + "/t.parquet");
+        }
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"--target y --columns x,z", "--target y --columns 0-2", "--target 1 --columns x,y,z"})
-    void lstsqFitsATargetWithTheOtherChosenColumns(String options) {
-        text("t.csv", "x,y,z,name|0,1,0,a|1,3,0,b|0,-2,1,c|2,2,1,d");
-        assertThat(printed("lstsq @t.csv --intercept --out @out " + options))
-                .containsPattern("(?s)\\(intercept\\).*\nx .*\nz ");
-        assertHolds("out/X.npy", 1, 2, -3);
+    @ValueSource(strings = {"csv", "parquet"})
+    void lstsqFitsATargetWithTheOtherChosenColumns(String format) {
+        tableWithNames(format);
+        String fit = "lstsq @t." + format + " --intercept --out @out --overwrite ";
+        for (String options : List.of(
+                "--target y --columns x,z",
+                "--target y --columns 0-2",
+                "--target 1 --columns x,y,z",
+                "--target y --key 3")) {
+            assertThat(printed(fit + options)).containsPattern("(?s)\\(intercept\\).*\nx .*\nz ");
+            assertHolds("out/X.npy", 1, 2, -3);
+        }
+        Cli.Result withText = run(fit + "--target y");
+        assertThat(withText.exitCode()).isEqualTo(2);
+        assertThat(withText.err()).contains("column 'name'", "--columns");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a.npy --columns 0,2", "a.parquet"})
+    void aNumberNamesAColumnOfAMatrix(String input) {
+        save(input.split(" ", -1)[0], Tensor.of(new double[][] {{1, 2, 0}, {0, -3, 1}, {1, -1, 1}}));
+        printed("lstsq @" + input + " --target 1 --out @out");
+        assertHolds("out/X.npy", 2, -3);
     }
 
     @Test
@@ -162,10 +192,10 @@ class FactorizationCommandsTest extends CommandTest {
     @Test
     void aLabelIsFittedWithAColumnOfLists() {
         spark().range(6)
-                .selectExpr("array(1d * id, 1d * id * id) AS features", "2d * id - 3d * id * id AS label")
+                .selectExpr("array(1d * id, 1d * id * id) AS features", "2d * id - 3d * id * id AS label", "'a' AS tag")
                 .write()
                 .parquet(folder + "/t.parquet");
-        printed("lstsq @t.parquet --target label --out @named");
+        assertThat(run("lstsq @t.parquet --target label --out @named").err()).contains("left out 'tag'");
         assertHolds("named/X.npy", 2, -3);
         printed("lstsq @t.parquet --target 1 --out @numbered");
         assertHolds("numbered/X.npy", 2, -3);

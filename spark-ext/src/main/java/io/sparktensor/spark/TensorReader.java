@@ -48,6 +48,14 @@ public final class TensorReader {
         return with(changed -> changed.columns = List.of(columns));
     }
 
+    /**
+     * Names single columns, such as a label, that are read with the others: after the chosen ones, unless they are among
+     * them. A column of lists then no longer stands for its whole table. {@link TensorFile#columnIndex} finds each.
+     */
+    public TensorReader including(String... columns) {
+        return with(changed -> changed.included = List.of(columns));
+    }
+
     /** Names the column of a table that identifies its rows. They stay in the file's order; no key may repeat. */
     public TensorReader key(String column) {
         return with(changed -> changed.key = column);

@@ -17,7 +17,6 @@ import io.sparktensor.spark.io.rows.Contents;
 import io.sparktensor.spark.io.rows.Contents.TableColumn;
 import io.sparktensor.spark.io.text.CsvInput;
 import io.sparktensor.spark.io.text.MatrixMarketFile;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.apache.spark.sql.SparkSession;
@@ -129,11 +128,11 @@ public final class Inputs {
                             contents.notes(),
                             contents.grid());
         }
-        List<Integer> columns = SourceFile.guarded(
-                files.label(),
-                () -> Arrays.stream(ColumnChoice.resolve(columnNumbers(source.shape()), options.columns, -1))
-                        .boxed()
-                        .toList());
+        List<Integer> columns = SourceFile.guarded(files.label(), () -> {
+            List<String> numbers = columnNumbers(source.shape());
+            return ColumnChoice.including(
+                    numbers, ColumnChoice.resolve(numbers, options.columns, -1), options.included);
+        });
         return new Contents(
                 new Projection(source, files.label(), dtype, columns),
                 contents.names(),

@@ -11,7 +11,6 @@ import io.sparktensor.spark.io.files.Tasks;
 import io.sparktensor.spark.io.rows.KeyType;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -117,29 +116,20 @@ public record ColumnarTable(List<ColumnarFile> files, List<Integer> chosen, int 
         return file.columns().stream().map(StoredColumn::name).toList();
     }
 
-    /** Unless the user chooses, a table is its only tensor column, or else all its columns but the key. */
     private static List<Integer> choose(ColumnarFile file, int key, ReadOptions options, List<String> notes) {
         List<StoredColumn> columns = file.columns();
-        List<Integer> all = Arrays.stream(ColumnChoice.resolve(namesOf(file), options.tableColumns(), key))
-                .boxed()
-                .toList();
-        List<Integer> chosen = all;
-        if (options.tableColumns().isEmpty()) {
-            List<Integer> tensors = all.stream()
-                    .filter(column -> columns.get(column).holdsTensors())
-                    .toList();
-            if (tensors.size() > 1) {
-                throw Kind.ARGUMENT.error(
-                        "the columns %s all hold lists or tensors; choose with --columns, or with FILE#NAME",
-                        ColumnChoice.listed(
-                                tensors.stream().map(namesOf(file)::get).toList()));
-            }
-            chosen = tensors.isEmpty()
-                    ? all.stream()
-                            .filter(column -> !columns.get(column).name().startsWith("__index_level_"))
-                            .toList()
-                    : tensors;
-        }
+        List<Integer> all = ColumnChoice.resolve(namesOf(file), options.tableColumns(), key);
+        List<Integer> own = options.tableColumns().isEmpty() ? chooseByDefault(columns, all, options) : all;
+        // Where a lone column of lists is the matrix, a number counts its elements, which are all read.
+        boolean isMatrix = options.columns.isEmpty()
+                && own.size() == 1
+                && columns.get(own.get(0)).holdsTensors();
+        List<Integer> chosen = ColumnChoice.including(
+                namesOf(file),
+                own,
+                options.included.stream()
+                        .filter(choice -> !(isMatrix && choice.matches("\\d+")))
+                        .toList());
         if (chosen.isEmpty()) {
             throw Kind.SHAPE.error("it has no column%s", key < 0 ? "s" : " besides the key");
         }
@@ -147,11 +137,11 @@ public record ColumnarTable(List<ColumnarFile> files, List<Integer> chosen, int 
         if (distinct.size() < chosen.size() || distinct.contains(key)) {
             throw Kind.ARGUMENT.error("a column is chosen twice, or is also the key");
         }
-        if (chosen.size() < all.size()) {
-            List<String> left = all.stream()
-                    .filter(column -> !distinct.contains(column))
-                    .map(column -> columns.get(column).name())
-                    .toList();
+        List<String> left = all.stream()
+                .filter(column -> !distinct.contains(column))
+                .map(column -> columns.get(column).name())
+                .toList();
+        if (!left.isEmpty()) {
             notes.add(file.file().label() + ": left out " + ColumnChoice.listed(left)
                     + "; --columns or --key chooses otherwise");
         }
@@ -161,6 +151,27 @@ public record ColumnarTable(List<ColumnarFile> files, List<Integer> chosen, int 
                 .forEach(column -> notes.add(file.file().label() + ": the decimals of column "
                         + ColumnChoice.quoted(column.name()) + " are rounded to float64"));
         return chosen;
+    }
+
+    /** A table is its only column of tensors, or all that hold numbers if some are included. Without one, it is all. */
+    private static List<Integer> chooseByDefault(List<StoredColumn> columns, List<Integer> all, ReadOptions options) {
+        List<Integer> tensors = all.stream()
+                .filter(column -> columns.get(column).holdsTensors())
+                .toList();
+        if (tensors.isEmpty() || !options.included.isEmpty()) {
+            return all.stream()
+                    .filter(column -> !columns.get(column).name().startsWith("__index_level_"))
+                    .filter(column -> tensors.isEmpty() || columns.get(column).dtype() != null)
+                    .toList();
+        }
+        if (tensors.size() > 1) {
+            throw Kind.ARGUMENT.error(
+                    "the columns %s all hold lists or tensors; choose with --columns, or with FILE#NAME",
+                    ColumnChoice.listed(tensors.stream()
+                            .map(column -> columns.get(column).name())
+                            .toList()));
+        }
+        return tensors;
     }
 
     private static boolean requireReadable(ColumnarFile file, List<Integer> chosen, int key, ColumnarFile first) {

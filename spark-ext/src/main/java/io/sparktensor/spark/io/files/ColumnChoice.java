@@ -9,6 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the columns that a user names: by name, by name in any case, or by a 0-based number or inclusive range. */
@@ -20,12 +21,20 @@ public final class ColumnChoice {
     private ColumnChoice() {}
 
     /** Returns the chosen columns in the order asked for; without a choice, all but the key. */
-    public static int[] resolve(List<String> names, List<String> choices, int key) {
-        return choices.isEmpty()
-                ? IntStream.range(0, names.size())
-                        .filter(column -> column != key)
-                        .toArray()
-                : choices.stream().flatMapToInt(choice -> find(names, choice)).toArray();
+    public static List<Integer> resolve(List<String> names, List<String> choices, int key) {
+        IntStream chosen = choices.isEmpty()
+                ? IntStream.range(0, names.size()).filter(column -> column != key)
+                : choices.stream().flatMapToInt(choice -> find(names, choice));
+        return chosen.boxed().toList();
+    }
+
+    /** Returns the chosen columns, and after them those of some single ones that are not among them. */
+    public static List<Integer> including(List<String> names, List<Integer> chosen, List<String> included) {
+        Stream<Integer> missing = included.stream()
+                .map(choice -> single(names, choice))
+                .distinct()
+                .filter(column -> !chosen.contains(column));
+        return Stream.concat(chosen.stream(), missing).toList();
     }
 
     /** Returns one column, or -1 for null. */

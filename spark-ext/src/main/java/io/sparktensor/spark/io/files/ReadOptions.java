@@ -12,6 +12,7 @@ public final class ReadOptions implements Cloneable, Serializable {
 
     public @Nullable Format format;
     public List<String> columns = List.of();
+    public List<String> included = List.of();
     public @Nullable String key;
     public @Nullable DType dtype;
     public long[] blocks = {};

@@ -14,7 +14,6 @@ import io.sparktensor.spark.io.rows.SegmentedRows;
 import io.sparktensor.spark.io.text.CsvTally.Sight;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,8 +77,8 @@ public final class CsvInput {
 
     private static CsvRows.Choice choose(CsvLayout layout, ReadOptions options) {
         int key = ColumnChoice.single(layout.names(), options.key);
-        int[] columns = ColumnChoice.resolve(layout.names(), options.tableColumns(), key);
-        if (columns.length == 0) {
+        List<Integer> columns = ColumnChoice.resolve(layout.names(), options.tableColumns(), key);
+        if (columns.isEmpty()) {
             throw Kind.SHAPE.error("it has no column besides the key");
         }
         if (options.tableColumns().isEmpty()
@@ -91,7 +90,7 @@ public final class CsvInput {
                             + " --columns 1-%d",
                     layout.widthLine(), layout.width() - 1);
         }
-        return new CsvRows.Choice(Arrays.stream(columns).boxed().toList(), key, options);
+        return new CsvRows.Choice(ColumnChoice.including(layout.names(), columns, options.included), key, options);
     }
 
     private static void requireSameColumns(CsvLayout first, CsvLayout other) {
