@@ -84,7 +84,7 @@ final class EvalCommand extends ResultCommand {
             }
             summary.text(Preview.titled(name, result));
         });
-        write(results, summary);
+        write(results, Map.of(), summary);
         summary.print(out());
         return 0;
     }

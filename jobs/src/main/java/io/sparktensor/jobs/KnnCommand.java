@@ -8,7 +8,6 @@ import io.sparktensor.spark.Linalg;
 import io.sparktensor.spark.Neighbors;
 import io.sparktensor.spark.TensorFile;
 import io.sparktensor.spark.Tensors;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -22,6 +21,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "knn", description = "Find the K nearest rows of POINTS for each row of QUERIES, exactly.")
 final class KnnCommand extends ResultCommand {
+    private static final String PAIRS = "neighbors";
     private static final int SHOWN_PAIRS = 30;
 
     @Parameters(index = "0", paramLabel = "QUERIES", description = "A matrix, or a single vector.")
@@ -42,12 +42,9 @@ final class KnnCommand extends ResultCommand {
     Metric metric = Metric.EUCLIDEAN;
 
     @Override
-    protected int run() throws IOException {
-        checkOutputs(List.of("indices", "distances"));
-        String pairFile = folder + "/neighbors.parquet";
-        TableOutput pairTable = writes() && input.key != null
-                ? new TableOutput(pairFile, spark().sparkContext().hadoopConfiguration(), output.overwrite)
-                : null;
+    protected int run() {
+        boolean keyed = input.key != null;
+        checkOutputs(List.of("indices", "distances"), keyed ? List.of(PAIRS) : List.of());
         long start = System.nanoTime();
         List<TensorFile> files = withNotesShown(input.openUnpaired(spark(), List.of(queryFile, pointFile)));
         DistributedTensor points = rows(files.get(1), true);
@@ -56,13 +53,11 @@ final class KnnCommand extends ResultCommand {
         Neighbors found = search(queries, points);
         Summary summary = new Summary().fact("queries", Summary.type(queries)).fact("points", Summary.type(points));
         Dataset<Row> pairs = found.toDataFrame("query", "neighbor");
-        Runnable writeTensors =
-                () -> write(new TreeMap<>(Map.of("indices", found.indices(), "distances", found.distances())), summary);
-        if (pairTable != null) {
-            pairTable.write(pairs, writeTensors);
-            summary.fact("pairs", pairFile);
-        } else if (writes()) {
-            writeTensors.run();
+        if (writes()) {
+            write(
+                    new TreeMap<>(Map.of("indices", found.indices(), "distances", found.distances())),
+                    keyed ? Map.of(PAIRS, pairs) : Map.of(),
+                    summary);
         } else {
             summary.text(firstPairs(pairs));
         }

@@ -44,7 +44,7 @@ abstract class MatrixCommand extends ResultCommand {
 
     @Override
     protected final int run() {
-        checkOutputs(outputs());
+        checkOutputs(outputs(), List.of());
         String backend = Tensors.zeros(spark(), DType.BOOL).backend();
         long start = System.nanoTime();
         List<TensorFile> files = withNotesShown(input.openFirstWith(spark(), otherColumns(), paths()));
@@ -57,7 +57,7 @@ abstract class MatrixCommand extends ResultCommand {
         } catch (TensorException mistake) {
             throw naming(mistake, paths());
         }
-        write(results, summary);
+        write(results, Map.of(), summary);
         summary.fact("backend", backend).seconds(System.nanoTime() - start).print(out());
         return 0;
     }

@@ -4,6 +4,8 @@ import io.sparktensor.spark.DistributedTensor;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -40,16 +42,16 @@ abstract class ResultCommand extends FileCommand {
     }
 
     /** Refuses outputs that are in the way, before the work that makes them. */
-    final void checkOutputs(Collection<String> names) {
+    final void checkOutputs(Collection<String> names, Collection<String> tableNames) {
         if (folder != null) {
-            output.writer(spark()).checkAll(names, folder);
+            output.writer(spark()).checkAll(names, tableNames, folder);
         }
     }
 
     /** Writes all results or none, if there is a folder for them. */
-    final void write(Map<String, DistributedTensor> results, Summary summary) {
+    final void write(Map<String, DistributedTensor> results, Map<String, Dataset<Row>> tables, Summary summary) {
         if (folder != null) {
-            summary.fact("wrote", String.join(", ", output.writer(spark()).writeAll(results, folder)));
+            summary.fact("wrote", String.join(", ", output.writer(spark()).writeAll(results, tables, folder)));
         }
     }
 }

@@ -4,12 +4,17 @@ import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.io.files.FileAccess;
 import io.sparktensor.spark.io.files.Format;
 import io.sparktensor.spark.io.write.Output;
+import io.sparktensor.spark.io.write.Stageable;
+import io.sparktensor.spark.io.write.TableOutput;
 import io.sparktensor.spark.io.write.Target;
+import io.sparktensor.spark.io.write.Transaction;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
@@ -77,24 +82,52 @@ public final class TensorWriter {
 
     /** Throws what {@link #writeAll} would throw because of the paths, without computing anything. */
     public void checkAll(Collection<String> names, String folder) {
+        checkAll(names, List.of(), folder);
+    }
+
+    /** As {@link #checkAll(Collection, String)}, for tensors and tables. */
+    public void checkAll(Collection<String> names, Collection<String> tableNames, String folder) {
         FileAccess access = new FileAccess(spark);
-        names.forEach(name -> Target.of(access, pathOf(name, folder), overwrite).requireWritable());
+        List<String> paths = names.stream().map(name -> pathOf(name, folder)).toList();
+        paths.forEach(path -> Target.of(access, path, overwrite).requireWritable());
+        for (String name : tableNames) {
+            Target table = tableTarget(access, name, folder);
+            if (paths.contains(table.label())) {
+                throw Kind.ARGUMENT.error("%s cannot hold both a tensor and a table", table.label());
+            }
+            table.requireWritable();
+        }
     }
 
     public void write(DistributedTensor tensor, String path) {
-        Output.writeAll(List.of(output(new FileAccess(spark), tensor, path)));
+        Transaction.writeAll(List.of(output(new FileAccess(spark), tensor, path)));
     }
 
     /** Writes each tensor as {@code folder/name.format}, none before all are complete, and returns those paths. */
     public List<String> writeAll(Map<String, DistributedTensor> tensors, String folder) {
-        checkAll(tensors.keySet(), folder);
+        return writeAll(tensors, Map.of(), folder);
+    }
+
+    /**
+     * As {@link #writeAll(Map, String)}, with DataFrames beside the tensors. Each becomes {@code folder/name.parquet}, a
+     * folder of Spark's Parquet parts; their paths come last.
+     */
+    public List<String> writeAll(
+            Map<String, DistributedTensor> tensors, Map<String, Dataset<Row>> tables, String folder) {
+        checkAll(tensors.keySet(), tables.keySet(), folder);
         FileAccess access = new FileAccess(spark);
-        List<Output> outputs = new ArrayList<>();
+        List<Stageable> outputs = new ArrayList<>();
         tensors.forEach((name, tensor) -> outputs.add(output(access, tensor, pathOf(name, folder))));
+        tables.forEach((name, rows) -> outputs.add(new TableOutput(tableTarget(access, name, folder), rows)));
         if (!outputs.isEmpty()) {
-            Output.writeAll(outputs);
+            Transaction.writeAll(outputs);
         }
-        return tensors.keySet().stream().map(name -> pathOf(name, folder)).toList();
+        return outputs.stream().map(output -> output.target().label()).toList();
+    }
+
+    private Target tableTarget(FileAccess access, String name, String folder) {
+        return Target.of(access, pathOf(name, folder, TensorFormat.PARQUET), overwrite)
+                .forTable();
     }
 
     private Output output(FileAccess access, DistributedTensor tensor, String path) {
@@ -107,10 +140,13 @@ public final class TensorWriter {
     }
 
     private String pathOf(String name, String folder) {
+        return pathOf(name, folder, Objects.requireNonNullElse(format, TensorFormat.NPY));
+    }
+
+    private static String pathOf(String name, String folder, TensorFormat extension) {
         if (name.isEmpty() || name.contains("/") || name.contains(":")) {
             throw Kind.ARGUMENT.error("'%s' cannot be the name of a file in %s", name, folder);
         }
-        return folder + (folder.isEmpty() || folder.endsWith("/") ? "" : "/") + name + "."
-                + Objects.requireNonNullElse(format, TensorFormat.NPY);
+        return folder + (folder.isEmpty() || folder.endsWith("/") ? "" : "/") + name + "." + extension;
     }
 }

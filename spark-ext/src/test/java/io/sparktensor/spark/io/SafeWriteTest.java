@@ -3,16 +3,19 @@ package io.sparktensor.spark.io;
 import static io.sparktensor.arrow.SampleTensors.counting;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.spark.DistributedTensor;
 import io.sparktensor.spark.JobLog;
 import io.sparktensor.spark.Mllib;
+import io.sparktensor.spark.TensorFormat;
 import io.sparktensor.spark.TensorReader;
 import io.sparktensor.spark.TensorWriter;
 import io.sparktensor.spark.Tensors;
 import io.sparktensor.spark.TestSessions;
+import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
@@ -50,6 +53,19 @@ class SafeWriteTest {
         @Override
         public boolean rename(org.apache.hadoop.fs.Path from, org.apache.hadoop.fs.Path to) {
             throw new UnsupportedOperationException("rename");
+        }
+    }
+
+    /** A local disk that stops taking anything called t.parquet, as one that has failed between two renames. */
+    public static final class Stuck extends RawLocalFileSystem {
+        @Override
+        public URI getUri() {
+            return URI.create("stuck:///");
+        }
+
+        @Override
+        public boolean rename(org.apache.hadoop.fs.Path from, org.apache.hadoop.fs.Path to) throws IOException {
+            return !to.getName().equals("t.parquet") && super.rename(from, to);
         }
     }
 
@@ -95,6 +111,37 @@ class SafeWriteTest {
                 new TreeMap<>(Map.of("a", Tensors.distribute(spark, OLD), "b", failingInItsLastBlock()));
         assertThatThrownBy(() -> replacing().writeAll(outputs, path("out"))).hasMessageContaining("the task dies");
         assertThat(folder).isEmptyDirectory();
+    }
+
+    @Test
+    void aTableAppearsWithItsTensorsAndReplacesOnlyATable() {
+        Map<String, Dataset<Row>> tables = Map.of("t", spark.range(0, 3, 1, 1).toDF());
+        assertThatThrownBy(() -> replacing().writeAll(Map.of("a", failingInItsLastBlock()), tables, path("out")))
+                .hasMessageContaining("the task dies");
+        assertThat(folder).isEmptyDirectory();
+        assertThat(replacing().writeAll(Map.of("a", Tensors.distribute(spark, OLD)), tables, path("out")))
+                .containsExactly(path("out/a.npy"), path("out/t.parquet"));
+        assertThatThrownBy(() -> TensorWriter.on(spark).writeAll(Map.of(), tables, path("out")))
+                .hasMessageContaining("--overwrite");
+        assertThatThrownBy(() -> replacing().check(path("out/t.parquet"))).hasMessageContaining("never replaced");
+        assertThatThrownBy(() ->
+                        replacing().format(TensorFormat.PARQUET).checkAll(List.of("u"), List.of("u"), path("out")))
+                .hasMessageContaining("both a tensor and a table");
+        TestFiles.save(folder.resolve("out/t.parquet/notes.txt"), "mine");
+        assertThatThrownBy(() -> replacing().writeAll(Map.of(), tables, path("out")))
+                .hasMessageContaining("never replaced");
+    }
+
+    @Test
+    void anOldOutputThatCannotBeMovedBackIsKeptAndNamed() {
+        spark.conf().set("fs.stuck.impl", Stuck.class.getName());
+        TestFiles.save(folder.resolve("t.parquet/part-0.parquet"), "old");
+        Throwable failure = catchThrowable(() -> replacing()
+                .writeAll(Map.of(), Map.of("t", spark.range(0, 3, 1, 1).toDF()), "stuck:" + folder));
+        assertThat(TestFiles.below(folder)).singleElement().satisfies(kept -> {
+            assertThat(kept).hasContent("old");
+            assertThat(failure).hasMessageContaining("kept as stuck:" + kept.getParent());
+        });
     }
 
     @Test

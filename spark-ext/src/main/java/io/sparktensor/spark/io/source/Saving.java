@@ -9,6 +9,7 @@ import io.sparktensor.spark.io.rows.KeyOrder;
 import io.sparktensor.spark.io.table.FromColumn;
 import io.sparktensor.spark.io.write.Output;
 import io.sparktensor.spark.io.write.Target;
+import io.sparktensor.spark.io.write.Transaction;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -59,7 +60,7 @@ final class Saving {
                 options.blockSizes());
         try {
             Blocks blocks = key.isPresent() ? tensor.blocks() : tensor.blocks().withKeys(Map.of());
-            Output.writeAll(List.of(new Output(target, format, blocks, tensor.names(), List.of(), null)));
+            Transaction.writeAll(List.of(new Output(target, format, blocks, tensor.names(), List.of(), null)));
         } finally {
             tensor.blocks().unpersist();
         }

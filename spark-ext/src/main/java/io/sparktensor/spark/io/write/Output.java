@@ -27,7 +27,7 @@ import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /** One tensor on its way to a path: as one file, as shards, or as the partitioned store. Lives on the driver. */
-public final class Output {
+public final class Output implements Stageable {
     /** Up to this size the driver writes the file, which takes one job and no shared scratch space. */
     private static final long SMALL_BYTES = 16 << 20;
 
@@ -70,15 +70,9 @@ public final class Output {
         encoder = Encoders.of(format, schema, target);
     }
 
-    /** Writes outputs that share a folder, and publishes them once all are complete. */
-    public static void writeAll(List<Output> outputs) {
-        try (Transaction transaction =
-                new Transaction(outputs.stream().map(output -> output.target).toList())) {
-            for (Output output : outputs) {
-                output.stage(transaction);
-            }
-            transaction.commit();
-        }
+    @Override
+    public Target target() {
+        return target;
     }
 
     /** A header of numbers alone is left out, for it would be read as a row. */
@@ -96,7 +90,8 @@ public final class Output {
         return columnNames;
     }
 
-    private void stage(Transaction transaction) {
+    @Override
+    public void stage(Transaction transaction) {
         Shape shape = tensor.shape();
         boolean narrow = shape.rank() == 0 || shape.range(1, shape.rank()).count() <= Blocking.MAX_BLOCK_ELEMENTS;
         if (format == Format.TENSOR) {

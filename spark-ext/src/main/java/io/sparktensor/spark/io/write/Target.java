@@ -1,5 +1,6 @@
 package io.sparktensor.spark.io.write;
 
+import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.io.files.FileAccess;
 import io.sparktensor.spark.io.files.Manifest;
@@ -14,13 +15,24 @@ import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
 
-/** A path that is to hold an output: whether it may be written, and the last step that makes it the new output. */
-public record Target(FileAccess access, Path path, String label, boolean overwrite) {
+/**
+ * A path that is to hold an output: whether it may be written, and the last step that makes it the new output.
+ *
+ * @param table whether the output is a {@link TableOutput}, and not a tensor
+ */
+public record Target(FileAccess access, Path path, String label, boolean overwrite, boolean table) {
     /** The folder, inside an output, that holds the files of one write. */
     private static final Pattern DATA_FOLDER = Pattern.compile("data-[0-9a-f]{16}");
 
+    /** A file of Spark's Parquet writer, or Hadoop's checksums of one. */
+    private static final Pattern TABLE_PART = Pattern.compile("\\.?(_SUCCESS|part-.*\\.parquet)(\\.crc)?");
+
     public static Target of(FileAccess access, String name, boolean overwrite) {
-        return new Target(access, SourceFile.guarded(name, () -> access.qualified(name)), name, overwrite);
+        return new Target(access, SourceFile.guarded(name, () -> access.qualified(name)), name, overwrite, false);
+    }
+
+    public Target forTable() {
+        return new Target(access, path, label, overwrite, true);
     }
 
     static String dataFolder(String writeId) {
@@ -73,8 +85,8 @@ public record Target(FileAccess access, Path path, String label, boolean overwri
         throw Kind.FILE.error("it is in no folder");
     }
 
-    /** Moves a finished file, or a folder that is not to be merged, into place. */
-    void publishWhole(Path staged, Path trash) throws IOException {
+    /** Moves a finished file, or a folder that is not to be merged, into place. The old one goes only after that. */
+    void publishWhole(Path staged, Path aside) throws IOException {
         FileSystem fileSystem = fileSystem();
         fileSystem.mkdirs(path.getParent());
         Optional<FileStatus> old = access.status(path);
@@ -82,25 +94,40 @@ public record Target(FileAccess access, Path path, String label, boolean overwri
         boolean setAside = old.isPresent()
                 && (old.get().isDirectory() || fileSystem.getFileStatus(staged).isDirectory());
         if (setAside) {
-            move(path, trash);
+            move(path, aside);
         }
         try {
             move(staged, path);
         } catch (IOException | RuntimeException e) {
             if (setAside) {
-                move(trash, path);
+                restore(aside, e);
             }
             throw e;
+        }
+        if (setAside) {
+            fileSystem.delete(aside, true);
         }
         // Hadoop would check the new file against the old one's checksums.
         fileSystem.delete(new Path(path.getParent(), "." + path.getName() + ".crc"), false);
     }
 
+    private void restore(Path aside, Exception failure) {
+        try {
+            move(aside, path);
+        } catch (IOException | RuntimeException second) {
+            TensorException error = Kind.FILE.error(
+                    "the finished output could not be moved there, nor the old one back, which is kept as %s", aside);
+            error.addSuppressed(failure);
+            error.addSuppressed(second);
+            throw error;
+        }
+    }
+
     /** Publishes a staged folder. An older output stays whole until its manifest is replaced. */
-    void publishFolder(Path staged, String writeId, Path trash) throws IOException {
+    void publishFolder(Path staged, String writeId, Path aside) throws IOException {
         Optional<FileStatus> old = access.status(path);
         if (old.isEmpty() || old.get().isFile()) {
-            publishWhole(staged, trash);
+            publishWhole(staged, aside);
             return;
         }
         move(new Path(staged, dataFolder(writeId)), new Path(path, dataFolder(writeId)));
@@ -131,7 +158,8 @@ public record Target(FileAccess access, Path path, String label, boolean overwri
 
     private boolean isOutputFolder() throws IOException {
         for (FileStatus child : children()) {
-            if (!isData(child) && !isOwnManifest(child)) {
+            boolean own = table ? isTablePart(child) : isData(child) || isOwnManifest(child);
+            if (!own) {
                 return false;
             }
         }
@@ -146,6 +174,10 @@ public record Target(FileAccess access, Path path, String label, boolean overwri
 
     private List<FileStatus> children() throws IOException {
         return List.of(fileSystem().listStatus(path));
+    }
+
+    private static boolean isTablePart(FileStatus child) {
+        return child.isFile() && TABLE_PART.matcher(child.getPath().getName()).matches();
     }
 
     private static boolean isData(FileStatus child) {

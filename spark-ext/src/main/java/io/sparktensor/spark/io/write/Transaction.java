@@ -33,14 +33,23 @@ public final class Transaction implements AutoCloseable {
     private final Set<Path> unpublished = new LinkedHashSet<>();
     private final Path staging;
 
-    public Transaction(List<Target> targets) {
+    private Transaction(List<Target> targets) {
         this.targets = targets;
         first = targets.get(0);
         targets.forEach(Target::requireWritable);
         staging = SourceFile.guarded(first.label(), () -> new Path(first.existingAncestor(), ".spark-tensor-" + id));
     }
 
-    /** Returns where a target's single file is to be written. */
+    /** Writes one or more outputs that share a folder, and publishes them once all are complete. */
+    public static void writeAll(List<? extends Stageable> outputs) {
+        try (Transaction transaction =
+                new Transaction(outputs.stream().map(Stageable::target).toList())) {
+            outputs.forEach(output -> output.stage(transaction));
+            transaction.commit();
+        }
+    }
+
+    /** Returns where a target's single file, or its folder, is to be written. */
     Path file(Target target) throws IOException {
         return new Path(
                 created(staging, new Path(staging, "outputs")), target.path().getName());
@@ -52,7 +61,7 @@ public final class Transaction implements AutoCloseable {
     }
 
     /** Returns the folder for the files that a target's manifest will list. */
-    public Path dataFolder(Target target) throws IOException {
+    Path dataFolder(Target target) throws IOException {
         if (target.isAtomic()) {
             return created(staging, new Path(file(target), Target.dataFolder(id)));
         }
@@ -68,7 +77,7 @@ public final class Transaction implements AutoCloseable {
     }
 
     /** Records the manifest of a target whose files are written, and removes those of attempts that lost. */
-    public void describe(Target target, Manifest manifest) throws IOException {
+    void describe(Target target, Manifest manifest) throws IOException {
         Set<String> listed = manifest.files().stream()
                 .map(file -> new Path(file.path()).getName())
                 .collect(Collectors.toSet());
@@ -82,15 +91,15 @@ public final class Transaction implements AutoCloseable {
     }
 
     /** Publishes all targets. If their folder is new, they appear in one step. */
-    public void commit() {
+    private void commit() {
         targets.forEach(Target::requireWritable);
-        Target folder = new Target(first.access(), first.path().getParent(), first.label(), false);
+        Target folder = new Target(first.access(), first.path().getParent(), first.label(), false, false);
         if (first.isAtomic()
                 && SourceFile.guarded(
                         first.label(),
                         () -> first.access().status(folder.path()).isEmpty())) {
             SourceFile.guarded(first.label(), () -> {
-                folder.publishWhole(file(first).getParent(), new Path(staging, "replaced"));
+                folder.publishWhole(file(first).getParent(), aside(first));
                 return true;
             });
             return;
@@ -113,11 +122,10 @@ public final class Transaction implements AutoCloseable {
 
     private boolean publish(Target target) throws IOException {
         Manifest manifest = manifests.get(target);
-        Path trash = new Path(staging, "replaced-" + targets.indexOf(target));
         if (manifest == null) {
-            target.publishWhole(file(target), trash);
+            target.publishWhole(file(target), aside(target));
         } else if (target.isAtomic()) {
-            target.publishFolder(file(target), id, trash);
+            target.publishFolder(file(target), id, aside(target));
         } else {
             // From here on the files may be the output's, so a failure must leave them.
             for (Path path : List.of(target.path(), new Path(target.path(), Target.dataFolder(id)))) {
@@ -128,6 +136,11 @@ public final class Transaction implements AutoCloseable {
             target.removeOtherWrites(id);
         }
         return true;
+    }
+
+    /** Returns where an old output waits. It is outside the staging folder, which is removed whatever happens. */
+    private Path aside(Target target) {
+        return staging.suffix("-old-" + targets.indexOf(target));
     }
 
     private static void write(Target target, Path folder, Manifest manifest) throws IOException {
