@@ -17,7 +17,7 @@ import io.sparktensor.spark.block.Blocking;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Placement;
-import io.sparktensor.spark.io.rows.KeyOrder;
+import io.sparktensor.spark.io.rows.StackedRows;
 import io.sparktensor.spark.io.table.FromColumn;
 import io.sparktensor.spark.runtime.Actions;
 import java.math.BigInteger;
@@ -65,14 +65,14 @@ public final class Tensors {
 
     /** As {@link #fromColumn(Dataset, String, String, long...)}, for expressions such as {@code array(x, y)}. */
     public static DistributedTensor fromColumn(Dataset<?> table, Column key, Column column, long... blockSizes) {
-        KeyOrder.Result rows = FromColumn.read(table, key, column, blockSizes);
+        StackedRows rows = FromColumn.read(table, key, column, blockSizes);
         return DistributedTensor.of(rows.blocks(), rows.names());
     }
 
     /** As {@link #fromColumn}, but the rows stay in the table's order and partitions, and get no keys. */
     @Internal
-    public static DistributedTensor fromColumnInPlace(Dataset<?> table, Column label, Column column) {
-        KeyOrder.Result rows = FromColumn.readInPlace(table, label, column);
+    public static DistributedTensor fromColumnInPlace(Dataset<?> table, Column column) {
+        StackedRows rows = FromColumn.readInPlace(table, column);
         return DistributedTensor.of(rows.blocks(), rows.names());
     }
 

@@ -15,6 +15,7 @@ import io.sparktensor.spark.runtime.Sessions;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.storage.StorageLevel;
@@ -46,6 +47,9 @@ public final class Blocks implements Source {
     private final Source.@Nullable Portable origin;
     private final Map<Integer, RowKeys> keys;
 
+    /** What is persisted and freed with these blocks. */
+    private final List<JavaRDD<?>> companions;
+
     private Blocks(
             SparkSession spark,
             DType dtype,
@@ -53,7 +57,8 @@ public final class Blocks implements Source {
             Placement placement,
             JavaRDD<Block> rdd,
             Source.@Nullable Portable origin,
-            Map<Integer, RowKeys> keys) {
+            Map<Integer, RowKeys> keys,
+            List<JavaRDD<?>> companions) {
         if (placement.blockCount() != grid.blockCount() || placement.numPartitions() != rdd.getNumPartitions()) {
             throw new IllegalArgumentException("the placement does not fit " + grid + " in " + rdd);
         }
@@ -64,6 +69,7 @@ public final class Blocks implements Source {
         this.rdd = rdd;
         this.origin = origin;
         this.keys = keys;
+        this.companions = companions;
     }
 
     /**
@@ -76,7 +82,7 @@ public final class Blocks implements Source {
         rdd.setName(step + ": " + dtype + " " + grid.shape() + " in " + grid);
         Plans.settleParents(rdd.rdd());
         JavaRDD<Block> own = Plans.isDeeperThan(rdd.rdd(), DEEPEST_STAGE) ? relayed(rdd, placement) : rdd;
-        return new Blocks(spark, dtype, grid, placement, own, null, Map.of());
+        return new Blocks(spark, dtype, grid, placement, own, null, Map.of(), List.of());
     }
 
     /** Passes each block through a shuffle to its own partition. That ends the stage, and keeps recovery possible. */
@@ -108,7 +114,7 @@ public final class Blocks implements Source {
         Source.Portable shipped = BroadcastTensor.shipped(spark, origin);
         Maker reader = block -> Storage.dense(shipped.read(grid.window(block)));
         JavaRDD<Block> rdd = generate(spark, step, origin.dtype(), grid, placement, reader).rdd;
-        return new Blocks(spark, origin.dtype(), grid, placement, Reuse.rereadable(rdd), shipped, Map.of());
+        return new Blocks(spark, origin.dtype(), grid, placement, Reuse.rereadable(rdd), shipped, Map.of(), List.of());
     }
 
     /** Distributes a local tensor. */
@@ -170,7 +176,17 @@ public final class Blocks implements Source {
     public Blocks withKeys(Map<Integer, RowKeys> replacement) {
         return keys.equals(replacement)
                 ? this
-                : new Blocks(spark, dtype, grid, placement, rdd, origin, Map.copyOf(replacement));
+                : new Blocks(spark, dtype, grid, placement, rdd, origin, Map.copyOf(replacement), companions);
+    }
+
+    /** Returns the same blocks, with which an RDD of their own, such as that of their keys, is persisted and freed. */
+    public Blocks cachedWith(JavaRDD<?> companion) {
+        return new Blocks(spark, dtype, grid, placement, rdd, origin, keys, List.of(companion));
+    }
+
+    /** Returns all that {@link #persist()} keeps. */
+    public List<JavaRDD<?>> cachedRdds() {
+        return Stream.<JavaRDD<?>>concat(Stream.of(rdd), companions.stream()).toList();
     }
 
     /** Maps each block in place to the block with its number in a grid of as many blocks. The result has no keys. */
@@ -190,11 +206,11 @@ public final class Blocks implements Source {
     }
 
     public void persist(StorageLevel level) {
-        Reuse.persist(rdd.rdd(), level);
+        cachedRdds().forEach(cached -> Reuse.persist(cached.rdd(), level));
     }
 
     public void unpersist() {
-        rdd.unpersist(true);
+        cachedRdds().forEach(cached -> cached.unpersist(true));
     }
 
     /** Computes a persisted copy without a lineage: in the checkpoint directory if there is one, else on the executors. */

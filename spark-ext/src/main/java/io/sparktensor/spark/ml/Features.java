@@ -1,7 +1,6 @@
 package io.sparktensor.spark.ml;
 
 import io.sparktensor.core.DType;
-import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.lapack.Precision;
 import io.sparktensor.spark.DistributedTensor;
@@ -10,7 +9,6 @@ import io.sparktensor.spark.TensorFunctions;
 import io.sparktensor.spark.Tensors;
 import io.sparktensor.spark.catalyst.encoding.Encoding;
 import java.util.Comparator;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -23,8 +21,6 @@ import org.apache.spark.sql.types.UserDefinedType;
 
 /** A column of features: an MLlib vector, or any tensor value, whose elements count in row-major order. */
 record Features(String name, DataType type, Encoding encoding) {
-    private static final Pattern ROW_KEY = Pattern.compile("key '(\\d+)'");
-
     static Features of(StructType schema, String name) {
         DataType type = typeOf(schema, name);
         return new Features(
@@ -61,26 +57,12 @@ record Features(String name, DataType type, Encoding encoding) {
 
     /** Reads a vector from each row of a table, once, into a persisted matrix. */
     static DistributedTensor matrix(Dataset<?> table, Column vectors) {
-        DistributedTensor rows;
-        try {
-            rows = Tensors.fromColumnInPlace(
-                    table, functions.monotonically_increasing_id().as("row"), vectors);
-        } catch (TensorException error) {
-            throw new TensorException(
-                    error.kind(),
-                    ROW_KEY.matcher(String.valueOf(error.getMessage()))
-                            .replaceAll(key -> place(Long.parseLong(key.group(1)))));
-        }
+        DistributedTensor rows = Tensors.fromColumnInPlace(table, vectors);
         if (rows.shape().count() == 0) {
             rows.unpersist();
             throw Kind.SHAPE.error("there is nothing to fit: the table has no rows, or its rows no features");
         }
         return rows;
-    }
-
-    /** Spark puts the partition above the 33 bits that count its rows. */
-    private static String place(long id) {
-        return "row " + id % (1L << 33) + " of partition " + (id >> 33);
     }
 
     private static DataType typeOf(StructType schema, String name) {

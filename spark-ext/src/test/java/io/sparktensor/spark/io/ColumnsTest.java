@@ -13,6 +13,7 @@ import io.sparktensor.spark.Mllib;
 import io.sparktensor.spark.Tensors;
 import io.sparktensor.spark.TestSessions;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.SparkEnv;
@@ -83,6 +84,24 @@ class ColumnsTest {
         assertThatThrownBy(x::collect).isInstanceOf(TensorException.class).hasMessageContaining("now they differ");
     }
 
+    private Set<Integer> cachedRdds() {
+        return Set.copyOf(JavaSparkContext.fromSparkContext(spark.sparkContext())
+                .getPersistentRDDs()
+                .keySet());
+    }
+
+    @Test
+    void theKeysAreFreedWithTheirTensorAndNotWithAnother() {
+        Set<Integer> before = cachedRdds();
+        DistributedTensor x = from("('b', 2), ('a', 1)");
+        DistributedTensor twice = x.mul(2).persist().unpersist();
+        assertThat(cachedRdds()).filteredOn(id -> !before.contains(id)).hasSize(2);
+        x.unpersist();
+        assertThat(before).containsAll(cachedRdds());
+        assertThat(twice.toColumn("id", "x").collectAsList())
+                .containsExactly(RowFactory.create("a", 2), RowFactory.create("b", 4));
+    }
+
     @Test
     void equalKeysAlignAndOthersAreRefused() {
         DistributedTensor x = from("('b', 2), ('a', 1), ('é', 3)");
@@ -118,7 +137,7 @@ class ColumnsTest {
             (1, 1), (null, 2)                           | a key in column 'id' is null
             (1, array(1)), (2, null)                    | column 'x': key '2': the value is null
             (1, array(1)), (2, array(null))             | key '2': the element at [0] is null
-            (1, array(1)), (2, array(1, 2))             | key '2' has shape [2], but that with key '1' has [1]
+            (1, array(1)), (2, array(1, 2))             | key '2' has shape [2], but that at key '1' has [1]
             (1, array(1)), (2, array(1)), (3, array())  | key '3' has shape [0]
             (1, 'text')                                 | column 'x' is string
             (array(1), 1)                               | column 'id' is array<int>

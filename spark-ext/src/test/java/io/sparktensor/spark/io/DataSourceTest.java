@@ -78,6 +78,14 @@ class DataSourceTest {
     }
 
     @Test
+    void withoutAKeyAFaultyRowIsNamedByItsPlace() {
+        DataFrameWriter<?> writer =
+                spark.range(0, 6, 1, 2).selectExpr("nullif(id, 4) AS x").write();
+        assertThatThrownBy(() -> writer.format("tensor").save(path("a.npy")))
+                .hasMessageContaining("row 1 of partition 1: the value is null");
+    }
+
+    @Test
     void saveModes() {
         String path = path("a.csv");
         spark.sql("VALUES ('k', 1.5d) AS t(id, x)")

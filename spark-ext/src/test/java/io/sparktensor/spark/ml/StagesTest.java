@@ -168,10 +168,13 @@ class StagesTest {
     }
 
     @Test
-    void aNullIsRefusedWithItsPartitionAndRow() {
+    void aFaultyRowIsRefusedWithItsPartitionAndRow() {
         Dataset<Row> table = spark.range(0, 6, 1, 2).selectExpr("if(id = 4, null, array(1d * id)) AS features");
         assertThatThrownBy(() -> new TensorPca().fit(table))
                 .hasMessageContaining("row 1 of partition 1: the value is null");
+        Dataset<Row> ragged = spark.range(0, 6, 1, 2).selectExpr("array_repeat(1d, if(id < 3, 1, 2)) AS features");
+        assertThatThrownBy(() -> new TensorPca().fit(ragged))
+                .hasMessageContaining("at row 0 of partition 1 has shape [2], but that at row 0 of partition 0");
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.sparktensor.spark.io.rows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import io.sparktensor.core.Shape;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.io.files.ColumnChoice;
@@ -35,6 +36,9 @@ import org.apache.spark.unsafe.types.UTF8String;
 public record KeyType(String column, DataType sqlType, Family family) implements Serializable {
     private static final int DECIMAL_BYTES = 16;
 
+    /** In {@code monotonically_increasing_id}, the partition stands above so many bits that count its rows. */
+    private static final int ROW_BITS = 33;
+
     /** Keys of one family compare with each other, whatever their width. */
     public enum Family {
         INTEGER,
@@ -43,7 +47,8 @@ public record KeyType(String column, DataType sqlType, Family family) implements
         DATE,
         TIMESTAMP,
         DECIMAL,
-        FLOAT
+        FLOAT,
+        PLACE
     }
 
     public static KeyType integer(String column) {
@@ -52,6 +57,11 @@ public record KeyType(String column, DataType sqlType, Family family) implements
 
     public static KeyType text(String column) {
         return new KeyType(column, DataTypes.StringType, Family.TEXT);
+    }
+
+    /** Returns the type of {@code monotonically_increasing_id}, for rows that have no key but their place. */
+    public static KeyType place() {
+        return new KeyType("row", DataTypes.LongType, Family.PLACE);
     }
 
     public static KeyType of(String column, DataType type) {
@@ -91,7 +101,7 @@ public record KeyType(String column, DataType sqlType, Family family) implements
 
     public byte[] encode(Object value) {
         return switch (family) {
-            case INTEGER, DATE, TIMESTAMP -> encodeLong(((Number) value).longValue());
+            case INTEGER, DATE, TIMESTAMP, PLACE -> encodeLong(((Number) value).longValue());
             case TEXT -> ((UTF8String) value).getBytes().clone();
             case BINARY -> ((byte[]) value).clone();
             // Adding zero makes -0.0 the same key as 0.0, as in a join.
@@ -113,7 +123,7 @@ public record KeyType(String column, DataType sqlType, Family family) implements
             case BINARY -> key;
             case DECIMAL -> Decimal.apply(decimal(key), ((DecimalType) sqlType).precision(), scale());
             case FLOAT -> sqlType instanceof FloatType ? (Object) (float) floating(key) : (Object) floating(key);
-            case INTEGER, DATE, TIMESTAMP ->
+            case INTEGER, DATE, TIMESTAMP, PLACE ->
                 switch (sqlType.defaultSize()) {
                     case Byte.BYTES -> (Object) (byte) decodeLong(key);
                     case Short.BYTES -> (Object) (short) decodeLong(key);
@@ -134,7 +144,20 @@ public record KeyType(String column, DataType sqlType, Family family) implements
                 Instant.EPOCH.plus(decodeLong(key), ChronoUnit.MICROS).toString();
             case DECIMAL -> decimal(key).toPlainString();
             case FLOAT -> NumberOutput.toString(floating(key), true);
+            case PLACE ->
+                "row " + decodeLong(key) % (1L << ROW_BITS) + " of partition " + (decodeLong(key) >> ROW_BITS);
         };
+    }
+
+    /** Returns what a message calls the row with a key. */
+    public String describe(byte[] key) {
+        return family == Family.PLACE ? text(key) : "key " + ColumnChoice.quoted(text(key));
+    }
+
+    /** Returns the error for a row that does not have the shape of another. */
+    public TensorException mismatch(byte[] key, Shape shape, byte[] otherKey, Shape other) {
+        return Kind.SHAPE.error(
+                "the value at %s has shape %s, but that at %s has %s", describe(key), shape, describe(otherKey), other);
     }
 
     /** Returns what two columns must share for equal bytes to mean equal keys. */

@@ -30,9 +30,14 @@ public final class TableKeys implements RowKeys {
     /** Returns the keys of slabs that come in row order, after a pass that refuses repeated ones. */
     public static TableKeys checked(SparkSession spark, KeyType type, JavaRDD<Parcel> slabs) {
         JavaRDD<Parcel> runs = runsOf(slabs).persist(StorageLevel.MEMORY_AND_DISK());
-        KeySequence sequence = KeySequence.of(runs);
-        sequence.sorted(spark, type);
-        return new TableKeys(type, sequence.digest(), runs);
+        try {
+            KeySequence sequence = KeySequence.of(runs);
+            sequence.sorted(spark, type);
+            return new TableKeys(type, sequence.digest(), runs);
+        } catch (Exception failure) {
+            runs.unpersist(false);
+            throw failure;
+        }
     }
 
     /** Returns the keys of a tensor's first axis, or null. */

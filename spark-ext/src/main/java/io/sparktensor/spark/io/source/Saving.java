@@ -5,7 +5,7 @@ import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.io.files.ColumnChoice;
 import io.sparktensor.spark.io.files.FileAccess;
 import io.sparktensor.spark.io.files.Format;
-import io.sparktensor.spark.io.rows.KeyOrder;
+import io.sparktensor.spark.io.rows.StackedRows;
 import io.sparktensor.spark.io.table.FromColumn;
 import io.sparktensor.spark.io.write.Output;
 import io.sparktensor.spark.io.write.Target;
@@ -53,9 +53,9 @@ final class Saving {
                     "%s: of the columns %s, name the one to write with the option 'column', or the key with 'key'",
                     target.label(), ColumnChoice.listed(names));
         }
-        KeyOrder.Result tensor = FromColumn.read(
+        StackedRows tensor = FromColumn.read(
                 rows,
-                order.map(Saving::column).orElseGet(functions::monotonically_increasing_id),
+                order.map(Saving::column).orElse(null),
                 column(options.get("column").orElseGet(() -> others.get(0))),
                 options.blockSizes());
         try {

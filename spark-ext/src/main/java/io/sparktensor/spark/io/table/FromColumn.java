@@ -11,10 +11,13 @@ import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.catalyst.encoding.Encoding;
 import io.sparktensor.spark.catalyst.encoding.ReadBuffer;
 import io.sparktensor.spark.io.files.ColumnChoice;
+import io.sparktensor.spark.io.rows.ArrivalOrder;
 import io.sparktensor.spark.io.rows.KeyOrder;
 import io.sparktensor.spark.io.rows.KeyType;
 import io.sparktensor.spark.io.rows.Keys;
 import io.sparktensor.spark.io.rows.Slab;
+import io.sparktensor.spark.io.rows.StackedRows;
+import io.sparktensor.spark.io.rows.SurveyedSlabs;
 import io.sparktensor.spark.runtime.Actions;
 import io.sparktensor.spark.runtime.Sessions;
 import java.io.Serializable;
@@ -29,45 +32,43 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
-/** Stacks the values of a DataFrame's column in the order of their keys. */
+/** Stacks the values of a DataFrame's column. */
 public record FromColumn(String step, KeyType key, Encoding encoding, DataType valueType) implements Serializable {
-    /** Makes a tensor of the slabs. */
-    private interface Stacking {
-        KeyOrder.Result of(SparkSession spark, String step, KeyType key, JavaRDD<Parcel> slabs, Tensor none);
+    /** Puts the rows in the order of their keys, or without a key in the table's, and cuts them into blocks. */
+    public static StackedRows read(Dataset<?> table, @Nullable Column key, Column column, long... blockSizes) {
+        try (SurveyedSlabs slabs = survey(table, key, column)) {
+            return KeyOrder.of(slabs, blockSizes);
+        }
     }
 
-    public static KeyOrder.Result read(Dataset<?> table, Column key, Column column, long... blockSizes) {
-        return read(
-                table,
-                key,
-                column,
-                (spark, step, type, slabs, none) -> KeyOrder.of(spark, step, type, slabs, none, blockSizes));
+    /** Leaves the rows where they are, in the table's order. */
+    public static StackedRows readInPlace(Dataset<?> table, Column column) {
+        try (SurveyedSlabs slabs = survey(table, null, column)) {
+            return ArrivalOrder.of(slabs);
+        }
     }
 
-    /** Leaves the rows where they are, in the table's order. The keys serve only to name a faulty row. */
-    public static KeyOrder.Result readInPlace(Dataset<?> table, Column key, Column column) {
-        return read(table, key, column, KeyOrder::asTheyCome);
-    }
-
-    private static KeyOrder.Result read(Dataset<?> table, Column key, Column column, Stacking stacking) {
+    private static SurveyedSlabs survey(Dataset<?> table, @Nullable Column key, Column column) {
         SparkSession spark = table.sparkSession();
         SparkContext context = Sessions.context(spark).sc();
-        Dataset<Row> chosen = table.select(key, column);
+        Dataset<Row> chosen = table.select(key == null ? functions.monotonically_increasing_id() : key, column);
         StructField keys = chosen.schema().apply(0);
         StructField values = chosen.schema().apply(1);
         String step = "column " + ColumnChoice.quoted(values.name());
         Encoding encoding = Encoding.of(values.dataType())
                 .orElseThrow(() -> Kind.DTYPE.error(
                         "%s is %s, not a number, %s", step, values.dataType().simpleString(), Encoding.DESCRIPTION));
-        FromColumn reader = new FromColumn(step, KeyType.of(keys.name(), keys.dataType()), encoding, values.dataType());
+        KeyType type = key == null ? KeyType.place() : KeyType.of(keys.name(), keys.dataType());
+        FromColumn reader = new FromColumn(step, type, encoding, values.dataType());
         JavaRDD<InternalRow> rows = Actions.described(
                 context, step, () -> chosen.queryExecution().toRdd().toJavaRDD());
         Tensor none = Tensor.zeros(encoding.dtype(), new long[encoding.rank() < 0 ? 2 : encoding.rank() + 1]);
-        return stacking.of(spark, step, reader.key, rows.mapPartitions(partition -> reader.new Slabs(partition)), none);
+        return new SurveyedSlabs(spark, step, type, rows.mapPartitions(partition -> reader.new Slabs(partition)), none);
     }
 
     /** The rows of one partition, a slab at a time. */
@@ -125,13 +126,13 @@ public record FromColumn(String step, KeyType key, Encoding encoding, DataType v
                 }
                 value = encoding.read(row.get(1, valueType), buffer);
             } catch (TensorException e) {
-                throw e.at("key " + ColumnChoice.quoted(key.text(own)));
+                throw e.at(key.describe(own));
             }
             if (shape == null) {
                 shape = value.shape();
                 firstKey = own;
             } else if (!shape.equals(value.shape())) {
-                throw KeyOrder.mismatch(key, own, value.shape(), firstKey, shape);
+                throw key.mismatch(own, value.shape(), firstKey, shape);
             }
             return value;
         }
