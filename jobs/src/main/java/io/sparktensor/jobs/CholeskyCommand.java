@@ -1,7 +1,6 @@
 package io.sparktensor.jobs;
 
 import io.sparktensor.spark.Cholesky;
-import io.sparktensor.spark.DistributedTensor;
 import io.sparktensor.spark.Linalg;
 import io.sparktensor.spark.TensorFile;
 import java.util.List;
@@ -29,9 +28,8 @@ final class CholeskyCommand extends MatrixCommand {
 
     @Override
     void compute(List<TensorFile> files) {
-        DistributedTensor a = matrix(files.get(0));
-        Cholesky cholesky = Linalg.cholesky(a, jitter.value);
-        warnIfAsymmetric(a, "lower");
+        Cholesky cholesky = Linalg.cholesky(matrix(files.get(0)), jitter.value);
+        warnIfAsymmetric(cholesky.asymmetry(), "lower");
         summary.magnitude("condition", cholesky.conditionEstimate()).fact("log det", cholesky.logDeterminant());
         shownResult("L", cholesky.l());
         checked("residual", cholesky::residual);

@@ -1,7 +1,6 @@
 package io.sparktensor.jobs;
 
 import io.sparktensor.core.DType;
-import io.sparktensor.core.Shape;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.DistributedTensor;
@@ -116,17 +115,9 @@ abstract class MatrixCommand extends ResultCommand {
         err().println("warning: " + message);
     }
 
-    /** Compares {@code A z} with {@code A' z} for a random z, because the algorithm reads only one triangle. */
-    final void warnIfAsymmetric(DistributedTensor matrix, String triangle) {
-        DistributedTensor a = matrix.withoutKeys().withNames().to(DType.FLOAT64);
-        DistributedTensor z =
-                Tensors.randn(spark(), DType.FLOAT64, Shape.of(a.shape().size(0), 1), 0);
-        DistributedTensor product = a.matmul(z);
-        double[] norms = product.dist(z.transpose().matmul(a).transpose(), 2)
-                .stack(0, product.norm())
-                .collect()
-                .toDoubleArray();
-        if (!(norms[0] <= ASYMMETRY_TOLERANCE * norms[1])) {
+    /** Warns if the algorithm read only one triangle, and the other one differs by more than rounding. */
+    final void warnIfAsymmetric(double asymmetry, String triangle) {
+        if (!(asymmetry <= ASYMMETRY_TOLERANCE)) {
             warn(paths().get(0) + " is not symmetric; only its " + triangle + " triangle was read");
         }
     }

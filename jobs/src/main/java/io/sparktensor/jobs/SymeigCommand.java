@@ -38,7 +38,7 @@ final class SymeigCommand extends MatrixCommand {
     void compute(List<TensorFile> files) {
         DistributedTensor a = matrix(files.get(0));
         SymmetricEigen eigen = k == null ? Linalg.symeig(a) : Linalg.symeig(a, k);
-        warnIfAsymmetric(a, "upper");
+        warnIfAsymmetric(eigen.asymmetry(), "upper");
         if (eigen.values().shape().size(0) == a.shape().size(0)) {
             rank(eigen.rank(), eigen.conditionEstimate());
         } else {

@@ -94,7 +94,7 @@ public final class Cholesky {
         DistributedTensor z = Systems.probes(a);
         DistributedTensor l = Systems.wide(l());
         return Systems.relativeDistance(
-                symmetricTimes(z), l.matmul(l.transpose().matmul(z)));
+                Systems.symmetricTimes(a, z), l.matmul(l.transpose().matmul(z)));
     }
 
     /** Returns {@code |B - A X| / (|A| |X|)} in Frobenius norms, for a solution X and all of A as it was given. */
@@ -107,8 +107,7 @@ public final class Cholesky {
      * Frobenius norm. Well above the rounding error, it shows that the ignored upper triangle differs from the lower.
      */
     public double asymmetry() {
-        DistributedTensor z = Systems.probes(a);
-        return Systems.relativeDistance(symmetricTimes(z), Systems.wide(a).matmul(z));
+        return Systems.asymmetry(a);
     }
 
     /** Frees the cache. L stays valid, but any further use of it computes it again, and more slowly. */
@@ -119,10 +118,5 @@ public final class Cholesky {
     @Override
     public String toString() {
         return "Cholesky factor, " + a.dtype() + " " + a.shape();
-    }
-
-    private DistributedTensor symmetricTimes(DistributedTensor z) {
-        DistributedTensor given = Systems.wide(a);
-        return given.tril(0).matmul(z).add(z.transpose().matmul(given.tril(-1)).transpose());
     }
 }

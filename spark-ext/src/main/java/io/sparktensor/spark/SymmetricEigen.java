@@ -70,6 +70,11 @@ public final class SymmetricEigen {
         });
     }
 
+    /** As {@link Cholesky#asymmetry}, where the lower triangle is the ignored one. */
+    public double asymmetry() {
+        return a.run(() -> Systems.asymmetry(a.exact().transpose()));
+    }
+
     /** Estimates {@code |V'V - I|} in the Frobenius norm. */
     public double orthogonalityLoss() {
         return a.run(() -> a.orthogonalityLoss(vectors));

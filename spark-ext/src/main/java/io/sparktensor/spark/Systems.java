@@ -11,7 +11,7 @@ import io.sparktensor.spark.linalg.NotFinite;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
-/** What {@link Cholesky} and {@link Lu} share: the checks of their arguments, and residuals. */
+/** What the factorizations of square matrices share: the checks of their arguments, and residuals. */
 final class Systems {
     private static final int PROBES = 8;
 
@@ -73,6 +73,18 @@ final class Systems {
     /** Returns a value for a check: in float64, so that the check adds little error of its own, and without keys. */
     static DistributedTensor wide(DistributedTensor value) {
         return value.withoutKeys().to(DType.FLOAT64);
+    }
+
+    /** Returns {@code S Z} in float64, for the symmetric S that has the lower triangle of A. */
+    static DistributedTensor symmetricTimes(DistributedTensor a, DistributedTensor z) {
+        DistributedTensor given = wide(a);
+        return given.tril(0).matmul(z).add(z.transpose().matmul(given.tril(-1)).transpose());
+    }
+
+    /** Estimates {@code |A - S| / |S|} in the Frobenius norm, for the symmetric S that has the lower triangle of A. */
+    static double asymmetry(DistributedTensor a) {
+        DistributedTensor z = probes(a);
+        return relativeDistance(symmetricTimes(a, z), wide(a).matmul(z));
     }
 
     /** Returns {@code |exact - other| / |exact|}, and computes each once. */

@@ -54,11 +54,14 @@ class FactorizationsTest {
     }
 
     @Test
-    void anIgnoredUpperTriangleShowsAsAsymmetry() {
+    void anIgnoredTriangleShowsAsAsymmetry() {
         Tensor a = Tensor.of(new long[] {4, 3, 0, 4}, 2, 2);
         Cholesky cholesky = Linalg.cholesky(Tensors.distribute(spark, a));
         assertThat(cholesky.l().collect()).isEqualTo(Tensor.of(new double[][] {{2, 0}, {0, 2}}));
         assertThat(cholesky.asymmetry()).isBetween(0.1, 1.0);
+        assertThat(Linalg.symeig(Tensors.distribute(spark, a.transpose().withNames("row", "column")))
+                        .asymmetry())
+                .isCloseTo(cholesky.asymmetry(), within(1e-14));
     }
 
     @Test

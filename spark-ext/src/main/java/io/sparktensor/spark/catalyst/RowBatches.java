@@ -57,6 +57,7 @@ final class RowBatches implements FlatMapFunction<Iterator<InternalRow>, Interna
     private final class Reader implements Iterator<InternalRow> {
         private final Iterator<InternalRow> input;
         private final Backend backend;
+        private final boolean onCpu;
         private final boolean[] invariant = call.invariants();
         private final @Nullable Object[] constants = new Object[invariant.length];
         private final FormulaBatch batch;
@@ -68,6 +69,7 @@ final class RowBatches implements FlatMapFunction<Iterator<InternalRow>, Interna
         Reader(Iterator<InternalRow> input, Backend backend) {
             this.input = input;
             this.backend = backend;
+            onCpu = backend.name().equals("cpu");
             batch = new FormulaBatch((Formula) call.function(), invariant, backend);
         }
 
@@ -104,7 +106,7 @@ final class RowBatches implements FlatMapFunction<Iterator<InternalRow>, Interna
         }
 
         private boolean isFull(long rowBytes) {
-            long limit = backend.name().equals("cpu") ? Math.max(CPU_ELEMENTS, batch.constantElements()) : MAX_ELEMENTS;
+            long limit = onCpu ? Math.max(CPU_ELEMENTS, batch.constantElements()) : MAX_ELEMENTS;
             return rows.size() >= maxRows
                     || Math.max(rowBytes, batch.elements() * Float.BYTES) >= maxBytes
                     || batch.elements() >= Math.min(limit, MAX_ELEMENTS);

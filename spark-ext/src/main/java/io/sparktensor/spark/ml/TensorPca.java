@@ -87,9 +87,11 @@ public final class TensorPca extends Estimator<TensorPcaModel> implements Tensor
                 table, Features.of(table.schema(), getInputCol()).flat());
         try {
             Pca pca = isDefined(k()) ? Linalg.pca(rows, getK()) : Linalg.pca(rows);
-            TensorPcaModel model = TensorPcaModel.of(uid, pca).withParametersOf(this);
-            pca.unpersist();
-            return model;
+            try {
+                return TensorPcaModel.of(uid, pca).withParametersOf(this);
+            } finally {
+                pca.unpersist();
+            }
         } finally {
             rows.unpersist();
         }

@@ -115,9 +115,11 @@ public final class TensorRegression extends Estimator<TensorRegressionModel>
                     rows.narrow(1, 0, width),
                     rows.narrow(1, width, 1),
                     scalars.length > 1 ? options.weights(rows.narrow(1, width + 1, 1)) : options);
-            TensorRegressionModel model = TensorRegressionModel.of(uid, fit, getFitIntercept());
-            fit.unpersist();
-            return model.withParametersOf(this);
+            try {
+                return TensorRegressionModel.of(uid, fit, getFitIntercept()).withParametersOf(this);
+            } finally {
+                fit.unpersist();
+            }
         } catch (TensorException error) {
             throw error.at("fitting column '%s' (B) to '%s' (A)".formatted(getLabelCol(), getFeaturesCol()));
         } finally {
