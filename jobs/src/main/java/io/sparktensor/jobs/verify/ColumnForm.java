@@ -5,10 +5,8 @@ import io.sparktensor.core.OperatorInfo;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs calls as column functions, on a row that holds their tensors. A query costs far more than a call, so several run
- * together in their {@code try_} forms; one that gives null there runs again alone, for its error.
+ * together. One that should fail runs alone, and so does each call of a query that failed.
  */
 class ColumnForm implements Form {
     private static final Set<String> OPERATORS =
@@ -90,18 +88,21 @@ class ColumnForm implements Form {
         Dataset<Row> table = row.toFrame(spark);
         Map<Integer, Outcome> outcomes = new HashMap<>();
         Map<Integer, Dataset<Row>> accepted = new LinkedHashMap<>();
-        List<Column> attempts = new ArrayList<>();
+        Map<Integer, Column> together = new LinkedHashMap<>();
         for (int i = 0; i < cases.size(); i++) {
             try {
-                accepted.put(i, table.select(call("tensor_", cases.get(i), arguments.get(i))));
-                attempts.add(call("try_tensor_", cases.get(i), arguments.get(i)));
+                Column call = call(cases.get(i), arguments.get(i));
+                accepted.put(i, table.select(call));
+                if (cases.get(i).error() == null) {
+                    together.put(i, call);
+                }
             } catch (Exception refused) {
                 outcomes.put(i, Outcome.failed(refused));
             }
         }
-        Iterator<@Nullable Object> results = attempt(table, attempts).iterator();
+        Map<Integer, @Nullable Object> results = attempt(table, together);
         accepted.forEach((i, alone) -> {
-            Object result = results.next();
+            Object result = results.get(i);
             outcomes.put(
                     i,
                     Outcome.of(() -> outputs(
@@ -112,22 +113,27 @@ class ColumnForm implements Form {
         return IntStream.range(0, cases.size()).mapToObj(outcomes::get).toList();
     }
 
-    private static Column call(String prefix, Case call, Column[] arguments) {
+    private static Column call(Case call, Column[] arguments) {
         if (!OPERATORS.contains(call.operator())) {
             throw Kind.ARGUMENT.error("no operator is called '%s'", call.operator());
         }
-        return functions.call_function(prefix + call.operator(), arguments).as("result");
+        return functions.call_function("tensor_" + call.operator(), arguments).as("result");
     }
 
-    /** Returns the values of some columns, or nulls if one of them fails even in its {@code try_} form. */
-    private static List<@Nullable Object> attempt(Dataset<Row> table, List<Column> calls) {
-        @Nullable Object[] values = new Object[calls.size()];
+    /** Returns the value of each numbered call, or none if one of them fails. */
+    private static Map<Integer, @Nullable Object> attempt(Dataset<Row> table, Map<Integer, Column> calls) {
+        Row row;
         try {
-            Arrays.setAll(values, lastRow(table.select(calls.toArray(Column[]::new)))::get);
+            row = lastRow(table.select(calls.values().toArray(Column[]::new)));
         } catch (Exception raisedAgainByItsOwnQuery) {
-            Arrays.fill(values, null);
+            return new HashMap<>();
         }
-        return Arrays.asList(values);
+        Map<Integer, @Nullable Object> values = new HashMap<>();
+        int position = 0;
+        for (int number : calls.keySet()) {
+            values.put(number, row.get(position++));
+        }
+        return values;
     }
 
     private static Row lastRow(Dataset<Row> query) {

@@ -1,5 +1,7 @@
 package io.sparktensor.jobs.verify;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
@@ -10,7 +12,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -21,6 +25,20 @@ class ColumnConformanceTest {
     @Test
     void aSampleOfEachOperatorPasses() {
         Corpus.assertPass(new ColumnForm(Cli.spark()), Corpus.sample(1, 1));
+    }
+
+    @Test
+    void thePlainFunctionIsVerifiedAndAFailureStaysWithItsCall() {
+        SparkSession spark = Cli.spark().newSession();
+        spark.udf().register("tensor_neg", (UDF1<Row, Boolean>) tensor -> true, DataTypes.BooleanType);
+        String one = "{\"dtype\": \"int64\", \"shape\": [1], \"data\": [1]}";
+        Case replaced = CaseJson.parse("{\"id\": \"a\", \"op\": \"neg\", \"args\": [%s]}".formatted(one));
+        Case faulty = CaseJson.parse("{\"id\": \"b\", \"op\": \"take\", \"args\": [%1$s, %1$s]}".formatted(one));
+        assertThat(new ColumnForm(spark).run(List.of(replaced)).get(0).outputs())
+                .containsExactly(true);
+        assertThat(new ColumnForm(spark).run(List.of(faulty, replaced)))
+                .map(Outcome::error)
+                .containsExactly("index", null);
     }
 
     @Tag("long")
