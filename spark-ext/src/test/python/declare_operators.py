@@ -2,6 +2,7 @@
 
 import subprocess
 import textwrap
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -39,17 +40,24 @@ ANNOTATIONS = {
 CONSTANTS = {"true": "True", "false": "False", "[]": "()"}
 
 
+def items(java_list: Any) -> list[Any]:
+    """As the module's own, which is not imported: it may be the declarations that keep it from loading."""
+    return [java_list.get(index) for index in range(java_list.size())]
+
+
 def source(spark: SparkSession) -> str:
-    table = list(spark._jvm.io.sparktensor.ops.Operators.all())
+    table = [
+        (operator, items(operator.parameters())) for operator in items(spark._jvm.io.sparktensor.ops.Operators.all())
+    ]
     methods = [
         operator.name()
-        for operator in table
-        if operator.parameters()[0].type().isTensor() and "self" not in [p.name() for p in operator.parameters()][1:]
+        for operator, (first, *others) in table
+        if first.type().isTensor() and all(other.name() != "self" for other in others)
     ]
     text = "\n".join(
         [
             HEADER,
-            *map(declaration, table),
+            *starmap(declaration, table),
             'class Methods:\n    """The operators whose first parameter is the tensor that they work on."""\n',
             *(f"    {name} = {name}" for name in methods),
         ]
@@ -58,10 +66,10 @@ def source(spark: SparkSession) -> str:
     return subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
 
 
-def declaration(operator: Any) -> str:
-    parameters = [parameter(each) for each in operator.parameters()]
+def declaration(operator: Any, declared: list[Any]) -> str:
+    parameters = [parameter(each) for each in declared]
     parameters[0] = parameters[0].replace(": Operand", ": T")
-    outputs = list(operator.outputs())
+    outputs = items(operator.outputs())
     single = len(outputs) == 1 and outputs[0].form().name() == "TENSOR"
     fields = f"\n\n    Gives {', '.join(output.name() for output in outputs)}.\n    " if len(outputs) > 1 else ""
     summary = "\n    ".join(textwrap.wrap(operator.summary().replace("\\", ""), 110))

@@ -70,6 +70,7 @@ def test_methods_keywords_and_several_outputs() -> None:
         np.s_[[[0], [3]]],
         CUBE[:, :, 0] > 0,
         np.s_[5:],
+        np.array([3, 0], np.uint64),
     ],
 )
 def test_square_brackets(key: Any) -> None:
@@ -85,6 +86,7 @@ def test_distributed_masks() -> None:
 def test_constructors() -> None:
     made = st.eye(3) + st.ones((3, 1)) * st.arange(3) + st.full(3, 0.5) + st.zeros(1) + st.arange(0, 1.5, 0.5)
     assert_same(made, np.eye(3) + np.arange(3) * 1.5 + 0.5)
+    assert_same(st.full(2, np.True_, bool), np.ones(2, bool))
     assert st.randn((5, 2), seed=1).equal(st.randn((5, 2), np.float32, seed=1))
 
 
@@ -110,6 +112,13 @@ def test_factorizations() -> None:
         assert_allclose(square @ solution.numpy(), b, atol=1e-13)
 
 
+def test_diagnostics() -> None:
+    cholesky = st.linalg.cholesky(np.diag([1, 1e-20]))
+    assert (cholesky.asymmetry, cholesky.is_singular_to_working_precision) == (0, True)
+    assert st.linalg.symeig(np.tri(2)).asymmetry > 0.1
+    assert st.linalg.lstsq(TALL, np.ones(30)).residual < 1e-14
+
+
 @pytest.mark.parametrize(
     ("call", "builtin", "message"),
     [
@@ -120,6 +129,8 @@ def test_factorizations() -> None:
         (lambda x: (x.to("int64") // 0).numpy(), ZeroDivisionError, "zero"),
         (lambda x: st.linalg.cholesky(-np.eye(2)).l.numpy(), ValueError, "positive definite"),
         (lambda x: st.from_numpy([1j]), TypeError, "complex128"),
+        (lambda x: st.zeros((1e3, 2)), TypeError, "sizes are integers"),
+        (lambda x: x + 2**63, TypeError, "does not fit int64"),
         (lambda x: x & x, TypeError, "bools"),
         (lambda x: st.add(x, "a"), ValueError, "from_column"),
         (lambda x: st.read(Path("missing.npy")), OSError, "no such file"),

@@ -71,6 +71,12 @@ def test_variable_shapes_and_nulls_reach_sql(spark: SparkSession, tmp_path: Path
     assert [row.asDict(True)["tensor"] for row in read] == rows
 
 
+def test_a_path_object_and_a_single_column_number(spark: SparkSession, tmp_path: Path) -> None:
+    np.save(tmp_path / "a.npy", np.array([[1, 2]]))
+    assert spark.range(1).select(st.load(tmp_path / "a.npy")).first()[0] == [[1, 2]]
+    assert st.read(tmp_path / "a.npy", columns=1).numpy().tolist() == [[2]]
+
+
 def test_options_and_notes(tmp_path: Path) -> None:
     (tmp_path / "a.txt").write_text("id;x;y\nb;1,5;2\nc;NA;0\na;3,5;4\n")
     with pytest.warns(UserWarning, match="dropped 1 of 3 rows"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -66,6 +67,8 @@ def _plain(value: Any, annotation: str) -> Any:
         return np.asarray(value)
     if isinstance(value, list | tuple | range):
         return [_plain(element, "T" if annotation == _LIST_ANNOTATION else "") for element in value]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if isinstance(value, np.dtype | type):
         return _jvm.dtype_name(value)
     return value.item() if isinstance(value, np.generic) else value

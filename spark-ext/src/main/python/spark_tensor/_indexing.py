@@ -65,7 +65,8 @@ def _along(tensor: DistributedTensor, dim: int, item: Any) -> DistributedTensor:
         return tensor.narrow(dim, item, 1).squeeze(dim)
     if _is_mask(item):
         return _masked(tensor, dim, item)
-    if isinstance(item, np.ndarray):
+    # NumPy would add uint64 and int64 as floats.
+    if isinstance(item, np.ndarray) and item.dtype != np.uint64:
         item = np.where((item < 0) & (item >= -shape[dim]), item + np.int64(shape[dim]), item)
     chosen = tensor.index_select(dim, item.flatten())
     return chosen if item.ndim == 1 else chosen.reshape(shape[:dim] + item.shape + shape[dim + 1 :])

@@ -58,7 +58,9 @@ def to_java(value: Any) -> Any:
             np.save(path, numbers_only(value))
             return invoke(java_class("spark.io.LocalNpy").read, path)
     if isinstance(value, np.generic):
-        return value.item()
+        return to_java(value.item())
+    if isinstance(value, int) and not -(2**63) <= value < 2**63:
+        raise error("dtype", f"the integer {value} does not fit int64, the widest integer dtype")
     if isinstance(value, list | tuple):
         return [to_java(element) for element in value]
     return os.fspath(value) if isinstance(value, os.PathLike) else value
@@ -87,8 +89,16 @@ def array(element_class: str, elements: Sequence[Any]) -> Any:
     return result
 
 
+def items(java_list: Any) -> list[Any]:
+    """Py4J ends a loop over a Java list with a Java exception, which PySpark takes long to convert."""
+    return [java_list.get(index) for index in range(java_list.size())]
+
+
 def sizes(given: int | Sequence[int] | None) -> Any:
-    return array("long", [] if given is None else np.atleast_1d(given).tolist())
+    listed = [] if given is None else np.atleast_1d(given).tolist()
+    if any(type(size) is not int for size in listed):
+        raise error("dtype", f"sizes are integers, not {given!r}")
+    return array("long", listed)
 
 
 def strings(given: Sequence[Any]) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 
 from numpy.typing import DTypeLike
@@ -46,7 +47,7 @@ def to_vector(t: ColumnOperand) -> Column:
 
 
 @operator
-def load(path: str, dtype: DTypeLike = None) -> Column:
+def load(path: str | os.PathLike, dtype: DTypeLike = None) -> Column:
     """The tensor in a file, as a constant."""
 
 

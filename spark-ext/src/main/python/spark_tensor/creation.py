@@ -39,7 +39,7 @@ def read(
     path: str | os.PathLike,
     *,
     format: str | None = None,
-    columns: str | Sequence[str | int] | None = None,
+    columns: str | int | Sequence[str | int] | None = None,
     key: str | None = None,
     dtype: DTypeLike = None,
     block: Sizes | None = None,
@@ -58,7 +58,7 @@ def read(
     reader = _jvm.configured(
         _jvm.java_class("spark.TensorReader").on(session),
         format=_jvm.file_format(format),
-        columns=None if columns is None else _jvm.strings([columns] if isinstance(columns, str) else columns),
+        columns=None if columns is None else _jvm.strings([columns] if isinstance(columns, str | int) else columns),
         key=None if key is None else str(key),
         dtype=None if dtype is None else _jvm.dtype(dtype),
         blocks=_jvm.sizes(block),
@@ -69,7 +69,7 @@ def read(
         skipLines=skip_lines,
     )
     file = invoke(reader.open, path)
-    for note in file.notes():
+    for note in _jvm.items(file.notes()):
         warnings.warn(note, stacklevel=2)
     return DistributedTensor(invoke(file.tensor), spark or SparkSession.active())
 
@@ -100,7 +100,8 @@ def ones(shape: Sizes, dtype: DTypeLike = "float32", *, spark: SparkSession | No
 def full(
     shape: Sizes, value: Number, dtype: DTypeLike = "float32", *, spark: SparkSession | None = None
 ) -> DistributedTensor:
-    return _make(spark, "full", _jvm.dtype(dtype), _jvm.shape(shape), int(value) if isinstance(value, bool) else value)
+    number = int(value) if isinstance(value, bool | np.bool_) else value
+    return _make(spark, "full", _jvm.dtype(dtype), _jvm.shape(shape), number)
 
 
 def eye(

@@ -61,7 +61,7 @@ class DistributedTensor(_jvm.Handle, operators.Methods):
     @property
     def names(self) -> tuple[str, ...]:
         """The names of the dimensions, if they have some."""
-        return tuple(self._java.names())
+        return tuple(_jvm.items(self._java.names()))
 
     @property
     def T(self) -> DistributedTensor:
@@ -198,13 +198,15 @@ class DistributedTensor(_jvm.Handle, operators.Methods):
     def _call(self, name: str, arguments: Mapping[str, Any]) -> Any:
         named = _jvm.java_class("core.NamedArgument").named
         passed = _jvm.array("java.lang.Object", [invoke(named, key, value) for key, value in arguments.items()])
-        outputs = [self._wrap(output) for output in invoke(self._java.call, name, passed)]
+        outputs = self._wrap(invoke(self._java.call, name, passed))
         return outputs[0] if len(outputs) == 1 else _result_type(name)(*outputs)
 
     def _wrap(self, output: Any) -> Any:
         if isinstance(output, bool):
             return output
-        return tuple(map(self._wrap, output)) if isinstance(output, Sequence) else DistributedTensor(output, self.spark)
+        if isinstance(output, Sequence):
+            return tuple(map(self._wrap, _jvm.items(output)))
+        return DistributedTensor(output, self.spark)
 
     def _writer(self, format: str | None, overwrite: bool) -> Any:
         writer = _jvm.java_class("spark.TensorWriter").on(_jvm.session(self.spark))
@@ -219,4 +221,4 @@ def _flat(sizes: tuple[Any, ...]) -> list[Any]:
 @functools.cache
 def _result_type(name: str) -> type:
     outputs = _jvm.java_class("ops.Operators").named(name).outputs()
-    return namedtuple(name, [output.name() for output in outputs])
+    return namedtuple(name, [output.name() for output in _jvm.items(outputs)])

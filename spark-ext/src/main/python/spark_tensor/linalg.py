@@ -82,6 +82,7 @@ class SymmetricEigen(_Orthogonal):
     _factors = ("values", "vectors")
     values = _Property[DistributedTensor]()
     vectors = _Property[DistributedTensor]()
+    asymmetry = _Property[float]()
     converged = _Property[bool]()
 
 
@@ -113,11 +114,13 @@ class LeastSquares(_Result):
     residual_norms = _Property[np.ndarray]()
     rank = _Property[int]()
     condition_estimate = _Property[float]()
+    residual = _Property[float]()
 
 
 class _Solver(_Result):
     l = _Property[DistributedTensor]()  # noqa: E741
     condition_estimate = _Property[float]()
+    is_singular_to_working_precision = _Property[bool]()
     residual = _Property[float]()
 
     def solve(self, b: Matrix) -> DistributedTensor:
@@ -132,6 +135,7 @@ class Cholesky(_Solver):
 
     _factors = ("l",)
     log_determinant = _Property[float]()
+    asymmetry = _Property[float]()
 
 
 class Lu(_Solver):
