@@ -49,8 +49,9 @@ public final class TensorReader {
     }
 
     /**
-     * Names single columns, such as a label, that are read with the others: after the chosen ones, unless they are among
-     * them. A column of lists then no longer stands for its whole table. {@link TensorFile#columnIndex} finds each.
+     * Names single columns, such as a label, that are read with the others: after the chosen ones, unless they are
+     * among them. A column of lists then no longer stands for its whole table. {@link TensorFile#columnIndex} finds
+     * each.
      */
     public TensorReader including(String... columns) {
         return with(changed -> changed.included = List.of(columns));

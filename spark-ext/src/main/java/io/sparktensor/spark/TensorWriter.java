@@ -109,8 +109,8 @@ public final class TensorWriter {
     }
 
     /**
-     * As {@link #writeAll(Map, String)}, with DataFrames beside the tensors. Each becomes {@code folder/name.parquet}, a
-     * folder of Spark's Parquet parts; their paths come last.
+     * As {@link #writeAll(Map, String)}, with DataFrames beside the tensors. Each becomes {@code folder/name.parquet},
+     * a folder of Spark's Parquet parts; their paths come last.
      */
     public List<String> writeAll(
             Map<String, DistributedTensor> tensors, Map<String, Dataset<Row>> tables, String folder) {
