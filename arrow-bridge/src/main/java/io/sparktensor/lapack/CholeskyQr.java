@@ -20,6 +20,9 @@ final class CholeskyQr {
 
     private static final int LEAST_ASPECT = 4;
 
+    /** Up to this width gemm, which then packs nothing, is twice as fast as the routines that skip a triangle. */
+    private static final int NARROW = 20;
+
     private CholeskyQr() {}
 
     /**
@@ -45,7 +48,11 @@ final class CholeskyQr {
                 return Optional.empty();
             }
             Blas.gemm(-1, panel.columns(0, leading), fit, 1, panel.columns(leading, targets));
-            Blas.syrk(1, panel.transposed(), 1, gram);
+            if (columns <= NARROW) {
+                Blas.gemm(1, panel.transposed(), panel, 1, gram);
+            } else {
+                Blas.syrk(1, panel.transposed(), 1, gram);
+            }
             if (row == 0 && height < block.rows() && !hasEigenvaluesAbove(gram, least / 2)) {
                 return Optional.empty();
             }
@@ -76,7 +83,7 @@ final class CholeskyQr {
             Matrix coefficients = workspace.matrix(w.rows(), w.columns()).load(w);
             Blas.trsm(Triangle.UPPER, r, coefficients);
             // For Q itself W is a triangle, which halves the product.
-            boolean triangular = isUpperTriangular(coefficients);
+            boolean triangular = r.columns() > NARROW && isUpperTriangular(coefficients);
             int height = Math.min(block.rows(), PanelTree.panelHeight(r.columns()) / 2);
             Matrix inputs = workspace.rowMajor(height, r.columns());
             Matrix outputs = triangular ? inputs : workspace.rowMajor(height, w.columns());
@@ -138,7 +145,7 @@ final class CholeskyQr {
     }
 
     private static boolean factor(Matrix gram) {
-        return gram.workspace().lapack("potrf", 'L', gram.rows(), gram) == 0;
+        return TileAlgebra.host().potrf(gram) == 0;
     }
 
     private static boolean isUpperTriangular(Matrix matrix) {

@@ -11,6 +11,9 @@ import java.util.List;
 
 /** Views and joins of local tensors of rank 2, for the factorizations. */
 public final class Matrices {
+    /** Rows up to this length cost more to start than to copy, so they are read by columns. */
+    private static final int SHORT_ROW = 12;
+
     private Matrices() {}
 
     public static Tensor transposed(Tensor matrix) {
@@ -83,8 +86,18 @@ public final class Matrices {
             Conversions.toDoubles(matrix.dtype(), array, from, 1, out, at, count * width);
             return;
         }
-        for (int row = 0; row < count; row++) {
-            Conversions.toDoubles(matrix.dtype(), array, from + row * down, across, out, at + row * leading, width);
+        if (width > SHORT_ROW) {
+            for (int row = 0; row < count; row++) {
+                Conversions.toDoubles(matrix.dtype(), array, from + row * down, across, out, at + row * leading, width);
+            }
+            return;
+        }
+        double[] values = new double[count];
+        for (int column = 0; column < width; column++) {
+            Conversions.toDoubles(matrix.dtype(), array, from + column * across, down, values, 0, count);
+            for (int row = 0; row < count; row++) {
+                out[at + row * leading + column] = values[row];
+            }
         }
     }
 
