@@ -25,7 +25,7 @@ public final class Launcher {
         String[] arguments = Arrays.copyOfRange(rootAndArguments, 1, rootAndArguments.length);
         List<String> words = new ArrayList<>();
         StringWriter help = new StringWriter();
-        CommandLine commandLine = Main.commandLine().setOut(new PrintWriter(help));
+        CommandLine commandLine = Main.commandLine(arguments).setOut(new PrintWriter(help));
         commandLine.setExecutionStrategy(parsed -> {
             if (CommandLine.printHelpIfRequested(parsed)) {
                 words.addAll(List.of("--print", help.toString()));

@@ -3,7 +3,7 @@ package io.sparktensor.jobs;
 import io.sparktensor.jobs.bench.BenchCommand;
 import io.sparktensor.jobs.cli.WrongCall;
 import io.sparktensor.jobs.verify.VerifyCommand;
-import java.util.Objects;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
@@ -16,7 +16,13 @@ import picocli.CommandLine.Option;
         description = "Tensors and dense linear algebra on Apache Spark.",
         synopsisSubcommandLabel = "COMMAND",
         versionProvider = Main.Version.class,
-        subcommands = {
+        footer = {
+            "",
+            "For example, the principal components of the digits data:",
+            "  spark-tensor svd jobs/examples/digits.csv --columns 0-63 --center --k 3"
+        })
+public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(
             QrCommand.class,
             SvdCommand.class,
             LstsqCommand.class,
@@ -32,14 +38,8 @@ import picocli.CommandLine.Option;
             VerifyCommand.class,
             BenchCommand.class,
             DoctorCommand.class,
-            HelpCommand.class
-        },
-        footer = {
-            "",
-            "For example, the principal components of the digits data:",
-            "  spark-tensor svd jobs/examples/digits.csv --columns 0-63 --center --k 3"
-        })
-public final class Main {
+            HelpCommand.class);
+
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
@@ -52,17 +52,26 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        int exitCode = commandLine().execute(arguments);
+        int exitCode = commandLine(arguments).execute(arguments);
         // YARN takes any call of exit, even with 0, for a failure.
         if (exitCode != 0) {
             System.exit(exitCode);
         }
     }
 
-    static CommandLine commandLine() {
+    /** Returns the parser for a call. It has only the command that is called, since each takes time to set up. */
+    static CommandLine commandLine(String... arguments) {
         CommandLine commandLine = new CommandLine(new Main());
-        // A formula may start with a minus sign.
-        Objects.requireNonNull(commandLine.getSubcommands().get("eval")).setUnmatchedOptionsArePositionalParams(true);
+        List<Class<?>> called = COMMANDS.stream()
+                .filter(command -> command != HelpCommand.class
+                        && arguments.length > 0
+                        && command.getAnnotation(Command.class).name().equals(arguments[0]))
+                .toList();
+        for (Class<?> command : called.isEmpty() ? COMMANDS : called) {
+            // A formula may start with a minus sign.
+            commandLine.addSubcommand(
+                    new CommandLine(command).setUnmatchedOptionsArePositionalParams(command == EvalCommand.class));
+        }
         return commandLine
                 .setExpandAtFiles(false)
                 .setPosixClusteredShortOptionsAllowed(false)

@@ -27,10 +27,11 @@ public final class Cli {
     static Result runOnCurrentApplication(Object... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        int exitCode = Main.commandLine()
+        String[] words = Stream.of(arguments).map(String::valueOf).toArray(String[]::new);
+        int exitCode = Main.commandLine(words)
                 .setOut(new PrintWriter(out))
                 .setErr(new PrintWriter(err))
-                .execute(Stream.of(arguments).map(String::valueOf).toArray(String[]::new));
+                .execute(words);
         return new Result(exitCode, out.toString(), err.toString());
     }
 }

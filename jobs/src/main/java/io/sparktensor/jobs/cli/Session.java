@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
@@ -45,8 +46,19 @@ final class Session implements AutoCloseable {
             String ours = "io.sparktensor.spark.TensorExtensions";
             String theirs = conf.get(EXTENSIONS, ours);
             conf.set(EXTENSIONS, theirs.contains(ours) ? theirs : theirs + "," + ours);
+        } else {
+            // MLlib's extension would build Spark SQL's function registry, which takes a second.
+            conf.setIfMissing("spark.sql.extensions.test.loadFromCp", "false");
         }
-        return new Session(SparkSession.builder().config(conf).getOrCreate(), true);
+        return start(conf);
+    }
+
+    /** Spark's builder starts Scala's reflection, which takes a second, and loads every extension on the class path. */
+    private static Session start(SparkConf conf) {
+        SparkSession spark = new org.apache.spark.sql.classic.SparkSession(SparkContext.getOrCreate(conf));
+        SparkSession.setDefaultSession(spark);
+        SparkSession.setActiveSession(spark);
+        return new Session(spark, true);
     }
 
     Session restartOn(int cores) {
@@ -58,7 +70,7 @@ final class Session implements AutoCloseable {
         List.of("spark.app.id", "spark.driver.port").forEach(conf::remove);
         Cores.request(conf, cores);
         close();
-        return new Session(SparkSession.builder().config(conf).getOrCreate(), true);
+        return start(conf);
     }
 
     private static void addDefaults(SparkConf conf) {
