@@ -1,6 +1,6 @@
 """Times one workload of `spark-tensor bench` on PyTorch, Dask or a pandas UDF, and prints one JSON object.
 
-Usage: peers.py SYSTEM WORKLOAD ROWS COLUMNS RUNS THREADS DEVICE DTYPE
+Usage: peers.py SYSTEM WORKLOAD ROWS COLUMNS RUNS THREADS DEVICE DTYPE WARM_UP_RUNS WARM_UP_SECONDS
 
 Inputs are in memory beforehand, and every output is computed in full. Errors are those of docs/benchmarks.md.
 """
@@ -17,7 +17,7 @@ from typing import Any
 
 SYSTEM, WORKLOAD, DEVICE, DTYPE = sys.argv[1], sys.argv[2], sys.argv[7], sys.argv[8]
 ROWS, COLUMNS, RUNS, THREADS = map(int, sys.argv[3:7])
-WARM_UP_RUNS, WARM_UP_SECONDS = 10, 4  # as in Stopwatch.java
+WARM_UP_RUNS, WARM_UP_SECONDS = map(int, sys.argv[9:11])
 
 # Dask and Spark run a task on each core, and lose time if BLAS starts threads too. BLAS reads this as it loads.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
@@ -224,9 +224,10 @@ def measure(inputs: list[Any], work: Work, fetch: Fetch, note: str) -> dict[str,
     warm = time.perf_counter() + WARM_UP_SECONDS
     outputs, runs = work(), []
     for _ in range(WARM_UP_RUNS - 1):
-        if time.perf_counter() < warm:
-            del outputs
-            outputs = work()
+        if time.perf_counter() >= warm:
+            break
+        del outputs
+        outputs = work()
     for _ in range(RUNS):
         del outputs
         seconds, outputs = seconds_of(work)

@@ -38,6 +38,17 @@ class BenchCommandTest extends CommandTest {
         assertThat(run("bench qr-r --out @out").err()).contains("--overwrite");
     }
 
+    @Test
+    void timesOnlyThePeersThatAreNamed() throws IOException {
+        Cli.Result result =
+                run("bench qr-r --json --runs 1 --warm-up 1 --scale 0.00001 --width 4 --peer mllib --python @none");
+        assertThat(objects(result.out()))
+                .extracting(line -> line.get("system").asText())
+                .containsExactly("spark-tensor", "mllib");
+        assertThat(result.err()).doesNotContain("skipped");
+        assertThat(run("bench --peer numpy").err()).contains("'numpy' is none of [pytorch, dask");
+    }
+
     @Tag("long")
     @ParameterizedTest
     @CsvSource({"float64, 1e-11", "float32, 1e-4"})

@@ -25,32 +25,24 @@ final class Arena {
     private final PrintWriter notes;
     private boolean peerFailed;
 
-    /** Takes the Python of the peers, or null for no peers at all. */
-    Arena(SparkSession spark, int cores, int runs, long[] blockSizes, @Nullable String python, PrintWriter notes) {
+    Arena(SparkSession spark, int cores, Stopwatch stopwatch, long[] blockSizes, Peers peers, PrintWriter notes) {
         boolean gpu = Tensors.zeros(spark, DType.BOOL).backend().equals("gpu");
         this.cores = cores;
-        this.stopwatch = new Stopwatch(spark.sparkContext(), runs);
+        this.stopwatch = stopwatch;
         this.ceilings = gpu ? null : new Ceilings(JavaSparkContext.fromSparkContext(spark.sparkContext()), cores);
         this.notes = notes;
         contenders.addAll(ours(Comparison.OURS, spark, blockSizes));
-        if (python != null) {
-            if (gpu) {
-                SparkSession onCpu = spark.newSession();
-                onCpu.conf().set("spark.tensor.backend", "cpu");
-                contenders.addAll(ours(Comparison.OURS + "-cpu", onCpu, blockSizes));
-            }
-            contenders.addAll(
-                    PythonPeer.all(python, Math.min(cores, Runtime.getRuntime().availableProcessors()), gpu));
-            contenders.add(new MllibPeer(spark));
-            contenders.add(ArrayColumns.higherOrderFunctions(spark));
-            contenders.add(new NearestRows("spark-cross-join", spark, true));
+        if (gpu && !peers.names().isEmpty()) {
+            SparkSession onCpu = spark.newSession();
+            onCpu.conf().set("spark.tensor.backend", "cpu");
+            contenders.addAll(ours(Comparison.OURS + "-cpu", onCpu, blockSizes));
         }
+        contenders.addAll(peers.contenders(spark, cores, gpu));
     }
 
     private static List<Contender> ours(String name, SparkSession spark, long[] blockSizes) {
         return List.of(
                 new TensorWorkloads(name, spark, blockSizes),
-                new DataMovements(name, spark, blockSizes),
                 ArrayColumns.tensorFunctions(name, spark),
                 new NearestRows(name, spark, false),
                 new PcaStage(name, spark, false));

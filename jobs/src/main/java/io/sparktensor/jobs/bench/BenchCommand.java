@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -40,6 +41,13 @@ public final class BenchCommand extends Job {
     @Option(names = "--peers", description = "Also time the peers that are installed.")
     boolean peers;
 
+    @Option(
+            names = "--peer",
+            paramLabel = "NAME",
+            split = ",",
+            description = "Also time these peers alone, such as pytorch,dask.")
+    Set<String> peerNames = new TreeSet<>();
+
     @Option(names = "--json", description = "Print one JSON object a line.")
     boolean json;
 
@@ -49,6 +57,14 @@ public final class BenchCommand extends Job {
             converter = BlockOption.Positive.class,
             description = "Timed runs. Default: 5.")
     int runs = 5;
+
+    @Option(
+            names = "--warm-up",
+            paramLabel = "SECONDS",
+            converter = BlockOption.Positive.class,
+            description = "How long each system runs untimed. Default: ten runs, or at most 4 seconds.")
+    @Nullable
+    Integer warmUpSeconds;
 
     @Option(names = "--scale", paramLabel = "X", description = "Multiply each input's number of elements by X.")
     double scale = 1;
@@ -109,6 +125,11 @@ public final class BenchCommand extends Job {
         }
         if (named().stream().anyMatch(Workload::isSquare) && width != null) {
             throw wrongCall("--width is for tall inputs; --scale sets the size of a square one");
+        }
+        for (String peer : peerNames) {
+            if (!Peers.NAMES.contains(peer)) {
+                throw wrongCall("the peer '" + peer + "' is none of " + Peers.NAMES);
+            }
         }
         if (scalings.isEmpty() && !coreCounts.isEmpty()) {
             throw wrongCall("--cores needs --scaling strong or weak");
@@ -190,7 +211,10 @@ public final class BenchCommand extends Job {
     }
 
     private Arena arena() {
-        return new Arena(spark(), cores(), runs, block.sizes(), peers ? python : null, err());
+        WarmUp warmUp = warmUpSeconds == null ? WarmUp.USUAL : WarmUp.lasting(warmUpSeconds);
+        Peers chosen = new Peers(peers && peerNames.isEmpty() ? Set.copyOf(Peers.NAMES) : peerNames, python);
+        return new Arena(
+                spark(), cores(), new Stopwatch(spark().sparkContext(), warmUp, runs), block.sizes(), chosen, err());
     }
 
     private static SortedSet<Integer> halvings(int cores) {

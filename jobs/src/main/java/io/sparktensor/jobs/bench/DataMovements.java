@@ -1,48 +1,13 @@
 package io.sparktensor.jobs.bench;
 
-import io.sparktensor.core.DType;
 import io.sparktensor.spark.DistributedTensor;
 import io.sparktensor.spark.Tensors;
-import org.apache.spark.sql.SparkSession;
 
 /** One operator for each way in which distributed data moves, to see how its time grows with the size. */
-final class DataMovements implements Contender {
-    private final String name;
-    private final SparkSession spark;
-    private final long[] blockSizes;
+final class DataMovements {
+    private DataMovements() {}
 
-    DataMovements(String name, SparkSession spark, long[] blockSizes) {
-        this.name = name;
-        this.spark = spark;
-        this.blockSizes = blockSizes;
-    }
-
-    @Override
-    public String name() {
-        return name;
-    }
-
-    @Override
-    public boolean runs(Problem problem) {
-        return Workload.MOVEMENTS.contains(problem.workload());
-    }
-
-    @Override
-    public Timing time(Problem problem, Stopwatch stopwatch) {
-        DistributedTensor a = Tensors.rand(spark, problem.dtype(), problem.shape(), 1)
-                .rechunk(blockSizes)
-                .compute();
-        try {
-            return stopwatch.time(
-                    () -> apply(problem.workload(), a).compute(),
-                    DistributedTensor::unpersist,
-                    result -> error(problem.workload(), a.to(DType.FLOAT64), result.to(DType.FLOAT64)));
-        } finally {
-            a.unpersist();
-        }
-    }
-
-    private static DistributedTensor apply(Workload workload, DistributedTensor a) {
+    static DistributedTensor apply(Workload workload, DistributedTensor a) {
         return switch (workload) {
             case VAR -> a.var(0);
             case CUMSUM -> a.cumsum(0);
@@ -55,7 +20,7 @@ final class DataMovements implements Contender {
     }
 
     /** Compares some sums of the result with those that other operators find in the input. */
-    private static double error(Workload workload, DistributedTensor a, DistributedTensor result) {
+    static double error(Workload workload, DistributedTensor a, DistributedTensor result) {
         long rows = a.shape().size(0);
         return switch (workload) {
             case VAR ->

@@ -24,9 +24,9 @@ record PythonPeer(String system, String device, Set<Workload> workloads, String 
         dask.remove(Workload.COLUMN);
         List<Contender> peers = new ArrayList<>();
         if (gpu) {
-            peers.add(new PythonPeer("pytorch", "cuda", Workload.ON_TENSORS, python, threads));
+            peers.add(new PythonPeer("pytorch", "cuda", Workload.WITH_PYTORCH, python, threads));
         }
-        peers.add(new PythonPeer("pytorch", "cpu", Workload.ON_TENSORS, python, threads));
+        peers.add(new PythonPeer("pytorch", "cpu", Workload.WITH_PYTORCH, python, threads));
         peers.add(new PythonPeer("dask", "cpu", dask, python, threads));
         peers.add(new PythonPeer("pandas-udf", "cpu", Set.of(Workload.COLUMN), python, threads));
         return peers;
@@ -73,7 +73,9 @@ record PythonPeer(String system, String device, Set<Workload> workloads, String 
                                 stopwatch.runs(),
                                 threads,
                                 device,
-                                problem.dtype())
+                                problem.dtype(),
+                                stopwatch.warmUp().runs(),
+                                stopwatch.warmUp().seconds())
                         .map(String::valueOf)
                         .toList())
                 .redirectError(log.toFile());

@@ -10,15 +10,12 @@ import java.util.function.ToDoubleFunction;
 import org.apache.spark.SparkContext;
 
 /** Times work in this application by the same rule as {@code peers.py}. */
-record Stopwatch(SparkContext context, int runs) {
-    private static final int WARM_UP_RUNS = 10;
-    private static final Duration WARM_UP_TIME = Duration.ofSeconds(4);
-
+record Stopwatch(SparkContext context, WarmUp warmUp, int runs) {
     /** Runs the work, which must leave its result complete. Releasing a result and judging it are not timed. */
     <R> Timing time(Supplier<R> work, Consumer<R> release, ToDoubleFunction<R> error) {
-        long warm = System.nanoTime() + WARM_UP_TIME.toNanos();
+        long warm = System.nanoTime() + Duration.ofSeconds(warmUp.seconds()).toNanos();
         R result = work.get();
-        for (int run = 1; run < WARM_UP_RUNS && System.nanoTime() - warm < 0; run++) {
+        for (int run = 1; run < warmUp.runs() && System.nanoTime() - warm < 0; run++) {
             release.accept(result);
             result = work.get();
         }

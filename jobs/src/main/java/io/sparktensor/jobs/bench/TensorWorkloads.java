@@ -45,7 +45,7 @@ final class TensorWorkloads implements Contender {
 
     @Override
     public boolean runs(Problem problem) {
-        return Workload.ON_TENSORS.contains(problem.workload());
+        return Workload.WITH_PYTORCH.contains(problem.workload()) || Workload.MOVEMENTS.contains(problem.workload());
     }
 
     @Override
@@ -78,7 +78,9 @@ final class TensorWorkloads implements Contender {
             case GATHER -> on(uniform(problem), rowNumbers(problem.rows()), TensorWorkloads::gather);
             case ELEMENTWISE -> sum(problem, (a, b, c) -> Tensors.where(a.gt(b), a.add(b.mul(c)), c));
             case SPECIAL -> sum(problem, (a, b, c) -> a.lgamma().add(b.erfinv().mul(c)));
-            default -> throw new IllegalArgumentException("another contender runs this workload");
+            case VAR, CUMSUM, MASKED_SELECT, SORT, TRANSPOSE, SHUFFLE ->
+                on(uniform(problem), a -> movement(problem.workload(), a));
+            case COLUMN, KNN, PCA_STAGE -> throw new IllegalArgumentException("another contender runs this workload");
         };
     }
 
@@ -159,6 +161,11 @@ final class TensorWorkloads implements Contender {
                     return Errors.distance(rows.to(DType.FLOAT64).sum(1).collect(), Tensor.of(want));
                 },
                 rows);
+    }
+
+    private static Result movement(Workload workload, DistributedTensor a) {
+        DistributedTensor moved = DataMovements.apply(workload, a);
+        return cached(() -> DataMovements.error(workload, a.to(DType.FLOAT64), moved.to(DType.FLOAT64)), moved);
     }
 
     private Supplier<Result> sum(

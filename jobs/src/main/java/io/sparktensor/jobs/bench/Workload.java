@@ -5,8 +5,6 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** What is timed, at its usual size and dtype. */
 enum Workload {
@@ -35,10 +33,8 @@ enum Workload {
     /** What runs when none is named. */
     static final Set<Workload> USUAL = Collections.unmodifiableSet(EnumSet.range(QR_R, GATHER));
 
-    /** What {@link TensorWorkloads} and PyTorch run. */
-    static final Set<Workload> ON_TENSORS = Stream.of(values())
-            .filter(each -> each != COLUMN && each.compareTo(SVD_SQUARE) <= 0)
-            .collect(Collectors.toUnmodifiableSet());
+    static final Set<Workload> WITH_PYTORCH =
+            Set.of(QR_R, QR, SVD, LSTSQ, CHOLESKY, LU, MATMUL, ELEMENTWISE, SPECIAL, GATHER, SYMEIG, SVD_SQUARE);
 
     static final Set<Workload> MOVEMENTS = Collections.unmodifiableSet(EnumSet.range(VAR, SHUFFLE));
 
