@@ -37,29 +37,52 @@ class TallQrTest {
     /** The bound is a fixed number of roundings: LAPACK's ratios, which divide by the rows, would hide a weak guard. */
     @ParameterizedTest
     @CsvSource({
-        "FLOAT64, 1, true",
-        "FLOAT64, 3, true",
-        "FLOAT64, 10, false",
-        "FLOAT64, 1e7, false",
-        "FLOAT64, 1e15, false",
-        "FLOAT32, 1, true",
-        "FLOAT32, 1e3, true",
-        "FLOAT32, 1e6, false"
+        "FLOAT64, 24, 1, true",
+        "FLOAT64, 24, 3, true",
+        "FLOAT64, 10, 3, true",
+        "FLOAT64, 24, 10, false",
+        "FLOAT64, 24, 1e7, false",
+        "FLOAT64, 10, 1e7, false",
+        "FLOAT64, 24, 1e15, false",
+        "FLOAT32, 24, 1, true",
+        "FLOAT32, 24, 1e3, true",
+        "FLOAT32, 10, 1e3, true",
+        "FLOAT32, 24, 1e6, false"
     })
-    void bothSidesOfTheGuardAreAccurate(DType dtype, double condition, boolean fast) {
-        Tensor a = withSingularValues(dtype, 6500, 24, geometric(24, condition), 1);
+    void bothSidesOfTheGuardAreAccurate(DType dtype, int width, double condition, boolean fast) {
+        Tensor a = withSingularValues(dtype, 6500, width, geometric(width, condition), 1);
         RowBlock block = RowBlock.of("A", a, 0);
         assertThat(takesFastPath(block, 0, dtype)).isEqualTo(fast);
 
         Tensor r = TallQr.r(block, 0, dtype);
-        Tensor identity = Matrices.identity(24, 24);
+        Tensor identity = Matrices.identity(width, width);
         Tensor q = TallQr.multiplyQ(block, r, identity, dtype);
         assertThat(distance(multiply(transpose(q), q), identity)).isLessThan(100 * Precision.ulp(dtype));
         assertThat(distance(multiply(q, r), a) / norm(a)).isLessThan(10 * Precision.ulp(dtype));
 
-        Tensor w = gaussian(DType.FLOAT64, 24, 3, 2);
+        Tensor w = gaussian(DType.FLOAT64, width, 3, 2);
         Tensor product = TallQr.multiplyQ(block, r, w, dtype);
         assertThat(distance(product, multiply(q, w)) / norm(product)).isLessThan(20 * Precision.ulp(dtype));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {5, 140})
+    void theFastPathAgreesWithHouseholderOnStridedParts(int width) {
+        Tensor a = Matrices.transposed(gaussian(DType.FLOAT32, width, 4000, 1));
+        Tensor b = Matrices.columns(gaussian(DType.FLOAT64, 4000, 3, 2), 1, 1);
+        RowBlock block = RowBlock.of("A", a, 0).beside("B", b);
+        assertThat(takesFastPath(block, 1, DType.FLOAT64)).isTrue();
+        Tensor joined = fromFunction(
+                DType.FLOAT64,
+                4000,
+                width + 1,
+                (row, column) -> (column < width ? a.get(row, column) : b.get(row, 0)).asDouble());
+        try (Workspace workspace = new Workspace(DType.FLOAT64)) {
+            Tensor householder = new PanelTree(workspace, 4000, width + 1, RowBlock.of("A", joined, 0)::load, false)
+                    .r()
+                    .toTensor();
+            assertThat(distance(TallQr.r(block, 1, DType.FLOAT64), householder)).isLessThan(4e-15 * norm(householder));
+        }
     }
 
     @Test
