@@ -11,7 +11,7 @@ import java.util.List;
 
 /** Views and joins of local tensors of rank 2, for the factorizations. */
 public final class Matrices {
-    /** Rows up to this length cost more to start than to copy, so they are read by columns. */
+    /** Rows up to this length cost more to start than to copy, so one loop copies them all. */
     private static final int SHORT_ROW = 12;
 
     private Matrices() {}
@@ -82,21 +82,28 @@ public final class Matrices {
         int down = Storage.stride(matrix, 0);
         int across = Storage.stride(matrix, 1);
         int from = Storage.offset(matrix) + first * down;
-        if (across == 1 && down == width && leading == width) {
+        boolean oneRun = down == width && (across == 1 || width == 1);
+        if (oneRun && leading == width) {
             Conversions.toDoubles(matrix.dtype(), array, from, 1, out, at, count * width);
-            return;
-        }
-        if (width > SHORT_ROW) {
+        } else if (oneRun && width <= SHORT_ROW) {
+            double[] run = new double[count * width];
+            Conversions.toDoubles(matrix.dtype(), array, from, 1, run, 0, run.length);
+            spread(run, width, out, at, leading);
+        } else {
             for (int row = 0; row < count; row++) {
                 Conversions.toDoubles(matrix.dtype(), array, from + row * down, across, out, at + row * leading, width);
             }
-            return;
         }
-        double[] values = new double[count];
-        for (int column = 0; column < width; column++) {
-            Conversions.toDoubles(matrix.dtype(), array, from + column * across, down, values, 0, count);
-            for (int row = 0; row < count; row++) {
-                out[at + row * leading + column] = values[row];
+    }
+
+    private static void spread(double[] rows, int width, double[] out, int at, int leading) {
+        int place = at;
+        int column = 0;
+        for (double value : rows) {
+            out[place++] = value;
+            if (++column == width) {
+                column = 0;
+                place += leading - width;
             }
         }
     }

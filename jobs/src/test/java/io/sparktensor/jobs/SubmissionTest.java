@@ -49,7 +49,8 @@ class SubmissionTest {
         Path file = Files.createFile(Files.createDirectory(root.resolve("conf")).resolve("compiler-directives.json"));
         assertThat(submission(Map.of()).arguments())
                 .anyMatch(word -> word.contains("\"-XX:CompilerDirectivesFile=" + file + "\""));
-        assertThat(submission(distributionWithDefaults(""), "--master", "spark://127.0.0.1:7077").arguments())
+        assertThat(submission(distributionWithDefaults(""), "--master", "spark://127.0.0.1:7077")
+                        .arguments())
                 .noneMatch(word -> word.contains("CompilerDirectives"));
     }
 
