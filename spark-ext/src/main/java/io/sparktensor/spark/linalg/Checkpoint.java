@@ -132,10 +132,9 @@ final class Checkpoint {
         try {
             run.compute("reading the checkpoint", state.toArray(Tiles[]::new));
         } catch (TensorException damage) {
-            LOG.warn("Starting afresh, since the checkpoint cannot be read: {}", damage.getMessage());
-            state.forEach(run::release);
-            from.remove();
-            return false;
+            throw Kind.FILE.error(
+                    "the checkpoint cannot be read: %s; restore its files, or remove %s to start afresh",
+                    damage.getMessage(), from);
         }
         LOG.warn("Resuming from the checkpoint in {}.", from);
         run.release(trailing);

@@ -39,7 +39,7 @@ import org.apache.spark.util.SerializableConfiguration;
  * Each tile is a file, so a cluster of any size can read them.
  */
 final class CheckpointFolder {
-    /** Part of the name, so that a later format never reads these files. */
+    /** Part of the name. A later format must still look for this one, and for the same digest. */
     private static final int VERSION = 1;
 
     private static final String COMPLETE = "complete-";
@@ -74,7 +74,7 @@ final class CheckpointFolder {
                     tensors.add(TensorStream.read(in));
                 }
                 return tensors;
-            } catch (IOException e) {
+            } catch (IOException | TensorException e) {
                 throw failure(file(i, j), e);
             }
         }
@@ -164,8 +164,8 @@ final class CheckpointFolder {
         }
     }
 
-    private static TensorException failure(Path path, IOException cause) {
-        return Kind.FILE.error("checkpoint %s: %s", path, cause);
+    private static TensorException failure(Path path, Exception cause) {
+        return Kind.FILE.error("%s: %s", path, cause);
     }
 
     private static String digest(TileRun run, Tiles input) {

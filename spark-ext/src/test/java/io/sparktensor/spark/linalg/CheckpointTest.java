@@ -117,8 +117,8 @@ class CheckpointTest {
 
     @Tag("long")
     @Test
-    void neitherAnotherMatrixNorADamagedFileIsResumedFrom() throws IOException {
-        List<Tensor> undisturbed = interrupt("cholesky");
+    void anotherMatrixIsNotResumedFrom() throws IOException {
+        interrupt("cholesky");
         List<Path> saved = savedFiles();
         SparkSession spark = application(3, directory);
         double[] values = matrix("cholesky").toDoubleArray();
@@ -128,18 +128,6 @@ class CheckpointTest {
                 .anyMatch(job -> job.contains(FIRST_PANEL))
                 .noneMatch(job -> job.contains("reading the checkpoint"));
         assertThat(savedFiles()).isEqualTo(saved);
-
-        Path tile = saved.stream()
-                .filter(file -> file.endsWith("finished-1/3-1"))
-                .findFirst()
-                .orElseThrow();
-        byte[] bytes = Files.readAllBytes(tile);
-        bytes[bytes.length - 20] ^= 1;
-        Files.write(tile, bytes);
-        assertThat(assertGives(undisturbed, spark, "cholesky", matrix("cholesky"))
-                        .descriptions())
-                .anyMatch(job -> job.contains(FIRST_PANEL));
-        assertThat(savedFiles()).isEmpty();
     }
 
     @Tag("long")
