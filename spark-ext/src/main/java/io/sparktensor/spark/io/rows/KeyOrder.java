@@ -35,7 +35,10 @@ public final class KeyOrder {
                 sorted.map(band -> new Block(band.target(), band.tensor(0).withNames()));
         JavaRDD<Parcel> runs = TableKeys.runsOf(sorted);
         Blocks blocks = Rechunk.to(Blocks.of(spark, slabs.step(), empty.dtype(), bands, placement, values), grid)
-                .withKeys(Map.of(0, new TableKeys(slabs.type(), digest, runs)))
+                .withKeys(Map.of(
+                        0,
+                        new TableKeys(
+                                slabs.type(), digest, !slabs.keys().digest().isAscending(), runs)))
                 .cachedWith(runs);
         return StackedRows.computed(slabs, blocks);
     }

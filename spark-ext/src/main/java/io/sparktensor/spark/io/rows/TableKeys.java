@@ -19,9 +19,11 @@ import org.jspecify.annotations.Nullable;
 public final class TableKeys implements RowKeys {
     private final KeyType type;
     private final String fingerprint;
+    private final boolean reordered;
     private final JavaRDD<Parcel> runs;
 
-    TableKeys(KeyType type, KeyDigest digest, JavaRDD<Parcel> runs) {
+    TableKeys(KeyType type, KeyDigest digest, boolean reordered, JavaRDD<Parcel> runs) {
+        this.reordered = reordered;
         this.type = type;
         this.fingerprint = digest.fingerprint(type);
         this.runs = runs;
@@ -33,7 +35,7 @@ public final class TableKeys implements RowKeys {
         try {
             KeySequence sequence = KeySequence.of(runs);
             sequence.sorted(spark, type);
-            return new TableKeys(type, sequence.digest(), runs);
+            return new TableKeys(type, sequence.digest(), false, runs);
         } catch (Exception failure) {
             runs.unpersist(false);
             throw failure;
@@ -56,6 +58,11 @@ public final class TableKeys implements RowKeys {
     @Override
     public String fingerprint() {
         return fingerprint;
+    }
+
+    @Override
+    public boolean reordered() {
+        return reordered;
     }
 
     /** Returns one run for each band of a grid, where a placement puts the band. */
