@@ -15,7 +15,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-SYSTEM, WORKLOAD, DEVICE, DTYPE = sys.argv[1], sys.argv[2], sys.argv[7], sys.argv[8]
+SYSTEM, WORKLOAD, DEVICE = sys.argv[1], sys.argv[2], sys.argv[7]
+DTYPE: Any = sys.argv[8]
 ROWS, COLUMNS, RUNS, THREADS = map(int, sys.argv[3:7])
 WARM_UP_RUNS, WARM_UP_SECONDS = map(int, sys.argv[9:11])
 
@@ -186,7 +187,7 @@ def pandas_udf(inputs: list[Any]) -> tuple[Work, Fetch, str]:
 
     os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
     memory = f"{1024 + 4 * sum(array.nbytes for array in inputs) // 2**20}m"
-    settings = {
+    settings: dict[str, Any] = {
         "spark.driver.memory": memory,
         "spark.ui.enabled": "false",
         "spark.sql.parquet.columnarReaderBatchSize": "256",
@@ -206,7 +207,7 @@ def pandas_udf(inputs: list[Any]) -> tuple[Work, Fetch, str]:
         table = spark.read.parquet(folder).cache()
         table.count()
 
-    @functions.pandas_udf("double")
+    @functions.pandas_udf("double")  # type: ignore[call-overload]
     def row_sums(a: pd.Series, b: pd.Series, c: pd.Series) -> pd.Series:
         x, y, z = (np.concatenate(column.to_numpy()).reshape(len(column), -1) for column in (a, b, c))
         return pd.Series(np.where(x > y, x + y * z, z).sum(axis=1, dtype=np.float64))

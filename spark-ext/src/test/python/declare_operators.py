@@ -68,7 +68,8 @@ def source(spark: SparkSession) -> str:
 
 def declaration(operator: Any, declared: list[Any]) -> str:
     parameters = [parameter(each) for each in declared]
-    parameters[0] = parameters[0].replace(": Operand", ": T")
+    first = next((i for i, parameter in enumerate(parameters) if ": Operand" in parameter), 0)
+    parameters[first] = parameters[first].replace(": Operand", ": T")
     outputs = items(operator.outputs())
     single = len(outputs) == 1 and outputs[0].form().name() == "TENSOR"
     fields = f"\n\n    Gives {', '.join(output.name() for output in outputs)}.\n    " if len(outputs) > 1 else ""

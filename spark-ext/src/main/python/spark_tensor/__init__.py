@@ -5,6 +5,7 @@ tensors and gives one. `try_add` and its like give null for a row whose data is 
 """
 
 from collections.abc import Callable
+from typing import Any
 
 from pyspark.sql import Column
 
@@ -17,7 +18,7 @@ from .operators import *  # noqa: F403
 
 
 def __getattr__(name: str) -> Callable[..., Column]:
-    strict = globals().get(name.removeprefix("try_"))
+    strict: Any = globals().get(name.removeprefix("try_"))
     if not hasattr(strict, "__wrapped__") or name.endswith("_agg"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return _dispatch.operator(strict.__wrapped__, prefix="try_")

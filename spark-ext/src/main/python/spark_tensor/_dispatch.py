@@ -35,7 +35,7 @@ def operator(declaration: Function, prefix: str = "") -> Function:
             raise TypeError(f"{name}: {mistake}") from None
         arguments = {key: _plain(value, annotations[key]) for key, value in given.items()}
         values = [item for value in arguments.values() for item in (value if isinstance(value, list) else [value])]
-        distributed = [value for value in values if isinstance(value, _jvm.Handle)]
+        distributed: list[Any] = [value for value in values if isinstance(value, _jvm.Handle)]
         if not distributed:
             columns = (_named(key, _column(value, annotations[key])) for key, value in arguments.items())
             return functions.call_function(prefix + ("tensor" if name == "tensor" else f"tensor_{name}"), *columns)
@@ -89,5 +89,6 @@ def _named(name: str, column: Column) -> Column:
     if is_remote():
         from pyspark.sql.connect.expressions import NamedArgumentExpression
 
-        return type(column)(NamedArgumentExpression(name, column._expr))
+        remote: Any = column
+        return type(remote)(NamedArgumentExpression(name, remote._expr))
     return Column(_jvm.gateway().jvm.PythonSQLUtils.namedArgumentExpression(name, column._jc))

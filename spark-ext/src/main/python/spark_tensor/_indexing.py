@@ -40,7 +40,7 @@ def _item(item: Any) -> Any:
 
 
 def _is_mask(item: Any) -> bool:
-    return isinstance(item, Handle | np.ndarray) and item.dtype == np.bool_
+    return getattr(item, "dtype", None) == np.bool_
 
 
 def _span(item: Any) -> int:
@@ -62,7 +62,7 @@ def _along(tensor: DistributedTensor, dim: int, item: Any) -> DistributedTensor:
     if isinstance(item, int | np.integer):
         if not -shape[dim] <= item < shape[dim]:
             raise error("index", f"index {item} is out of range for dim {dim} of size {shape[dim]}")
-        return tensor.narrow(dim, item, 1).squeeze(dim)
+        return tensor.narrow(dim, int(item), 1).squeeze(dim)
     if _is_mask(item):
         return _masked(tensor, dim, item)
     # NumPy would add uint64 and int64 as floats.

@@ -36,7 +36,7 @@ def format(
     precision: int | None = None,
     separator: str | None = None,
     width: int | None = None,
-    dtype: DTypeLike = None,
+    dtype: DTypeLike | None = None,
 ) -> Column:
     """A tensor as text."""
 
@@ -47,7 +47,7 @@ def to_vector(t: ColumnOperand) -> Column:
 
 
 @operator
-def load(path: str | os.PathLike, dtype: DTypeLike = None) -> Column:
+def load(path: str | os.PathLike, dtype: DTypeLike | None = None) -> Column:
     """The tensor in a file, as a constant."""
 
 

@@ -41,7 +41,7 @@ def read(
     format: str | None = None,
     columns: str | int | Sequence[str | int] | None = None,
     key: str | None = None,
-    dtype: DTypeLike = None,
+    dtype: DTypeLike | None = None,
     block: Sizes | None = None,
     drop_missing: bool = False,
     header: bool | None = None,

@@ -6,7 +6,7 @@ import functools
 import os
 from collections import namedtuple
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -149,7 +149,7 @@ class DistributedTensor(_jvm.Handle, operators.Methods):
 
     def where(self, condition: Operand, other: Operand) -> DistributedTensor:
         """Returns this tensor where the condition holds, and the other elsewhere."""
-        return operators.where(condition, self, other)
+        return operators.where(cast("DistributedTensor", condition), self, other)
 
     def polygamma(self, n: int) -> DistributedTensor:
         return operators.polygamma(n, self)
@@ -165,7 +165,7 @@ class DistributedTensor(_jvm.Handle, operators.Methods):
     __and__ = __rand__ = _infix(_on_bools(operators.logical_and))
     __or__ = __ror__ = _infix(_on_bools(operators.logical_or))
     __xor__ = __rxor__ = _infix(_on_bools(operators.logical_xor))
-    __eq__, __ne__ = _infix(operators.eq), _infix(operators.ne)
+    __eq__, __ne__ = _infix(operators.eq), _infix(operators.ne)  # type: ignore[assignment]
     __lt__, __le__ = _infix(operators.lt), _infix(operators.le)
     __gt__, __ge__ = _infix(operators.gt), _infix(operators.ge)
     __neg__, __abs__, __invert__ = operators.neg, operators.abs, _on_bools(operators.logical_not)
@@ -189,7 +189,7 @@ class DistributedTensor(_jvm.Handle, operators.Methods):
     def __float__(self) -> float:
         return float(self.item())
 
-    def __array__(self, dtype: DTypeLike = None, copy: bool | None = None) -> np.ndarray:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
         return np.asarray(self.numpy(), dtype)
 
     def __repr__(self) -> str:

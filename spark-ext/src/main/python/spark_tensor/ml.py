@@ -56,6 +56,8 @@ class _Estimator(JavaEstimator, _Stage):
 
 
 class _Model(JavaModel, _Stage):
+    _java_obj: Any
+
     def _transform(self, dataset: DataFrame) -> DataFrame:
         return _jvm.invoke(lambda: JavaModel._transform(self, dataset))
 

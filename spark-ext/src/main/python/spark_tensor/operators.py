@@ -345,7 +345,7 @@ def digamma(self: T) -> T:
 
 
 @operator
-def polygamma(n: int, self: Operand) -> T:
+def polygamma(n: int, self: T) -> T:
     """The n-th derivative of `digamma`."""
 
 

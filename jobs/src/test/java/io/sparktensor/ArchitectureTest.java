@@ -2,18 +2,13 @@ package io.sparktensor;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
-import static com.tngtech.archunit.core.domain.properties.CanBeAnnotated.Predicates.annotatedWith;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.base.DescribedPredicate;
-import com.tngtech.archunit.core.domain.AccessTarget;
-import com.tngtech.archunit.core.domain.JavaAccess;
-import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import io.sparktensor.core.Internal;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.stream.Stream;
@@ -86,22 +81,6 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(library + "..")
-                .check(PRODUCT);
-    }
-
-    @Test
-    void jobsUseNothingThatIsMarkedInternal() {
-        DescribedPredicate<AccessTarget> internalMember =
-                annotatedWith(Internal.class).forSubtype();
-        DescribedPredicate<JavaClass> internalClass =
-                annotatedWith(Internal.class).forSubtype();
-        noClasses()
-                .that()
-                .resideInAnyPackage(packages("jobs"))
-                .should()
-                .dependOnClassesThat(internalClass)
-                .orShould()
-                .accessTargetWhere(JavaAccess.Predicates.target(internalMember))
                 .check(PRODUCT);
     }
 

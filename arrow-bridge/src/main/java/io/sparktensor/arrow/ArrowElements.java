@@ -1,7 +1,6 @@
 package io.sparktensor.arrow;
 
 import io.sparktensor.core.DType;
-import io.sparktensor.core.Internal;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.format.ElementType;
@@ -15,7 +14,6 @@ import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /** How Arrow names and stores element types. */
-@Internal
 public final class ArrowElements {
     private ArrowElements() {}
 

@@ -3,7 +3,6 @@ package io.sparktensor.arrow;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.flatbuffers.FlatBufferBuilder;
-import io.sparktensor.core.Internal;
 import io.sparktensor.core.Tensor;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,7 +15,6 @@ import org.apache.arrow.vector.ipc.message.ArrowFooter;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** The three parts of an Arrow IPC file, so that its record batches can be written by different tasks. */
-@Internal
 public final class IpcFile {
     /** What a file starts with, before two bytes of padding, and ends with. */
     public static final String MAGIC = "ARROW1";

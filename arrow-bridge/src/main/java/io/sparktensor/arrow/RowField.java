@@ -1,7 +1,6 @@
 package io.sparktensor.arrow;
 
 import io.sparktensor.core.DType;
-import io.sparktensor.core.Internal;
 import io.sparktensor.core.Shape;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +14,6 @@ import org.apache.arrow.vector.types.pojo.FieldType;
  * The field of a whole tensor whose first axis runs over a column's rows. What Arrow's type cannot say, the name of
  * that axis and that a tensor has no axis at all, stands in two further metadata keys.
  */
-@Internal
 public final class RowField {
     /** The name of the column that holds a tensor. */
     public static final String COLUMN = "tensor";

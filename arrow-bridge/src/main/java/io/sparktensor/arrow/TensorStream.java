@@ -1,7 +1,6 @@
 package io.sparktensor.arrow;
 
 import io.sparktensor.core.DType;
-import io.sparktensor.core.Internal;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
@@ -49,7 +48,6 @@ public final class TensorStream {
     }
 
     /** Reads a tensor from a stream of known length, so that a damaged header cannot claim much memory. */
-    @Internal
     public static Tensor read(InputStream in, long maxBytes) throws IOException {
         Header header;
         try {

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.DimensionNames;
-import io.sparktensor.core.Internal;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
@@ -157,7 +156,6 @@ public final class TensorType implements Serializable {
     }
 
     /** Returns the logical dimension of each physical one. */
-    @Internal
     public int[] storageOrder() {
         int[] order = new int[permutation.length];
         for (int logical = 0; logical < order.length; logical++) {
@@ -167,13 +165,11 @@ public final class TensorType implements Serializable {
     }
 
     /** Returns the shape in which a row of a fixed type is stored. */
-    @Internal
     public Shape storedShape() {
         return Shape.of(sizes).select(storageOrder());
     }
 
     /** Returns the logical view of one row as it is stored, with this type's names. */
-    @Internal
     public Tensor logical(Tensor stored) {
         if (stored.shape().rank() != sizes.length) {
             throw Kind.SHAPE.error("shape %s does not fit the type %s", stored.shape(), this);

@@ -1,6 +1,5 @@
 package io.sparktensor.arrow;
 
-import io.sparktensor.core.Internal;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
@@ -22,7 +21,6 @@ import org.apache.arrow.vector.complex.ListVector;
 import org.jspecify.annotations.Nullable;
 
 /** Copies rows of Arrow vectors to the heap. Errors say what is wrong; the caller adds where. */
-@Internal
 public final class VectorReader {
     private static final int PIECE = 1 << 24;
 

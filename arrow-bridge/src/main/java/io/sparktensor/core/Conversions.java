@@ -4,7 +4,6 @@ package io.sparktensor.core;
  * Moves strided runs between arrays of the eight dtypes and the three types that kernels compute in. Every method takes
  * {@code count} elements, which stand {@code stride} apart in the array of the dtype and are adjacent in the other.
  */
-@Internal
 public final class Conversions {
     private Conversions() {}
 

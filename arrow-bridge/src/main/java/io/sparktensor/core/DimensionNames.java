@@ -3,7 +3,6 @@ package io.sparktensor.core;
 import java.util.Arrays;
 
 /** The rule for naming a tensor's dimensions. */
-@Internal
 public final class DimensionNames {
     private DimensionNames() {}
 

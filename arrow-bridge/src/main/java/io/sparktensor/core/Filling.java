@@ -4,7 +4,6 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** Fills tensors from a function of the coordinates. */
-@Internal
 public final class Filling {
     private static final int PIECE = 1 << 14;
 

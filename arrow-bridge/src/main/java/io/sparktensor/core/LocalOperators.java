@@ -5,7 +5,6 @@ import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
 /** How a {@link Tensor} reaches the operator table, which is built on this package and so cannot be imported here. */
-@Internal
 public abstract class LocalOperators {
     private static final class Holder {
         static final LocalOperators INSTALLED = ServiceLoader.load(

@@ -55,7 +55,6 @@ public final class Scalar implements Operand, Serializable {
     }
 
     /** Returns the value that an element of a dtype holds after this is stored in it. */
-    @Internal
     public Scalar as(DType target) {
         return switch (target) {
             case BOOL -> of(asBoolean());

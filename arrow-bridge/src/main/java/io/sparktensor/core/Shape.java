@@ -59,13 +59,11 @@ public final class Shape implements Serializable {
     }
 
     /** Returns a size that is known to fit an int, as every size of a local tensor does. */
-    @Internal
     public int intSize(int dim) {
         return Math.toIntExact(size(dim));
     }
 
     /** Returns this shape with another size along one axis. */
-    @Internal
     public Shape with(int axis, long size) {
         long[] changed = sizes.clone();
         changed[axis] = size;
@@ -73,13 +71,11 @@ public final class Shape implements Serializable {
     }
 
     /** Returns the axes from {@code from} up to, but without, {@code to}. */
-    @Internal
     public Shape range(int from, int to) {
         return new Shape(Arrays.copyOfRange(sizes, from, to));
     }
 
     /** Returns this shape followed by further axes. */
-    @Internal
     public Shape append(long... more) {
         long[] joined = Arrays.copyOf(sizes, sizes.length + more.length);
         System.arraycopy(more, 0, joined, sizes.length, more.length);
@@ -87,13 +83,11 @@ public final class Shape implements Serializable {
     }
 
     /** Returns the shape whose axis {@code i} is this shape's axis {@code axes[i]}. */
-    @Internal
     public Shape select(int... axes) {
         return new Shape(Arrays.stream(axes).mapToLong(axis -> sizes[axis]).toArray());
     }
 
     /** Returns this shape with leading sizes of 1, up to a rank. */
-    @Internal
     public Shape padded(int rank) {
         long[] ones = new long[rank - sizes.length];
         Arrays.fill(ones, 1);
@@ -101,7 +95,6 @@ public final class Shape implements Serializable {
     }
 
     /** Returns the shape to which both broadcast. */
-    @Internal
     public Shape broadcast(Shape other) {
         if (other.rank() == 0 || equals(other)) {
             return this;
@@ -120,7 +113,6 @@ public final class Shape implements Serializable {
     }
 
     /** Returns the coordinates of the element at a row-major position. */
-    @Internal
     public long[] coordinates(long position) {
         long[] coordinates = new long[sizes.length];
         long rest = position;
@@ -132,7 +124,6 @@ public final class Shape implements Serializable {
     }
 
     /** Returns the row-major position of the element at some coordinates. */
-    @Internal
     public long position(long... coordinates) {
         long position = 0;
         for (int axis = 0; axis < sizes.length; axis++) {

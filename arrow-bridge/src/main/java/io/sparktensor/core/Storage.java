@@ -7,7 +7,6 @@ import java.nio.ByteBuffer;
  * The primitive array behind a tensor: {@code byte[]} for bool (0 or 1), uint8 and int8, and the Java type of the same
  * width for the others. Only the code that allocated an array may write to it.
  */
-@Internal
 public final class Storage {
     private Storage() {}
 

@@ -3,7 +3,6 @@ package io.sparktensor.core;
 import java.util.Arrays;
 
 /** Other arrangements of a tensor's elements, without a copy where strides allow. The caller checks the arguments. */
-@Internal
 public final class Views {
     private Views() {}
 

@@ -6,7 +6,6 @@ import java.util.Arrays;
  * The row-major traversal of one or more tensors of the same shape, with every pair of axes merged that is contiguous
  * in all of them. It has at least one axis; a <em>run</em> is one pass along the last.
  */
-@Internal
 public final class Walk {
     private final int[] sizes;
     private final int[][] strides;

@@ -5,7 +5,6 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A box inside a tensor: the coordinates of its first element, and its shape. */
-@Internal
 public final class Window implements Serializable {
     private static final long serialVersionUID = 1;
 

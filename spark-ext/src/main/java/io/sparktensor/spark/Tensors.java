@@ -3,7 +3,6 @@ package io.sparktensor.spark;
 import io.sparktensor.core.CoordinateFunction;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Filling;
-import io.sparktensor.core.Internal;
 import io.sparktensor.core.Operand;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
@@ -70,7 +69,6 @@ public final class Tensors {
     }
 
     /** As {@link #fromColumn}, but the rows stay in the table's order and partitions, and get no keys. */
-    @Internal
     public static DistributedTensor fromColumnInPlace(Dataset<?> table, Column column) {
         StackedRows rows = FromColumn.readInPlace(table, column);
         return DistributedTensor.of(rows.blocks(), rows.names());

@@ -1,6 +1,5 @@
 package io.sparktensor.spark.ml;
 
-import io.sparktensor.core.Internal;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.DistributedTensor;
@@ -28,7 +27,6 @@ import org.apache.spark.sql.types.StructType;
  * A model that is its parameters and a few named tensors. It saves the first as Spark does, and each tensor as {@code
  * tensors-v1/NAME.npy}.
  */
-@Internal
 public abstract class TensorModel<M extends TensorModel<M>> extends Model<M> implements DefaultParamsWritable {
     private static final long serialVersionUID = 1;
     private static final String FOLDER = "/tensors-v1/";

@@ -1,6 +1,5 @@
 package io.sparktensor.spark.ml;
 
-import io.sparktensor.core.Internal;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.spark.Pca;
 import io.sparktensor.spark.TensorFunctions;
@@ -27,7 +26,6 @@ public final class TensorPcaModel extends TensorModel<TensorPcaModel> implements
     private static final String WHITENING = "whitening";
 
     /** Makes an empty model, for loading and copying. */
-    @Internal
     public TensorPcaModel(String uid) {
         super(uid);
         TensorPca.setDefaults(this);

@@ -1,7 +1,6 @@
 package io.sparktensor.spark.ml;
 
 import io.sparktensor.core.DType;
-import io.sparktensor.core.Internal;
 import io.sparktensor.core.Scalar;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.spark.LeastSquares;
@@ -21,7 +20,6 @@ public final class TensorRegressionModel extends TensorModel<TensorRegressionMod
     private static final String RANK = "rank";
 
     /** Makes an empty model, for loading and copying. */
-    @Internal
     public TensorRegressionModel(String uid) {
         super(uid);
         TensorRegression.setDefaults(this);
