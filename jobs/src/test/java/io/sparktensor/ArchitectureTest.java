@@ -38,18 +38,20 @@ class ArchitectureTest {
         "format, core",
         "arrow, core format",
         "cpu, core program",
-        "lapack, core program",
-        "local, core program cpu lapack",
-        "ops, core program cpu lapack local",
-        "gpu.plan, core program cpu lapack local",
-        "gpu, core program cpu lapack local",
+        "blas, core",
+        "linalg, core program blas",
+        "neighbors, core program blas linalg",
+        "local, core program cpu blas linalg",
+        "ops, core program cpu blas linalg neighbors local",
+        "gpu.plan, core program cpu blas linalg local",
+        "gpu, core program cpu blas linalg local",
         "spark.runtime, core program local",
         "spark.block, core program arrow spark.runtime",
         "spark.distributed, core program cpu local spark.runtime spark.block",
-        "spark.linalg, core program arrow format lapack local ops spark.runtime spark.block spark.distributed",
-        "spark.catalyst, core program cpu lapack local ops arrow spark.runtime",
+        "spark.linalg, core program arrow format blas linalg neighbors local ops spark.runtime spark.block spark.distributed",
+        "spark.catalyst, core program cpu blas linalg local ops arrow spark.runtime",
         "spark.io, core program arrow format local spark.runtime spark.block spark.catalyst.encoding",
-        "spark.ml, core lapack spark. spark.catalyst.encoding",
+        "spark.ml, core linalg spark. spark.catalyst.encoding",
         "jobs, core arrow spark. spark.ml"
     })
     void aPackageUsesOnlyThoseBelowIt(String own, String below) {
@@ -65,7 +67,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "jdk.incubator.vector, cpu.simd",
-        "org.bytedeco.openblas, lapack",
+        "org.bytedeco.openblas, blas",
         "ai.rapids, gpu.",
         "org.bytedeco.cuda, gpu.",
         "org.apache.arrow, arrow spark. spark.io",

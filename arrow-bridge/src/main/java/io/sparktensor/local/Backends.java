@@ -1,10 +1,10 @@
 package io.sparktensor.local;
 
+import io.sparktensor.blas.Blas;
+import io.sparktensor.blas.TileAlgebra;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.cpu.CpuBackend;
-import io.sparktensor.lapack.Blas;
-import io.sparktensor.lapack.TileAlgebra;
 import io.sparktensor.program.Backend;
 import java.util.List;
 import java.util.Locale;

@@ -9,7 +9,7 @@ import io.sparktensor.core.Views;
 import io.sparktensor.core.Window;
 import io.sparktensor.cpu.CpuBackend;
 import io.sparktensor.cpu.Indexing;
-import io.sparktensor.lapack.Products;
+import io.sparktensor.linalg.Products;
 import io.sparktensor.program.Backend;
 import io.sparktensor.program.Bounds;
 import io.sparktensor.program.Engine;

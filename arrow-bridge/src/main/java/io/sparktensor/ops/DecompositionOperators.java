@@ -8,9 +8,9 @@ import static io.sparktensor.ops.Promotion.SAME_FLOATING;
 
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.lapack.DecompositionKernel;
-import io.sparktensor.lapack.LocalEigen;
-import io.sparktensor.lapack.Rank;
+import io.sparktensor.linalg.DecompositionKernel;
+import io.sparktensor.linalg.LocalEigen;
+import io.sparktensor.linalg.Rank;
 import io.sparktensor.program.MatrixKernel;
 import io.sparktensor.program.Node;
 import java.util.List;

@@ -15,7 +15,7 @@ import static io.sparktensor.ops.Promotion.SAME_FLOATING;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.lapack.DecompositionKernel;
+import io.sparktensor.linalg.DecompositionKernel;
 import io.sparktensor.program.Engine;
 import io.sparktensor.program.MatrixKernel;
 import io.sparktensor.program.Node;

@@ -12,7 +12,7 @@ import static io.sparktensor.ops.Parameter.Type.OPERAND;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.lapack.DistanceKernel;
+import io.sparktensor.neighbors.DistanceKernel;
 import io.sparktensor.program.MatrixKernel;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Primitive;

@@ -7,12 +7,12 @@ import static io.sparktensor.ops.Parameter.Type.TENSOR;
 import static io.sparktensor.ops.Parameter.Type.TEXT;
 import static io.sparktensor.ops.Promotion.SAME_FLOATING;
 
+import io.sparktensor.blas.Triangle;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.lapack.SolverKernel;
-import io.sparktensor.lapack.Triangle;
+import io.sparktensor.linalg.SolverKernel;
 import io.sparktensor.program.MatrixKernel;
 import io.sparktensor.program.Node;
 import java.util.List;

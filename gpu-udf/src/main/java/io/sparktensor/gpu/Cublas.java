@@ -11,11 +11,11 @@ import static org.bytedeco.cuda.global.cublas.CUBLAS_SIDE_RIGHT;
 import static org.bytedeco.cuda.global.cublas.CUBLAS_STATUS_ALLOC_FAILED;
 
 import ai.rapids.cudf.Cuda;
+import io.sparktensor.blas.Matrix;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.gpu.plan.Device;
 import io.sparktensor.gpu.plan.TileDevice;
-import io.sparktensor.lapack.Matrix;
 import java.nio.Buffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import ai.rapids.cudf.Rmm;
+import io.sparktensor.blas.TileAlgebra;
 import io.sparktensor.gpu.plan.TileAlgebraContract;
-import io.sparktensor.lapack.TileAlgebra;
 import io.sparktensor.local.Backends;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;

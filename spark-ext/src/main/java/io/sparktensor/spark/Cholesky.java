@@ -1,8 +1,8 @@
 package io.sparktensor.spark;
 
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.lapack.Conditioning;
-import io.sparktensor.lapack.Determinant;
+import io.sparktensor.linalg.Conditioning;
+import io.sparktensor.linalg.Determinant;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.distributed.Keys;
 import io.sparktensor.spark.linalg.BlockedCholesky;

@@ -2,7 +2,7 @@ package io.sparktensor.spark;
 
 import io.sparktensor.core.SolverMethods;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.Conditioning;
+import io.sparktensor.linalg.Conditioning;
 import io.sparktensor.spark.linalg.BlockedLu;
 import io.sparktensor.spark.linalg.LuFactors;
 import java.util.function.Supplier;

@@ -3,7 +3,7 @@ package io.sparktensor.spark;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Metric;
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.lapack.Precision;
+import io.sparktensor.linalg.Precision;
 import io.sparktensor.spark.block.Blocking;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.RowKeys;

@@ -3,7 +3,7 @@ package io.sparktensor.spark;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.lapack.Precision;
+import io.sparktensor.linalg.Precision;
 import java.util.Arrays;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

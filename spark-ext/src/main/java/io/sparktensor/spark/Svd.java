@@ -1,8 +1,8 @@
 package io.sparktensor.spark;
 
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.Matrices;
-import io.sparktensor.lapack.Rank;
+import io.sparktensor.linalg.Matrices;
+import io.sparktensor.linalg.Rank;
 import io.sparktensor.spark.linalg.DistributedSvd;
 import io.sparktensor.spark.linalg.Truncation;
 import java.util.Arrays;

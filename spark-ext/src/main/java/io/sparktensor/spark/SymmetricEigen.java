@@ -2,8 +2,8 @@ package io.sparktensor.spark;
 
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.lapack.Matrices;
-import io.sparktensor.lapack.Rank;
+import io.sparktensor.linalg.Matrices;
+import io.sparktensor.linalg.Rank;
 import io.sparktensor.spark.linalg.DistributedEigen;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

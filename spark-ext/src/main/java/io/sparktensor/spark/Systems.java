@@ -4,7 +4,7 @@ import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.lapack.Precision;
+import io.sparktensor.linalg.Precision;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.distributed.Keys;
 import io.sparktensor.spark.linalg.NotFinite;

@@ -1,5 +1,6 @@
 package io.sparktensor.spark;
 
+import io.sparktensor.blas.Libraries;
 import io.sparktensor.core.CoordinateFunction;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Filling;
@@ -8,7 +9,6 @@ import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.cpu.CpuInfo;
-import io.sparktensor.lapack.Libraries;
 import io.sparktensor.local.Backends;
 import io.sparktensor.ops.RandomNodes;
 import io.sparktensor.program.Node;

@@ -1,24 +1,24 @@
 package io.sparktensor.spark;
 
-import static io.sparktensor.lapack.TestMatrices.fromFunction;
-import static io.sparktensor.lapack.TestMatrices.gaussian;
-import static io.sparktensor.lapack.TestRatios.THRESHOLD;
-import static io.sparktensor.lapack.TestRatios.distance;
-import static io.sparktensor.lapack.TestRatios.epsilon;
-import static io.sparktensor.lapack.TestRatios.factorization;
-import static io.sparktensor.lapack.TestRatios.forwardError;
-import static io.sparktensor.lapack.TestRatios.multiply;
-import static io.sparktensor.lapack.TestRatios.orthogonality;
-import static io.sparktensor.lapack.TestRatios.transpose;
+import static io.sparktensor.linalg.TestMatrices.fromFunction;
+import static io.sparktensor.linalg.TestMatrices.gaussian;
+import static io.sparktensor.linalg.TestRatios.THRESHOLD;
+import static io.sparktensor.linalg.TestRatios.distance;
+import static io.sparktensor.linalg.TestRatios.epsilon;
+import static io.sparktensor.linalg.TestRatios.factorization;
+import static io.sparktensor.linalg.TestRatios.forwardError;
+import static io.sparktensor.linalg.TestRatios.multiply;
+import static io.sparktensor.linalg.TestRatios.orthogonality;
+import static io.sparktensor.linalg.TestRatios.transpose;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.Matrices;
-import io.sparktensor.lapack.TestMatrices;
-import io.sparktensor.lapack.TestRatios;
+import io.sparktensor.linalg.Matrices;
+import io.sparktensor.linalg.TestMatrices;
+import io.sparktensor.linalg.TestRatios;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;

@@ -8,7 +8,7 @@ import io.sparktensor.core.DType;
 import io.sparktensor.core.Metric;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.TestMatrices;
+import io.sparktensor.linalg.TestMatrices;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

@@ -1,7 +1,7 @@
 package io.sparktensor.spark;
 
-import static io.sparktensor.lapack.TestMatrices.fromFunction;
-import static io.sparktensor.lapack.TestMatrices.gaussian;
+import static io.sparktensor.linalg.TestMatrices.fromFunction;
+import static io.sparktensor.linalg.TestMatrices.gaussian;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;

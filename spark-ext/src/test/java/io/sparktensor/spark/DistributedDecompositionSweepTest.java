@@ -1,7 +1,7 @@
 package io.sparktensor.spark;
 
 import io.sparktensor.core.DType;
-import io.sparktensor.lapack.TestMatrices;
+import io.sparktensor.linalg.TestMatrices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

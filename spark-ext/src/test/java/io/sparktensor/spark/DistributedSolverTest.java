@@ -2,8 +2,8 @@ package io.sparktensor.spark;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.SolverContract;
-import io.sparktensor.lapack.TestMatrices;
+import io.sparktensor.linalg.SolverContract;
+import io.sparktensor.linalg.TestMatrices;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;

@@ -1,8 +1,8 @@
 package io.sparktensor.spark;
 
-import static io.sparktensor.lapack.TestMatrices.fromFunction;
-import static io.sparktensor.lapack.TestMatrices.gaussian;
-import static io.sparktensor.lapack.TestRatios.THRESHOLD;
+import static io.sparktensor.linalg.TestMatrices.fromFunction;
+import static io.sparktensor.linalg.TestMatrices.gaussian;
+import static io.sparktensor.linalg.TestRatios.THRESHOLD;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -10,8 +10,8 @@ import static org.assertj.core.api.Assertions.within;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.TestMatrices;
-import io.sparktensor.lapack.TestRatios;
+import io.sparktensor.linalg.TestMatrices;
+import io.sparktensor.linalg.TestRatios;
 import io.sparktensor.spark.runtime.Settings;
 import java.util.List;
 import java.util.Set;

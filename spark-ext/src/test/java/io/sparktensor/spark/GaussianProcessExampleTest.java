@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.TestMatrices;
+import io.sparktensor.linalg.TestMatrices;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;

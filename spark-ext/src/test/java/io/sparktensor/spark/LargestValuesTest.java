@@ -1,12 +1,12 @@
 package io.sparktensor.spark;
 
-import static io.sparktensor.lapack.TestMatrices.geometric;
+import static io.sparktensor.linalg.TestMatrices.geometric;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.TestMatrices;
+import io.sparktensor.linalg.TestMatrices;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,12 +1,12 @@
 package io.sparktensor.spark;
 
-import static io.sparktensor.lapack.TestMatrices.fromFunction;
+import static io.sparktensor.linalg.TestMatrices.fromFunction;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.TestRatios;
+import io.sparktensor.linalg.TestRatios;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.TestMatrices;
+import io.sparktensor.linalg.TestMatrices;
 import io.sparktensor.spark.ml.TensorRegression;
 import io.sparktensor.spark.ml.TensorRegressionModel;
 import java.io.IOException;

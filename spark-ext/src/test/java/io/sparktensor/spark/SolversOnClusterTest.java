@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.SolverMethods;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.TestMatrices;
+import io.sparktensor.linalg.TestMatrices;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Tag;

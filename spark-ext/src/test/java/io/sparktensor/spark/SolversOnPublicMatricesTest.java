@@ -1,6 +1,6 @@
 package io.sparktensor.spark;
 
-import static io.sparktensor.lapack.TestRatios.THRESHOLD;
+import static io.sparktensor.linalg.TestRatios.THRESHOLD;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -8,8 +8,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.TestMatrices;
-import io.sparktensor.lapack.TestRatios;
+import io.sparktensor.linalg.TestMatrices;
+import io.sparktensor.linalg.TestRatios;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;

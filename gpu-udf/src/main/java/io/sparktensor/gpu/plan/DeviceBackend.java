@@ -1,5 +1,6 @@
 package io.sparktensor.gpu.plan;
 
+import io.sparktensor.blas.TileAlgebra;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
@@ -11,7 +12,6 @@ import io.sparktensor.core.Window;
 import io.sparktensor.cpu.CpuBackend;
 import io.sparktensor.cpu.Indexing;
 import io.sparktensor.cpu.ReductionLayout;
-import io.sparktensor.lapack.TileAlgebra;
 import io.sparktensor.local.GpuOptions;
 import io.sparktensor.local.Metric;
 import io.sparktensor.program.Backend;

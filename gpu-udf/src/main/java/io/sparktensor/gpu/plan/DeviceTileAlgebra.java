@@ -1,11 +1,11 @@
 package io.sparktensor.gpu.plan;
 
+import io.sparktensor.blas.Matrix;
+import io.sparktensor.blas.TileAlgebra;
+import io.sparktensor.blas.Triangle;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.gpu.plan.TileDevice.Side;
 import io.sparktensor.gpu.plan.TileDevice.Tile;
-import io.sparktensor.lapack.Matrix;
-import io.sparktensor.lapack.TileAlgebra;
-import io.sparktensor.lapack.Triangle;
 import io.sparktensor.local.Metric;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.sparktensor.gpu.plan;
 
+import io.sparktensor.blas.Matrix;
 import io.sparktensor.core.DType;
-import io.sparktensor.lapack.Matrix;
 
 /**
  * BLAS and LAPACK on a device, with their own conventions: every matrix is column-major, and flags describe what is stored.

@@ -1,14 +1,14 @@
 package io.sparktensor.gpu.plan;
 
-import static io.sparktensor.lapack.TestMatrices.gaussian;
+import static io.sparktensor.linalg.TestMatrices.gaussian;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sparktensor.blas.Blas;
+import io.sparktensor.blas.TileAlgebra;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.Blas;
-import io.sparktensor.lapack.Products;
-import io.sparktensor.lapack.TileAlgebra;
+import io.sparktensor.linalg.Products;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;

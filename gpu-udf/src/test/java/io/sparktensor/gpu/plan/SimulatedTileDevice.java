@@ -1,11 +1,11 @@
 package io.sparktensor.gpu.plan;
 
+import io.sparktensor.blas.Blas;
+import io.sparktensor.blas.Matrix;
+import io.sparktensor.blas.TileAlgebra;
+import io.sparktensor.blas.Triangle;
+import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.DType;
-import io.sparktensor.lapack.Blas;
-import io.sparktensor.lapack.Matrix;
-import io.sparktensor.lapack.TileAlgebra;
-import io.sparktensor.lapack.Triangle;
-import io.sparktensor.lapack.Workspace;
 import java.util.function.Supplier;
 
 /** A device with memory of its own on the host, which reads the flags as BLAS defines them. */

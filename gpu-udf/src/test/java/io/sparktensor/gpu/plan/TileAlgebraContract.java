@@ -1,21 +1,21 @@
 package io.sparktensor.gpu.plan;
 
-import static io.sparktensor.lapack.TestMatrices.gaussian;
+import static io.sparktensor.linalg.TestMatrices.gaussian;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sparktensor.blas.Blas;
+import io.sparktensor.blas.Matrix;
+import io.sparktensor.blas.TileAlgebra;
+import io.sparktensor.blas.Triangle;
+import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.Blas;
-import io.sparktensor.lapack.LocalCholesky;
-import io.sparktensor.lapack.LocalLu;
-import io.sparktensor.lapack.LocalQr;
-import io.sparktensor.lapack.Matrix;
-import io.sparktensor.lapack.TestMatrices;
-import io.sparktensor.lapack.TestRatios;
-import io.sparktensor.lapack.TileAlgebra;
-import io.sparktensor.lapack.Triangle;
-import io.sparktensor.lapack.Workspace;
+import io.sparktensor.linalg.LocalCholesky;
+import io.sparktensor.linalg.LocalLu;
+import io.sparktensor.linalg.LocalQr;
+import io.sparktensor.linalg.TestMatrices;
+import io.sparktensor.linalg.TestRatios;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

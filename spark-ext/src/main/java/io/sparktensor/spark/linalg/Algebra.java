@@ -1,13 +1,13 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.blas.Triangle;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
-import io.sparktensor.lapack.Matrices;
-import io.sparktensor.lapack.Signs;
-import io.sparktensor.lapack.SolverKernel;
-import io.sparktensor.lapack.Triangle;
+import io.sparktensor.linalg.Matrices;
+import io.sparktensor.linalg.Signs;
+import io.sparktensor.linalg.SolverKernel;
 import io.sparktensor.program.MatrixKernel;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Reduction;

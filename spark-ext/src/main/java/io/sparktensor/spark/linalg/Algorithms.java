@@ -1,8 +1,8 @@
 package io.sparktensor.spark.linalg;
 
-import io.sparktensor.lapack.DecompositionKernel;
-import io.sparktensor.lapack.DistanceKernel;
-import io.sparktensor.lapack.SolverKernel;
+import io.sparktensor.linalg.DecompositionKernel;
+import io.sparktensor.linalg.SolverKernel;
+import io.sparktensor.neighbors.DistanceKernel;
 import io.sparktensor.program.MatrixKernel;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.distributed.MatrixAlgorithms;

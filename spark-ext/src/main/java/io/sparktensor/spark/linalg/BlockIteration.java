@@ -2,7 +2,7 @@ package io.sparktensor.spark.linalg;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
-import io.sparktensor.lapack.LocalEigen;
+import io.sparktensor.linalg.LocalEigen;
 import io.sparktensor.ops.RandomNodes;
 import io.sparktensor.program.Node;
 import java.util.ArrayList;

@@ -1,14 +1,14 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.blas.Blas;
+import io.sparktensor.blas.Matrix;
+import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.Blas;
-import io.sparktensor.lapack.LocalQr;
-import io.sparktensor.lapack.Matrices;
-import io.sparktensor.lapack.Matrix;
-import io.sparktensor.lapack.Precision;
-import io.sparktensor.lapack.Products;
-import io.sparktensor.lapack.Workspace;
+import io.sparktensor.linalg.LocalQr;
+import io.sparktensor.linalg.Matrices;
+import io.sparktensor.linalg.Precision;
+import io.sparktensor.linalg.Products;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;

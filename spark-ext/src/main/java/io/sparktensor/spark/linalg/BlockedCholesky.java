@@ -1,13 +1,13 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.blas.Blas;
+import io.sparktensor.blas.Matrix;
+import io.sparktensor.blas.Triangle;
+import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.lapack.Blas;
-import io.sparktensor.lapack.LocalCholesky;
-import io.sparktensor.lapack.Matrix;
-import io.sparktensor.lapack.Triangle;
-import io.sparktensor.lapack.Workspace;
+import io.sparktensor.linalg.LocalCholesky;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.runtime.Sessions;

@@ -1,6 +1,6 @@
 package io.sparktensor.spark.linalg;
 
-import io.sparktensor.lapack.DistanceKernel;
+import io.sparktensor.neighbors.DistanceKernel;
 import io.sparktensor.spark.block.Block;
 import io.sparktensor.spark.block.Blocking;
 import io.sparktensor.spark.block.Blocks;

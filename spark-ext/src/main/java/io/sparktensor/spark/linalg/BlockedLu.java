@@ -1,14 +1,14 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.blas.Blas;
+import io.sparktensor.blas.Matrix;
+import io.sparktensor.blas.Triangle;
+import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.lapack.Blas;
-import io.sparktensor.lapack.Finite;
-import io.sparktensor.lapack.LocalLu;
-import io.sparktensor.lapack.Matrix;
-import io.sparktensor.lapack.Pivots;
-import io.sparktensor.lapack.Triangle;
-import io.sparktensor.lapack.Workspace;
+import io.sparktensor.linalg.Finite;
+import io.sparktensor.linalg.LocalLu;
+import io.sparktensor.linalg.Pivots;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import java.util.ArrayList;

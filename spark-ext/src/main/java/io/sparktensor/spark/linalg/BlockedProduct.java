@@ -1,12 +1,12 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.Precision;
-import io.sparktensor.lapack.ProductSum;
-import io.sparktensor.lapack.Workspace;
+import io.sparktensor.linalg.Precision;
+import io.sparktensor.linalg.ProductSum;
 import io.sparktensor.spark.block.Block;
 import io.sparktensor.spark.block.Blocking;
 import io.sparktensor.spark.block.Blocks;

@@ -1,8 +1,8 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.blas.Triangle;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.Triangle;
-import io.sparktensor.lapack.TriangularSystems;
+import io.sparktensor.linalg.TriangularSystems;
 import io.sparktensor.spark.block.Blocking;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;

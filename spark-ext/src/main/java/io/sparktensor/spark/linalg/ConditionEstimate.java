@@ -1,7 +1,7 @@
 package io.sparktensor.spark.linalg;
 
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.Precision;
+import io.sparktensor.linalg.Precision;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import java.util.Arrays;

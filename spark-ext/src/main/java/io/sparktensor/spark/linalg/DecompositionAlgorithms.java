@@ -1,12 +1,12 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.blas.Triangle;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
-import io.sparktensor.lapack.DecompositionKernel;
-import io.sparktensor.lapack.LocalQr;
-import io.sparktensor.lapack.Rank;
-import io.sparktensor.lapack.Triangle;
+import io.sparktensor.linalg.DecompositionKernel;
+import io.sparktensor.linalg.LocalQr;
+import io.sparktensor.linalg.Rank;
 import io.sparktensor.program.Node;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.distributed.ClusterEngine;

@@ -1,9 +1,9 @@
 package io.sparktensor.spark.linalg;
 
 import io.sparktensor.core.DType;
-import io.sparktensor.lapack.DecompositionKernel;
-import io.sparktensor.lapack.Finite;
-import io.sparktensor.lapack.Signs;
+import io.sparktensor.linalg.DecompositionKernel;
+import io.sparktensor.linalg.Finite;
+import io.sparktensor.linalg.Signs;
 import io.sparktensor.program.MatrixKernel;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Reduction;

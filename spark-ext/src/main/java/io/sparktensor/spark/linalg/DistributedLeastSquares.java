@@ -1,12 +1,12 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.blas.Triangle;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.LocalSvd;
-import io.sparktensor.lapack.Rank;
-import io.sparktensor.lapack.Regression;
-import io.sparktensor.lapack.RowBlock;
-import io.sparktensor.lapack.Triangle;
+import io.sparktensor.linalg.LocalSvd;
+import io.sparktensor.linalg.Rank;
+import io.sparktensor.linalg.Regression;
+import io.sparktensor.linalg.RowBlock;
 import io.sparktensor.program.Node;
 import io.sparktensor.spark.block.Blocks;
 import java.util.Arrays;

@@ -1,9 +1,9 @@
 package io.sparktensor.spark.linalg;
 
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.DecompositionKernel;
-import io.sparktensor.lapack.Matrices;
-import io.sparktensor.lapack.Precision;
+import io.sparktensor.linalg.DecompositionKernel;
+import io.sparktensor.linalg.Matrices;
+import io.sparktensor.linalg.Precision;
 import io.sparktensor.program.MatrixKernel;
 import io.sparktensor.program.Node;
 import io.sparktensor.spark.block.Blocks;

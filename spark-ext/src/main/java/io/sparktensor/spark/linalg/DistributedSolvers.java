@@ -2,8 +2,8 @@ package io.sparktensor.spark.linalg;
 
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
-import io.sparktensor.lapack.Pivots;
-import io.sparktensor.lapack.SolverKernel;
+import io.sparktensor.linalg.Pivots;
+import io.sparktensor.linalg.SolverKernel;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import java.util.List;

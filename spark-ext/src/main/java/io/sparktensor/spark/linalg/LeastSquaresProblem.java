@@ -1,8 +1,8 @@
 package io.sparktensor.spark.linalg;
 
 import io.sparktensor.core.DType;
-import io.sparktensor.lapack.Precision;
-import io.sparktensor.lapack.Regression;
+import io.sparktensor.linalg.Precision;
+import io.sparktensor.linalg.Regression;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Primitive;
 import java.util.stream.IntStream;

@@ -1,11 +1,11 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.blas.Triangle;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.Conditioning;
-import io.sparktensor.lapack.Determinant;
-import io.sparktensor.lapack.LocalLu;
-import io.sparktensor.lapack.Pivots;
-import io.sparktensor.lapack.Triangle;
+import io.sparktensor.linalg.Conditioning;
+import io.sparktensor.linalg.Determinant;
+import io.sparktensor.linalg.LocalLu;
+import io.sparktensor.linalg.Pivots;
 import io.sparktensor.spark.block.Blocks;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package io.sparktensor.spark.linalg;
 
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Window;
-import io.sparktensor.lapack.Finite;
+import io.sparktensor.linalg.Finite;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.runtime.Actions;

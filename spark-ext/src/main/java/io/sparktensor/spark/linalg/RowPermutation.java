@@ -1,5 +1,7 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.blas.Matrix;
+import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Scalar;
 import io.sparktensor.core.Shape;
@@ -7,8 +9,6 @@ import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Views;
 import io.sparktensor.core.Window;
-import io.sparktensor.lapack.Matrix;
-import io.sparktensor.lapack.Workspace;
 import io.sparktensor.program.Source;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;

@@ -1,13 +1,13 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.blas.Triangle;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.lapack.LocalSvd;
-import io.sparktensor.lapack.Matrices;
-import io.sparktensor.lapack.Rank;
-import io.sparktensor.lapack.Triangle;
+import io.sparktensor.linalg.LocalSvd;
+import io.sparktensor.linalg.Matrices;
+import io.sparktensor.linalg.Rank;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Source;
 import java.util.Arrays;

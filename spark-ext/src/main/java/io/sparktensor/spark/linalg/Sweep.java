@@ -1,6 +1,6 @@
 package io.sparktensor.spark.linalg;
 
-import io.sparktensor.lapack.Triangle;
+import io.sparktensor.blas.Triangle;
 import java.io.Serializable;
 
 /** One substitution: with a triangle of a matrix as it is stored, or with the transpose of that triangle. */

@@ -1,9 +1,9 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.blas.Blas;
+import io.sparktensor.blas.Matrix;
+import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.Blas;
-import io.sparktensor.lapack.Matrix;
-import io.sparktensor.lapack.Workspace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;

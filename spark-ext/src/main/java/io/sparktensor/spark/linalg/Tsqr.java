@@ -2,9 +2,9 @@ package io.sparktensor.spark.linalg;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.Precision;
-import io.sparktensor.lapack.RowBlock;
-import io.sparktensor.lapack.TallQr;
+import io.sparktensor.linalg.Precision;
+import io.sparktensor.linalg.RowBlock;
+import io.sparktensor.linalg.TallQr;
 import io.sparktensor.spark.block.Block;
 import io.sparktensor.spark.block.Blocking;
 import io.sparktensor.spark.block.Blocks;

@@ -1,7 +1,7 @@
 package io.sparktensor.spark.linalg;
 
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.TallQr;
+import io.sparktensor.linalg.TallQr;
 import io.sparktensor.spark.block.Block;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Exchange;

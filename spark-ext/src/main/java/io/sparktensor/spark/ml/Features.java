@@ -2,7 +2,7 @@ package io.sparktensor.spark.ml;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.lapack.Precision;
+import io.sparktensor.linalg.Precision;
 import io.sparktensor.spark.DistributedTensor;
 import io.sparktensor.spark.TensorExtensions;
 import io.sparktensor.spark.TensorFunctions;

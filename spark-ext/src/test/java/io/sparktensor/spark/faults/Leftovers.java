@@ -1,6 +1,6 @@
 package io.sparktensor.spark.faults;
 
-import io.sparktensor.lapack.Libraries;
+import io.sparktensor.blas.Libraries;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

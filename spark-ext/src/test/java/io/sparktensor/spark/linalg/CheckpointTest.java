@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.lapack.TestMatrices;
+import io.sparktensor.linalg.TestMatrices;
 import io.sparktensor.spark.DistributedTensor;
 import io.sparktensor.spark.JobLog;
 import io.sparktensor.spark.Tensors;

@@ -2,7 +2,7 @@ package io.sparktensor.spark.catalyst.aggregate;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Scalar;
-import io.sparktensor.lapack.Precision;
+import io.sparktensor.linalg.Precision;
 import io.sparktensor.ops.TensorType;
 import io.sparktensor.program.Reduction;
 import io.sparktensor.spark.catalyst.encoding.Encoding;

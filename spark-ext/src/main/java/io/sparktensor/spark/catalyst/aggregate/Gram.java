@@ -3,7 +3,7 @@ package io.sparktensor.spark.catalyst.aggregate;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Views;
-import io.sparktensor.lapack.Products;
+import io.sparktensor.linalg.Products;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;

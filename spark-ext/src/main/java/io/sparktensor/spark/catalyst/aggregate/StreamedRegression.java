@@ -6,7 +6,7 @@ import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.core.Views;
-import io.sparktensor.lapack.Regression;
+import io.sparktensor.linalg.Regression;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;

@@ -1,0 +1,110 @@
+package io.sparktensor.blas;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * BLAS on staged matrices of any layout. For a transposed operand pass {@link Matrix#transposed()}; for a triangle on
+ * the right, transpose the whole equation. Sizes are checked here, because BLAS only prints a complaint. The heavy
+ * routines run on the calling thread's {@link TileAlgebra}.
+ */
+public final class Blas {
+    private static final ThreadLocal<TileAlgebra> ALGEBRA = ThreadLocal.withInitial(TileAlgebra::host);
+
+    private Blas() {}
+
+    /** Runs work whose heavy routines on this thread go to another implementation than the CPU's. */
+    public static <T> T using(TileAlgebra algebra, Supplier<T> work) {
+        TileAlgebra outer = ALGEBRA.get();
+        ALGEBRA.set(algebra);
+        try {
+            return work.get();
+        } finally {
+            ALGEBRA.set(outer);
+        }
+    }
+
+    public static TileAlgebra algebra() {
+        return ALGEBRA.get();
+    }
+
+    /** {@code C = alpha A B + beta C}; C is not read if beta is 0. */
+    public static void gemm(double alpha, Matrix a, Matrix b, double beta, Matrix c) {
+        require(a.rows() == c.rows() && a.columns() == b.rows() && b.columns() == c.columns(), a, b, c);
+        if (!c.isColumnMajor()) {
+            gemm(alpha, b.transposed(), a.transposed(), beta, c.transposed());
+        } else if (a.isEmpty() || b.isEmpty()) {
+            scale(beta, c);
+        } else {
+            algebra().gemm(alpha, a, b, beta, c);
+        }
+    }
+
+    /** {@code C = alpha A A' + beta C}, in the lower triangle of C alone. */
+    public static void syrk(double alpha, Matrix a, double beta, Matrix c) {
+        require(a.rows() == c.rows() && c.rows() == c.columns(), a, c);
+        if (!a.isEmpty()) {
+            algebra().syrk(alpha, a, beta, c);
+        } else if (!c.isEmpty()) {
+            TileAlgebra.host().syrk(alpha, a, beta, c);
+        }
+    }
+
+    /** {@code B = inv(A) B} for a triangle of A. */
+    public static void trsm(Triangle triangle, Matrix a, Matrix b) {
+        if (hasRightSides(a, b)) {
+            algebra().trsm(triangle, a, b);
+        }
+    }
+
+    /** {@code B = A B} for a triangle of A. */
+    public static void trmm(Triangle triangle, Matrix a, Matrix b) {
+        if (hasRightSides(a, b)) {
+            algebra().trmm(triangle, a, b);
+        }
+    }
+
+    /** {@code A = factor A}; A is not read if the factor is 0. */
+    public static void scale(double factor, Matrix a) {
+        if (factor == 0) {
+            a.fill(0);
+        } else if (factor != 1) {
+            for (Matrix run : runs(a)) {
+                a.workspace().blas("scal", run.rows() * run.columns(), factor, run.values(), 1);
+            }
+        }
+    }
+
+    /** Returns the sum of the absolute values. */
+    public static double absoluteSum(Matrix a) {
+        double sum = 0;
+        for (Matrix run : runs(a)) {
+            sum += a.workspace().blas("asum", run.rows() * run.columns(), run.values(), 1);
+        }
+        return sum;
+    }
+
+    /** Returns views that cover a matrix and have no gaps. */
+    private static List<Matrix> runs(Matrix a) {
+        Matrix stored = a.stored();
+        if (a.isEmpty() || stored.leading() == stored.rows()) {
+            return a.isEmpty() ? List.of() : List.of(stored);
+        }
+        return IntStream.range(0, stored.columns())
+                .mapToObj(column -> stored.columns(column, 1))
+                .toList();
+    }
+
+    private static boolean hasRightSides(Matrix a, Matrix b) {
+        require(a.rows() == a.columns() && a.columns() == b.rows(), a, b);
+        return !b.isEmpty();
+    }
+
+    private static void require(boolean fit, Matrix... operands) {
+        if (!fit) {
+            throw new IllegalArgumentException("the operands do not fit: " + Arrays.toString(operands));
+        }
+    }
+}

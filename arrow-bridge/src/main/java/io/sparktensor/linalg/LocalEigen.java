@@ -1,0 +1,83 @@
+package io.sparktensor.linalg;
+
+import io.sparktensor.blas.Matrix;
+import io.sparktensor.blas.Workspace;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException.Kind;
+
+/** The eigenvalues of one square matrix in one task, and its eigenvectors as columns, or an empty vector for them. */
+public record LocalEigen(Tensor values, Tensor vectors) {
+    /** The largest order of a general eigenproblem, which has no distributed algorithm: about ten minutes of one core. */
+    public static final int LARGEST_GENERAL = 8192;
+
+    /** Solves the symmetric problem that one triangle gives: values ascend, vectors follow {@link Signs}. */
+    public static LocalEigen symmetric(Tensor a, boolean upper, boolean withVectors) {
+        try (Workspace workspace = new Workspace(a.dtype())) {
+            Matrix staged = workspace.stageColumnMajor(a);
+            Finite.require(upper ? staged.keepUpper() : staged.keepLower(), "A");
+            Matrix values = symmetricInPlace(staged, upper, withVectors);
+            if (withVectors) {
+                Signs.normalize(staged, null);
+            }
+            return new LocalEigen(
+                    Matrices.vector(values), withVectors ? staged.toTensor() : Tensor.zeros(a.dtype(), 0));
+        }
+    }
+
+    /**
+     * Solves the general problem. Values are rows of (real, imaginary); a conjugate pair is adjacent, and its vectors
+     * are its first column plus or minus i times its second. A real vector follows {@link Signs}.
+     */
+    public static LocalEigen general(Tensor a, boolean withVectors) {
+        try (Workspace workspace = new Workspace(a.dtype())) {
+            Matrix staged = workspace.stageColumnMajor(a);
+            Finite.require(staged, "A");
+            int size = staged.rows();
+            Matrix values = workspace.matrix(size, 2);
+            Matrix vectors = withVectors ? workspace.matrix(size, size) : workspace.matrix(1, 1);
+            if (size > 0) {
+                requireConverged(workspace.lapack(
+                        "geev",
+                        'N',
+                        withVectors ? 'V' : 'N',
+                        size,
+                        staged,
+                        values.values(),
+                        values.columns(1, 1).values(),
+                        workspace.matrix(1, 1),
+                        vectors,
+                        Workspace.Query.WORK));
+            }
+            for (int column = 0; withVectors && column < size; column++) {
+                if (values.get(column, 1) == 0) {
+                    Signs.normalize(vectors.columns(column, 1), null);
+                }
+            }
+            return new LocalEigen(values.toTensor(), withVectors ? vectors.toTensor() : Tensor.zeros(a.dtype(), 0));
+        }
+    }
+
+    /** Returns the ascending eigenvalues, and leaves the vectors, if wanted, in the matrix. */
+    static Matrix symmetricInPlace(Matrix a, boolean upper, boolean withVectors) {
+        Matrix values = a.workspace().matrix(a.rows(), 1);
+        if (!a.isEmpty()) {
+            requireConverged(a.workspace()
+                    .lapack(
+                            "syevd",
+                            withVectors ? 'V' : 'N',
+                            upper ? 'U' : 'L',
+                            a.rows(),
+                            a,
+                            values.values(),
+                            Workspace.Query.WORK,
+                            Workspace.Query.INTEGER_WORK));
+        }
+        return values;
+    }
+
+    private static void requireConverged(int info) {
+        if (info > 0) {
+            throw Kind.ARGUMENT.error("the eigenvalues of A did not converge");
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package io.sparktensor.linalg;
+
+import io.sparktensor.blas.Matrix;
+import io.sparktensor.blas.Workspace;
+import io.sparktensor.core.Conversions;
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Storage;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.Views;
+import java.util.Arrays;
+import java.util.List;
+
+/** Views and joins of local tensors of rank 2, for the factorizations. */
+public final class Matrices {
+    /** Rows up to this length cost more to start than to copy, so one loop copies them all. */
+    private static final int SHORT_ROW = 12;
+
+    private Matrices() {}
+
+    public static Tensor transposed(Tensor matrix) {
+        return Views.permute(matrix, 1, 0);
+    }
+
+    public static Tensor rows(Tensor matrix, long first, long count) {
+        return Views.slice(matrix, 0, first, count, 1);
+    }
+
+    public static Tensor columns(Tensor matrix, long first, long count) {
+        return Views.slice(matrix, 1, first, count, 1);
+    }
+
+    /** Returns matrices of one dtype and width, one below the other. */
+    public static Tensor stacked(List<Tensor> matrices) {
+        Tensor first = matrices.get(0);
+        if (matrices.size() == 1) {
+            return first;
+        }
+        long height =
+                matrices.stream().mapToLong(matrix -> matrix.shape().size(0)).sum();
+        Tensor stack = Tensor.zeros(first.dtype(), height, first.shape().size(1));
+        long row = 0;
+        for (Tensor matrix : matrices) {
+            Storage.copy(matrix, rows(stack, row, matrix.shape().size(0)));
+            row += matrix.shape().size(0);
+        }
+        return stack;
+    }
+
+    /** Returns the float64 identity, which may be rectangular. */
+    public static Tensor identity(int rows, int columns) {
+        double[] values = new double[Math.multiplyExact(rows, columns)];
+        for (int i = 0; i < Math.min(rows, columns); i++) {
+            values[i * columns + i] = 1;
+        }
+        return Tensor.of(values, rows, columns);
+    }
+
+    /** Returns the 2-norm of each column, without overflow or underflow. */
+    public static double[] columnNorms(Tensor matrix) {
+        try (Workspace workspace = new Workspace(DType.FLOAT64)) {
+            return columnNorms(workspace.stageColumnMajor(Precision.to(DType.FLOAT64, matrix)));
+        }
+    }
+
+    /** Returns the 2-norm of some values, without overflow or underflow. */
+    public static double norm(double... values) {
+        return Arrays.stream(values).reduce(0, Math::hypot);
+    }
+
+    static double[] columnNorms(Matrix columnMajor) {
+        double[] norms = new double[columnMajor.columns()];
+        for (int column = 0; column < norms.length && columnMajor.rows() > 0; column++) {
+            Matrix values = columnMajor.columns(column, 1);
+            norms[column] = columnMajor.workspace().blas("nrm2", values.rows(), values.values(), 1);
+        }
+        return norms;
+    }
+
+    /** Converts rows of a matrix of any dtype into an array, where they start {@code leading} apart. */
+    public static void readRows(Tensor matrix, int first, int count, double[] out, int at, int leading) {
+        Object array = Storage.array(matrix);
+        int width = matrix.shape().intSize(1);
+        int down = Storage.stride(matrix, 0);
+        int across = Storage.stride(matrix, 1);
+        int from = Storage.offset(matrix) + first * down;
+        boolean oneRun = down == width && (across == 1 || width == 1);
+        if (oneRun && leading == width) {
+            Conversions.toDoubles(matrix.dtype(), array, from, 1, out, at, count * width);
+        } else if (oneRun && width <= SHORT_ROW) {
+            double[] run = new double[count * width];
+            Conversions.toDoubles(matrix.dtype(), array, from, 1, run, 0, run.length);
+            spread(run, width, out, at, leading);
+        } else {
+            for (int row = 0; row < count; row++) {
+                Conversions.toDoubles(matrix.dtype(), array, from + row * down, across, out, at + row * leading, width);
+            }
+        }
+    }
+
+    private static void spread(double[] rows, int width, double[] out, int at, int leading) {
+        int place = at;
+        int column = 0;
+        for (double value : rows) {
+            out[place++] = value;
+            if (++column == width) {
+                column = 0;
+                place += leading - width;
+            }
+        }
+    }
+
+    /** Returns a single column as a tensor of rank 1. */
+    static Tensor vector(Matrix column) {
+        return Views.reshape(column.toTensor(), Shape.of(column.rows()));
+    }
+
+    static void negateRow(Matrix matrix, int row) {
+        int step = matrix.isColumnMajor() ? matrix.leading() : 1;
+        matrix.workspace()
+                .blas("scal", matrix.columns(), -1.0, matrix.rows(row, 1).values(), step);
+    }
+}

@@ -1,0 +1,121 @@
+package io.sparktensor.linalg;
+
+import io.sparktensor.blas.Blas;
+import io.sparktensor.blas.Matrix;
+import io.sparktensor.blas.Triangle;
+import io.sparktensor.blas.Workspace;
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException.Kind;
+import java.io.Serializable;
+import java.nio.IntBuffer;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A least-squares problem {@code min |A X - B|^2 + ridge |X|^2}, solved from the R of {@code [A B]}.
+ *
+ * @param unknowns the columns of A, with the intercept's
+ * @param intercept whether A's first column is exempt from the ridge term
+ * @param cutoff the fraction of the largest singular value at or below which another counts as zero
+ * @param scaleColumns whether the singular values are judged with A's columns scaled to norm 1
+ */
+public record Regression(int unknowns, boolean intercept, double ridge, double cutoff, boolean scaleColumns)
+        implements Serializable {
+    /**
+     * The solution, of minimum norm if the rank is short, in float64.
+     *
+     * @param residualNorms {@code |A x - b|} for each column, without the ridge term
+     * @param factor the R of A, with the ridge term
+     */
+    @SuppressWarnings("ArrayRecordComponent") // a result that nobody compares or changes
+    public record Solution(Tensor x, int rank, double[] residualNorms, Tensor factor) {}
+
+    /** Returns the plain problem for a matrix A; without an {@code rcond}, the rank does not depend on column units. */
+    public static Regression of(DType dtype, long rows, int unknowns, @Nullable Double rcond) {
+        return new Regression(
+                unknowns, false, 0, rcond == null ? Rank.cutoff(dtype, rows, unknowns) : rcond, rcond == null);
+    }
+
+    public Regression withRidge(double penalty, boolean hasIntercept) {
+        if (!Double.isFinite(penalty) || penalty < 0) {
+            throw Kind.ARGUMENT.error("ridge is %s, but must be finite and not negative", penalty);
+        }
+        return new Regression(unknowns, hasIntercept, penalty, cutoff, scaleColumns);
+    }
+
+    /** Solves from the R that {@link TallQr} gives for {@code [A B]}, which may have any number of rows. */
+    public Solution solve(Tensor augmented) {
+        int targets = augmented.shape().intSize(1) - unknowns;
+        Tensor penalised = ridge > 0 ? TallQr.merge(List.of(augmented, penaltyRows(targets))) : augmented;
+        Tensor top = Matrices.rows(penalised, 0, Math.min(penalised.shape().size(0), unknowns));
+        Tensor r = Matrices.columns(top, 0, unknowns);
+        Tensor rotated = Matrices.columns(top, unknowns, targets);
+        Tensor judged = scaleColumns ? Rank.withUnitColumns(r) : r;
+        int rank = Rank.of(LocalSvd.values(judged), cutoff);
+        try (Workspace workspace = new Workspace(DType.FLOAT64)) {
+            Matrix x = workspace.matrix(unknowns, targets).fill(0);
+            if (rank == unknowns) {
+                Blas.trsm(Triangle.UPPER, workspace.stage(r), x.load(rotated));
+            } else if (rank > 0 && targets > 0) {
+                solveDeficient(LocalSvd.of(judged, false), rank, r, rotated, x);
+            }
+            Matrix residual = workspace.stageColumnMajor(Matrices.columns(augmented, unknowns, targets));
+            Blas.gemm(-1, workspace.stage(Matrices.columns(augmented, 0, unknowns)), x, 1, residual);
+            return new Solution(x.toTensor(), rank, Matrices.columnNorms(residual), r);
+        }
+    }
+
+    private Tensor penaltyRows(int targets) {
+        int width = unknowns + targets;
+        double[] rows = new double[unknowns * width];
+        for (int i = intercept ? 1 : 0; i < unknowns; i++) {
+            rows[i * width + i] = Math.sqrt(ridge);
+        }
+        return Tensor.of(rows, unknowns, width);
+    }
+
+    /** With {@code R = U S V' D}, every solution has {@code (D V)' x = inv(S) U' c} in the first {@code rank} columns. */
+    private void solveDeficient(LocalSvd svd, int rank, Tensor r, Tensor rotated, Matrix x) {
+        Tensor projected = Products.matmul(Matrices.transposed(Matrices.columns(svd.u(), 0, rank)), rotated);
+        if (!scaleColumns) {
+            x.load(Products.matmul(svd.vOverS(rank), projected));
+            return;
+        }
+        // Rows of very different sizes need sorting, and column pivoting, for QR to be accurate in each.
+        Workspace workspace = x.workspace();
+        double[] norms = Matrices.columnNorms(r);
+        int[] order = IntStream.range(0, unknowns)
+                .boxed()
+                .sorted(Comparator.comparingDouble(column -> -norms[column]))
+                .mapToInt(Integer::intValue)
+                .toArray();
+        double[] v = Matrices.columns(svd.v(), 0, rank).toDoubleArray();
+        double[] sorted = new double[v.length];
+        Arrays.setAll(sorted, i -> norms[order[i / rank]] * v[order[i / rank] * rank + i % rank]);
+        Matrix constraints = workspace.stageColumnMajor(Tensor.of(sorted, unknowns, rank));
+        IntBuffer pivots = workspace.integers(rank).put(0, new int[rank]);
+        Matrix tau = workspace.matrix(rank, 1);
+        workspace.lapack("geqp3", unknowns, rank, constraints, pivots, tau.values(), Workspace.Query.WORK);
+
+        Matrix y = workspace.matrix(unknowns, x.columns()).fill(0);
+        for (int i = 0; i < rank; i++) {
+            int pivot = pivots.get(i) - 1;
+            for (int target = 0; target < x.columns(); target++) {
+                y.set(
+                        i,
+                        target,
+                        projected.get(pivot, target).asDouble()
+                                / svd.s().get(pivot).asDouble());
+            }
+        }
+        Blas.trsm(Triangle.LOWER, constraints.rows(0, rank).transposed(), y.rows(0, rank));
+        new Reflectors(constraints, tau).apply(false, y);
+        for (int i = 0; i < unknowns; i++) {
+            x.rows(order[i], 1).load(y.rows(i, 1));
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package io.sparktensor.linalg;
+
+import io.sparktensor.blas.Triangle;
+import io.sparktensor.blas.Workspace;
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Scalar;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.program.MatrixKernel;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * The solvers, for one matrix of a batch. Each is a record of its flags, by which the distributed form chooses the
+ * matching algorithm. Operands are the matrix or its factors first, and the right-hand side last.
+ */
+public sealed interface SolverKernel extends MatrixKernel {
+    /** A to its factor. */
+    record Cholesky(String operator, List<Output> outputs, boolean upper) implements SolverKernel {
+        @Override
+        public List<Tensor> compute(List<Tensor> operands) {
+            return List.of(LocalCholesky.factorOf(operands.get(0), upper));
+        }
+    }
+
+    /** A lower factor and B to X. */
+    record CholeskySolve(String operator, List<Output> outputs) implements SolverKernel {
+        @Override
+        public List<Tensor> compute(List<Tensor> operands) {
+            return List.of(LocalCholesky.solve(operands.get(0), operands.get(1)));
+        }
+    }
+
+    /** A lower factor to the inverse of the matrix that it came from. */
+    record CholeskyInverse(String operator, List<Output> outputs) implements SolverKernel {
+        @Override
+        public List<Tensor> compute(List<Tensor> operands) {
+            return List.of(LocalCholesky.inverse(operands.get(0)));
+        }
+    }
+
+    /** A and B to X, for {@code A X = B}. */
+    record TriangularSolve(String operator, List<Output> outputs, Triangle triangle) implements SolverKernel {
+        @Override
+        public List<Tensor> compute(List<Tensor> operands) {
+            return List.of(TriangularSystems.solve(triangle, operands.get(0), operands.get(1), 0));
+        }
+    }
+
+    /** A to its packed factors, pivots and info. */
+    record Lu(String operator, List<Output> outputs, boolean pivot, boolean checkErrors) implements SolverKernel {
+        @Override
+        public List<Tensor> compute(List<Tensor> operands) {
+            try (Workspace workspace = new Workspace(operands.get(0).dtype())) {
+                LocalLu lu = LocalLu.factor(LocalLu.stageFinite(workspace, operands.get(0)), pivot);
+                return List.of(lu.packed().toTensorAsStored(), Tensor.of(lu.swaps()), checked(lu.info()));
+            }
+        }
+
+        /** Returns the output for {@code info}, or raises the error that it stands for. */
+        public Tensor checked(int info) {
+            if (checkErrors && info != 0) {
+                throw pivot ? LocalLu.singular(info) : LocalLu.zeroPivot(info);
+            }
+            return Tensor.scalar(DType.INT32, Scalar.of(info));
+        }
+    }
+
+    /** Packed factors, pivots and B to X. */
+    record LuSolve(String operator, List<Output> outputs) implements SolverKernel {
+        @Override
+        public List<Tensor> compute(List<Tensor> operands) {
+            try (Workspace workspace = new Workspace(operands.get(0).dtype())) {
+                LocalLu lu = new LocalLu(workspace.stage(operands.get(0)), Pivots.of(operands.get(1)), 0);
+                return List.of(lu.solve(operands.get(2)));
+            }
+        }
+    }
+
+    /** A and B to X and the packed factors. */
+    record Solve(String operator, List<Output> outputs) implements SolverKernel {
+        @Override
+        public List<Tensor> compute(List<Tensor> operands) {
+            try (Workspace workspace = new Workspace(operands.get(0).dtype())) {
+                LocalLu lu = LocalLu.invertible(workspace, operands.get(0));
+                return List.of(lu.solve(operands.get(1)), lu.packed().toTensorAsStored());
+            }
+        }
+    }
+
+    /** A to its inverse. */
+    record Inverse(String operator, List<Output> outputs) implements SolverKernel {
+        @Override
+        public List<Tensor> compute(List<Tensor> operands) {
+            try (Workspace workspace = new Workspace(operands.get(0).dtype())) {
+                return List.of(LocalLu.invertible(workspace, operands.get(0)).inverse());
+            }
+        }
+    }
+
+    /** A to the sign and the logarithm of the magnitude of its determinant. */
+    record LogDeterminant(String operator, List<Output> outputs) implements SolverKernel {
+        @Override
+        public List<Tensor> compute(List<Tensor> operands) {
+            try (Workspace workspace = new Workspace(operands.get(0).dtype())) {
+                LocalLu lu = LocalLu.factor(LocalLu.stageFinite(workspace, operands.get(0)), true);
+                return lu.determinant().toTensors(workspace.dtype());
+            }
+        }
+    }
+
+    /** Pivots to the int64 order of the rows. */
+    record RowOrder(String operator, List<Output> outputs) implements SolverKernel {
+        @Override
+        public List<Tensor> compute(List<Tensor> operands) {
+            int[] order = Pivots.rowOrder(
+                    Pivots.of(operands.get(0)), outputs.get(0).shape().intSize(0));
+            return List.of(Tensor.of(IntStream.of(order).asLongStream().toArray()));
+        }
+    }
+
+    /** An info value to itself, or to the error that it stands for after the named operator. */
+    record CheckErrors(String operator, List<Output> outputs) implements SolverKernel {
+        @Override
+        public List<Tensor> compute(List<Tensor> operands) {
+            long info = operands.get(0).get().asLong();
+            if (info < 0) {
+                throw Kind.ARGUMENT.error("argument %d was invalid", -info);
+            }
+            if (info > 0) {
+                throw operator.contains("cholesky") ? LocalCholesky.notPositiveDefinite(info) : LocalLu.singular(info);
+            }
+            return operands;
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package io.sparktensor.blas;
+
+import static io.sparktensor.linalg.TestMatrices.gaussian;
+import static io.sparktensor.linalg.TestRatios.THRESHOLD;
+import static io.sparktensor.linalg.TestRatios.distance;
+import static io.sparktensor.linalg.TestRatios.factorization;
+import static io.sparktensor.linalg.TestRatios.forwardError;
+import static io.sparktensor.linalg.TestRatios.multiply;
+import static io.sparktensor.linalg.TestRatios.orthogonality;
+import static io.sparktensor.linalg.TestRatios.solve;
+import static io.sparktensor.linalg.TestRatios.transpose;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.Views;
+import io.sparktensor.linalg.Finite;
+import io.sparktensor.linalg.Products;
+import io.sparktensor.linalg.TestMatrices;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class BlasTest {
+    static Stream<Arguments> libraries() throws ReflectiveOperationException {
+        return Stream.of(Library.installed(), new Netlib())
+                .flatMap(library -> Stream.of(DType.FLOAT32, DType.FLOAT64).map(dtype -> Arguments.of(library, dtype)));
+    }
+
+    @AfterEach
+    void noScratchIsLeft() {
+        assertThat(Libraries.scratchBytesInUse()).isZero();
+    }
+
+    private static Matrix staged(Workspace workspace, Tensor tensor, int layouts, int bit) {
+        return (layouts >> bit & 1) == 0 ? workspace.stage(tensor) : workspace.stageColumnMajor(tensor);
+    }
+
+    @ParameterizedTest
+    @MethodSource("libraries")
+    void stagingKeepsEveryValueInEveryLayout(Library library, DType dtype) {
+        Tensor whole = gaussian(dtype, 300, 270, 1);
+        List<Tensor> views = List.of(
+                whole,
+                transpose(whole),
+                Views.slice(whole, 1, 3, 50, 5),
+                Views.slice(whole, 1, 7, 1, 1),
+                Views.slice(whole, 0, 7, 1, 1),
+                Views.slice(whole, 0, 0, 0, 1),
+                Views.expand(gaussian(dtype, 1, 9, 2), Shape.of(4, 9)),
+                Views.expand(gaussian(dtype, 9, 1, 2), Shape.of(9, 4)),
+                gaussian(dtype, 9, 1, 3));
+        try (Workspace workspace = new Workspace(library, dtype)) {
+            for (Tensor view : views) {
+                assertThat(workspace.stage(view).toTensor()).isEqualTo(view);
+                assertThat(workspace.stageColumnMajor(view).toTensor()).isEqualTo(view);
+                assertThat(workspace.stageColumnMajor(view).toTensorAsStored()).isEqualTo(view);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("libraries")
+    void productsAndSolvesTakeEveryMixOfLayouts(Library library, DType dtype) {
+        Tensor a = gaussian(dtype, 13, 5, 1);
+        Tensor b = gaussian(dtype, 5, 7, 2);
+        Tensor upper = TestMatrices.general(TestMatrices.Type.UPPER, dtype, 5, 5, 3);
+        for (int layouts = 0; layouts < 8; layouts++) {
+            try (Workspace workspace = new Workspace(library, dtype)) {
+                Matrix c = staged(workspace, gaussian(dtype, 13, 7, 4), layouts, 0);
+                Blas.gemm(1, staged(workspace, a, layouts, 1), staged(workspace, b, layouts, 2), 0, c);
+                assertThat(factorization(c.toTensor(), a, b)).isLessThan(THRESHOLD);
+
+                Matrix gram = staged(workspace, gaussian(dtype, 13, 13, 5), layouts, 0);
+                Blas.syrk(1, staged(workspace, a, layouts, 1), 0, gram);
+                assertThat(factorization(gram.mirrorLower().toTensor(), a, transpose(a)))
+                        .isLessThan(THRESHOLD);
+
+                Matrix x = staged(workspace, b, layouts, 0);
+                Matrix triangle = staged(workspace, upper, layouts, 1);
+                Blas.trsm(Triangle.UPPER, triangle, x);
+                assertThat(solve(upper, x.toTensor(), b)).isLessThan(THRESHOLD);
+                Blas.trmm(Triangle.UPPER, triangle, x);
+                assertThat(forwardError(x.toTensor(), b, 2)).isLessThan(THRESHOLD);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("libraries")
+    void lapackIsAskedForItsWorkArray(Library library, DType dtype) {
+        Tensor a = gaussian(dtype, 40, 9, 1);
+        try (Workspace workspace = new Workspace(library, dtype)) {
+            Matrix q = workspace.stageColumnMajor(a);
+            Matrix tau = workspace.matrix(9, 1);
+            workspace.lapack("geqrf", 40, 9, q, tau.values(), Workspace.Query.WORK);
+            Tensor r = workspace.rowMajor(9, 9).load(q.rows(0, 9)).keepUpper().toTensor();
+            workspace.lapack("orgqr", 40, 9, 9, q, tau.values(), Workspace.Query.WORK);
+            assertThat(factorization(a, q.toTensor(), r)).isLessThan(THRESHOLD);
+            assertThat(orthogonality(q.toTensor())).isLessThan(THRESHOLD);
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("libraries")
+    void aValueThatIsNotFiniteIsNamedWithItsPlace(Library library, DType dtype) {
+        try (Workspace workspace = new Workspace(library, dtype)) {
+            Matrix a = workspace.matrix(70, 30).fill(dtype == DType.FLOAT32 ? Float.MAX_VALUE : Double.MAX_VALUE);
+            assertThat(Finite.all(a)).isTrue();
+            a.fill(1).set(41, 17, Double.NaN);
+            assertThatThrownBy(() -> Finite.require(a, "A", 100, 0)).hasMessageContaining("NaN at [141, 17]");
+        }
+    }
+
+    @Test
+    void aMatrixCannotOutliveItsWorkspace() {
+        Matrix escaped;
+        try (Workspace workspace = new Workspace(DType.FLOAT64)) {
+            escaped = workspace.matrix(2, 2);
+        }
+        assertThatThrownBy(escaped::toTensor).isInstanceOf(IllegalStateException.class);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2,3,4", "1,70000,1", "2100,3,2", "3,5,2100", "40,1700,50", "3,0,2"})
+    void matmulAgreesWithThePlainLoop(int rows, int depth, int columns) {
+        Tensor a = TestMatrices.fromFunction(DType.FLOAT64, rows, depth, (i, j) -> (i * 7 + j) % 5 - 2);
+        Tensor b = transpose(TestMatrices.fromFunction(DType.FLOAT64, columns, depth, (i, j) -> (i + j * 3) % 7));
+        assertThat(distance(Products.matmul(a, b), multiply(a, b))).isZero();
+        assertThat(distance(Products.matmul(transpose(b), b), multiply(transpose(b), b)))
+                .isZero();
+    }
+
+    @Test
+    void integerProductsAreExactAndBatchesBroadcast() {
+        Tensor a = Tensor.of(new long[] {1L << 60, 1, 2, 3}, 2, 1, 1, 2);
+        Tensor b = Tensor.of(new long[] {1, 1, 2, -1}, 1, 2, 2, 1);
+        assertThat(Products.matmul(a, b))
+                .isEqualTo(Tensor.of(new long[] {(1L << 60) + 1, (1L << 61) - 1, 5, 1}, 2, 2, 1, 1));
+    }
+}
