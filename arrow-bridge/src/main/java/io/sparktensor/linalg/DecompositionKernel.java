@@ -17,6 +17,12 @@ import org.jspecify.annotations.Nullable;
 public sealed interface DecompositionKernel extends MatrixKernel {
     /** A to Q and R. */
     record Qr(String operator, List<Output> outputs, boolean complete) implements DecompositionKernel {
+
+        @Override
+        public String axes() {
+            return "mn > m_ _n";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             return LocalQr.qr(operands.get(0), complete);
@@ -25,6 +31,12 @@ public sealed interface DecompositionKernel extends MatrixKernel {
 
     /** A to its packed reflectors and tau. */
     record Geqrf(String operator, List<Output> outputs) implements DecompositionKernel {
+
+        @Override
+        public String axes() {
+            return "mn > mn";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             return LocalQr.geqrf(operands.get(0));
@@ -33,6 +45,12 @@ public sealed interface DecompositionKernel extends MatrixKernel {
 
     /** Reflectors and tau to Q. */
     record Orgqr(String operator, List<Output> outputs) implements DecompositionKernel {
+
+        @Override
+        public String axes() {
+            return "m_ > m_";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             return List.of(LocalQr.orgqr(operands.get(0), operands.get(1)));
@@ -41,6 +59,12 @@ public sealed interface DecompositionKernel extends MatrixKernel {
 
     /** Reflectors, tau and C to {@code Q C} or {@code Q' C}. */
     record Ormqr(String operator, List<Output> outputs, boolean transpose) implements DecompositionKernel {
+
+        @Override
+        public String axes() {
+            return transpose ? "m_ _ mk > _k" : "m_ _ _k > mk";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             return List.of(LocalQr.ormqr(operands.get(0), operands.get(1), operands.get(2), transpose));
@@ -49,6 +73,12 @@ public sealed interface DecompositionKernel extends MatrixKernel {
 
     /** A and B to what {@link LocalQr#gels} gives. */
     record Gels(String operator, List<Output> outputs) implements DecompositionKernel {
+
+        @Override
+        public String axes() {
+            return "mn mk > _k mn";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             return LocalQr.gels(operands.get(0), operands.get(1));
@@ -58,6 +88,12 @@ public sealed interface DecompositionKernel extends MatrixKernel {
     /** A and B to X, the squared residual norms, the rank and, if there is a fourth output, A's singular values. */
     record MinimumNorm(
             String operator, List<Output> outputs, @Nullable Double rcond) implements DecompositionKernel {
+
+        @Override
+        public String axes() {
+            return "mn mk > nk";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             Tensor a = operands.get(0);
@@ -92,6 +128,12 @@ public sealed interface DecompositionKernel extends MatrixKernel {
 
     /** A to its pseudo-inverse. */
     record PseudoInverse(String operator, List<Output> outputs, double cutoff) implements DecompositionKernel {
+
+        @Override
+        public String axes() {
+            return "mn > nm";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             return List.of(LocalSvd.pseudoInverse(operands.get(0), cutoff));
@@ -100,6 +142,12 @@ public sealed interface DecompositionKernel extends MatrixKernel {
 
     /** A to U, S and V. */
     record Svd(String operator, List<Output> outputs, boolean complete) implements DecompositionKernel {
+
+        @Override
+        public String axes() {
+            return "mn > m_ _ n_";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             LocalSvd svd = LocalSvd.of(operands.get(0), complete);
@@ -109,6 +157,12 @@ public sealed interface DecompositionKernel extends MatrixKernel {
 
     /** A to S. */
     record SingularValues(String operator, List<Output> outputs) implements DecompositionKernel {
+
+        @Override
+        public String axes() {
+            return ">";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             Tensor a = operands.get(0);
@@ -119,6 +173,12 @@ public sealed interface DecompositionKernel extends MatrixKernel {
     /** One triangle of A to the eigenvalues and, if wanted, the eigenvectors. */
     record SymmetricEigen(String operator, List<Output> outputs, boolean upper, boolean withVectors)
             implements DecompositionKernel {
+
+        @Override
+        public String axes() {
+            return "nn > _ n_";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             LocalEigen eigen = LocalEigen.symmetric(operands.get(0), upper, withVectors);
@@ -128,6 +188,12 @@ public sealed interface DecompositionKernel extends MatrixKernel {
 
     /** A to the eigenvalues and, if wanted, the eigenvectors. */
     record GeneralEigen(String operator, List<Output> outputs, boolean withVectors) implements DecompositionKernel {
+
+        @Override
+        public String axes() {
+            return "nn > __ n_";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             LocalEigen eigen = LocalEigen.general(operands.get(0), withVectors);

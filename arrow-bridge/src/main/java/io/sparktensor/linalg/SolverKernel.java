@@ -17,6 +17,12 @@ import java.util.stream.IntStream;
 public sealed interface SolverKernel extends MatrixKernel {
     /** A to its factor. */
     record Cholesky(String operator, List<Output> outputs, boolean upper) implements SolverKernel {
+
+        @Override
+        public String axes() {
+            return upper ? "nn > _n" : "nn > n_";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             return List.of(LocalCholesky.factorOf(operands.get(0), upper));
@@ -25,6 +31,12 @@ public sealed interface SolverKernel extends MatrixKernel {
 
     /** A lower factor and B to X. */
     record CholeskySolve(String operator, List<Output> outputs) implements SolverKernel {
+
+        @Override
+        public String axes() {
+            return "n_ nk > nk";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             return List.of(LocalCholesky.solve(operands.get(0), operands.get(1)));
@@ -33,6 +45,12 @@ public sealed interface SolverKernel extends MatrixKernel {
 
     /** A lower factor to the inverse of the matrix that it came from. */
     record CholeskyInverse(String operator, List<Output> outputs) implements SolverKernel {
+
+        @Override
+        public String axes() {
+            return "n_ > nn";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             return List.of(LocalCholesky.inverse(operands.get(0)));
@@ -41,6 +59,12 @@ public sealed interface SolverKernel extends MatrixKernel {
 
     /** A and B to X, for {@code A X = B}. */
     record TriangularSolve(String operator, List<Output> outputs, Triangle triangle) implements SolverKernel {
+
+        @Override
+        public String axes() {
+            return "nc nk > ck";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             return List.of(TriangularSystems.solve(triangle, operands.get(0), operands.get(1), 0));
@@ -49,6 +73,12 @@ public sealed interface SolverKernel extends MatrixKernel {
 
     /** A to its packed factors, pivots and info. */
     record Lu(String operator, List<Output> outputs, boolean pivot, boolean checkErrors) implements SolverKernel {
+
+        @Override
+        public String axes() {
+            return "mn > Mn";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             try (Workspace workspace = new Workspace(operands.get(0).dtype())) {
@@ -68,6 +98,12 @@ public sealed interface SolverKernel extends MatrixKernel {
 
     /** Packed factors, pivots and B to X. */
     record LuSolve(String operator, List<Output> outputs) implements SolverKernel {
+
+        @Override
+        public String axes() {
+            return "Nc _ nk > ck";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             try (Workspace workspace = new Workspace(operands.get(0).dtype())) {
@@ -79,6 +115,12 @@ public sealed interface SolverKernel extends MatrixKernel {
 
     /** A and B to X and the packed factors. */
     record Solve(String operator, List<Output> outputs) implements SolverKernel {
+
+        @Override
+        public String axes() {
+            return "nc nk > ck Nc";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             try (Workspace workspace = new Workspace(operands.get(0).dtype())) {
@@ -90,6 +132,12 @@ public sealed interface SolverKernel extends MatrixKernel {
 
     /** A to its inverse. */
     record Inverse(String operator, List<Output> outputs) implements SolverKernel {
+
+        @Override
+        public String axes() {
+            return "nc > cn";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             try (Workspace workspace = new Workspace(operands.get(0).dtype())) {
@@ -100,6 +148,12 @@ public sealed interface SolverKernel extends MatrixKernel {
 
     /** A to the sign and the logarithm of the magnitude of its determinant. */
     record LogDeterminant(String operator, List<Output> outputs) implements SolverKernel {
+
+        @Override
+        public String axes() {
+            return "nn >";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             try (Workspace workspace = new Workspace(operands.get(0).dtype())) {
@@ -111,6 +165,12 @@ public sealed interface SolverKernel extends MatrixKernel {
 
     /** Pivots to the int64 order of the rows. */
     record RowOrder(String operator, List<Output> outputs) implements SolverKernel {
+
+        @Override
+        public String axes() {
+            return ">";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             int[] order = Pivots.rowOrder(
@@ -121,6 +181,12 @@ public sealed interface SolverKernel extends MatrixKernel {
 
     /** An info value to itself, or to the error that it stands for after the named operator. */
     record CheckErrors(String operator, List<Output> outputs) implements SolverKernel {
+
+        @Override
+        public String axes() {
+            return ">";
+        }
+
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             long info = operands.get(0).get().asLong();

@@ -28,6 +28,11 @@ public record DistanceKernel(String operator, List<MatrixKernel.Output> outputs,
     private static final int STRIP_ELEMENTS = 1 << 20;
 
     @Override
+    public String axes() {
+        return "md dn > mn";
+    }
+
+    @Override
     public List<Tensor> compute(List<Tensor> operands) {
         Tensor rows = operands.get(0);
         Tensor others = Matrices.transposed(operands.get(1));

@@ -67,4 +67,12 @@ public interface Engine {
 
     /** Applies a kernel to each matrix of operands that have one and the same batch shape. */
     List<Node> perMatrix(MatrixKernel kernel, Shape batch, List<Node> operands);
+
+    /**
+     * Says that an axis of a value stands for the same rows as one of a model, where no primitive sees both. An engine
+     * that knows row keys returns the value in the model's order, and with its keys.
+     */
+    default Node paired(Node value, int axis, Node model, int modelAxis) {
+        return value;
+    }
 }

@@ -18,6 +18,13 @@ public interface MatrixKernel extends Serializable {
 
     List<Output> outputs();
 
+    /**
+     * Says which axes stand for the same things, so that row keys follow them: a word for each operand, then {@code >},
+     * then a word for each output, with a letter for each axis. A product would be {@code "mk kn > mn"}. An underscore,
+     * or a word that is left out, is an axis of its own. A capital letter is that axis in the order of some pivots.
+     */
+    String axes();
+
     /** Computes the outputs for one element of the batch; errors need not name the operator or the element. */
     List<Tensor> compute(List<Tensor> operands);
 
