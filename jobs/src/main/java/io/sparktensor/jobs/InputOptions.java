@@ -73,6 +73,13 @@ final class InputOptions {
     @Option(names = "--skip-lines", paramLabel = "N", description = "Skip the first lines of a text table.")
     int skipLines;
 
+    private final List<String> opened = new ArrayList<>();
+
+    /** Returns the paths that were opened so far. */
+    List<String> opened() {
+        return opened;
+    }
+
     static boolean isTable(TensorFormat format) {
         return TABLES.contains(format);
     }
@@ -88,6 +95,7 @@ final class InputOptions {
     }
 
     private List<TensorFile> openEach(SparkSession spark, List<String> paths, List<String> tables) {
+        opened.addAll(paths);
         return paths.stream()
                 .map(path -> {
                     boolean addressed = tables.isEmpty() || tables.contains(path);
@@ -101,6 +109,7 @@ final class InputOptions {
     /** Opens the first file, with {@code --columns} and some more, and the files that go with its rows. */
     List<TensorFile> openFirstWith(SparkSession spark, List<String> included, List<String> paths) {
         List<String> tables = pairedTablesAmong(spark, paths);
+        opened.addAll(paths);
         List<TensorFile> files = new ArrayList<>();
         for (String path : paths) {
             boolean keyed = tables.isEmpty() || tables.contains(path);

@@ -1,6 +1,7 @@
 package io.sparktensor.jobs;
 
 import io.sparktensor.spark.DistributedTensor;
+import io.sparktensor.spark.TensorWriter;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
@@ -44,14 +45,18 @@ abstract class ResultCommand extends FileCommand {
     /** Refuses outputs that are in the way, before the work that makes them. */
     final void checkOutputs(Collection<String> names, Collection<String> tableNames) {
         if (folder != null) {
-            output.writer(spark()).checkAll(names, tableNames, folder);
+            writer().checkAll(names, tableNames, folder);
         }
     }
 
     /** Writes all results or none, if there is a folder for them. */
     final void write(Map<String, DistributedTensor> results, Map<String, Dataset<Row>> tables, Summary summary) {
         if (folder != null) {
-            summary.fact("wrote", String.join(", ", output.writer(spark()).writeAll(results, tables, folder)));
+            summary.fact("wrote", String.join(", ", writer().writeAll(results, tables, folder)));
         }
+    }
+
+    private TensorWriter writer() {
+        return output.writer(spark()).claimingFolder(input.opened());
     }
 }

@@ -1,6 +1,7 @@
 package io.sparktensor.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -95,6 +96,19 @@ class BadInputTest extends CommandTest {
         assertThat(load("out/R.npy")).isEqualTo(first);
         printed("qr @indefinite.csv --out @out --overwrite");
         assertThat(load("out/R.npy")).isNotEqualTo(first);
+    }
+
+    @Test
+    void aFolderHoldsOneRun() throws IOException {
+        printed("svd @good.csv --center --out @out");
+        text("out/notes.txt", "mine");
+        printed("svd @indefinite.csv --no-u --out @out --overwrite");
+        assertThat(filesIn("out")).containsExactlyInAnyOrder("S.npy", "V.npy", "notes.txt");
+
+        assertRefused("qr @good.csv --out @out", "earlier run.*--overwrite");
+        assertRefused("eval v v=@out/V.npy --out @out --overwrite", "V.npy is an input");
+        printed("eval a a=@good.csv --out @out --overwrite --format csv");
+        assertThat(filesIn("out")).containsExactlyInAnyOrder("result.csv", "notes.txt");
     }
 
     @ParameterizedTest

@@ -66,7 +66,9 @@ abstract class CommandTest {
 
     final List<String> filesIn(String name) throws IOException {
         try (Stream<Path> files = Files.list(folder.resolve(name))) {
-            return files.map(file -> file.getFileName().toString()).toList();
+            return files.map(file -> file.getFileName().toString())
+                    .filter(file -> !file.startsWith("."))
+                    .toList();
         }
     }
 

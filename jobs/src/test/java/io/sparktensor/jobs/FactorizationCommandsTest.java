@@ -143,7 +143,7 @@ class FactorizationCommandsTest extends CommandTest {
         assertThat(result.err()).isEmpty();
         assertThat(fact(result.out(), "log det")).isCloseTo(Math.log(36), within(1e-14));
         assertHolds("out/L.npy", 2, 0, 1, 3);
-        printed("solve @a.csv @b.csv --spd --out @out");
+        printed("solve @a.csv @b.csv --spd --out @out --overwrite");
         assertHolds("out/X.npy", 1, 2);
         text("singular.csv", "0,0|0,5");
         printed("cholesky @singular.csv --jitter 4 --out @jittered");

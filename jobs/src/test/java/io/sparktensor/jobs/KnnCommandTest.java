@@ -47,7 +47,8 @@ class KnnCommandTest {
         assertThat(Cli.spark().read().parquet(folder + "/out/neighbors.parquet").count())
                 .isOne();
         assertThat(folder.resolve("out").toFile().list())
-                .containsExactlyInAnyOrder("indices.npy", "distances.npy", "neighbors.parquet");
+                .containsExactlyInAnyOrder(
+                        ".spark-tensor-runs.json", "indices.npy", "distances.npy", "neighbors.parquet");
     }
 
     @Test

@@ -111,12 +111,12 @@ public final class TensorReader {
 
     /** Returns the format in which a path would be read, without opening more than its first bytes. */
     public TensorFormat formatOf(String path) {
-        return TensorFormat.of(FileSet.find(spark, path, options.format).format());
+        return TensorFormat.of(FileSet.list(spark, path, options.format).format());
     }
 
     /** Returns the entries of a safetensors file, or the readable columns of a Parquet or Arrow file; else none. */
     public List<String> entries(String path) {
-        return Inputs.entries(spark, FileSet.find(spark, path, options.format));
+        return Inputs.entries(spark, FileSet.list(spark, path, options.format));
     }
 
     private TensorReader with(Consumer<ReadOptions> change) {

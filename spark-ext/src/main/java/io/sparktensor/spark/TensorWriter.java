@@ -4,6 +4,7 @@ import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.io.files.FileAccess;
 import io.sparktensor.spark.io.files.Format;
 import io.sparktensor.spark.io.write.Output;
+import io.sparktensor.spark.io.write.Run;
 import io.sparktensor.spark.io.write.Stageable;
 import io.sparktensor.spark.io.write.TableOutput;
 import io.sparktensor.spark.io.write.Target;
@@ -36,42 +37,53 @@ public final class TensorWriter {
     private final boolean overwrite;
     private final @Nullable String key;
     private final List<String> columnNames;
+    private final @Nullable List<String> runInputs;
 
     private TensorWriter(
             SparkSession spark,
             @Nullable TensorFormat format,
             boolean overwrite,
             @Nullable String key,
-            List<String> columnNames) {
+            List<String> columnNames,
+            @Nullable List<String> runInputs) {
         this.spark = spark;
         this.format = format;
         this.overwrite = overwrite;
         this.key = key;
         this.columnNames = columnNames;
+        this.runInputs = runInputs;
     }
 
     public static TensorWriter on(SparkSession spark) {
-        return new TensorWriter(spark, null, false, null, List.of());
+        return new TensorWriter(spark, null, false, null, List.of(), null);
     }
 
     /** Sets the format. Without one, {@link #write} goes by the extension and {@link #writeAll} writes npy. */
     public TensorWriter format(TensorFormat format) {
-        return new TensorWriter(spark, format, overwrite, key, columnNames);
+        return new TensorWriter(spark, format, overwrite, key, columnNames, runInputs);
     }
 
     /** Allows a file or an earlier output to be replaced. Any other folder never is. */
     public TensorWriter overwrite(boolean overwrite) {
-        return new TensorWriter(spark, format, overwrite, key, columnNames);
+        return new TensorWriter(spark, format, overwrite, key, columnNames, runInputs);
     }
 
     /** Names the column of row keys, in place of the name that they were read under. */
     public TensorWriter key(String column) {
-        return new TensorWriter(spark, format, overwrite, column, columnNames);
+        return new TensorWriter(spark, format, overwrite, column, columnNames, runInputs);
     }
 
     /** Gives a CSV file a header with one name for each column. */
     public TensorWriter columnNames(List<String> names) {
-        return new TensorWriter(spark, format, overwrite, key, List.copyOf(names));
+        return new TensorWriter(spark, format, overwrite, key, List.copyOf(names), runInputs);
+    }
+
+    /**
+     * Makes {@link #writeAll} claim its folder, as the command does: it replaces an earlier run that claimed the folder,
+     * even if the two share no name. It refuses to remove one of the given inputs.
+     */
+    public TensorWriter claimingFolder(List<String> inputs) {
+        return new TensorWriter(spark, format, overwrite, key, columnNames, List.copyOf(inputs));
     }
 
     /** Throws what {@link #write} would throw because of the path, without computing anything. */
@@ -87,23 +99,19 @@ public final class TensorWriter {
 
     /** As {@link #checkAll(Collection, String)}, for tensors and tables. */
     public void checkAll(Collection<String> names, Collection<String> tableNames, String folder) {
-        FileAccess access = new FileAccess(spark);
-        List<String> paths = names.stream().map(name -> pathOf(name, folder)).toList();
-        paths.forEach(path -> Target.of(access, path, overwrite).requireWritable());
-        for (String name : tableNames) {
-            Target table = tableTarget(access, name, folder);
-            if (paths.contains(table.label())) {
-                throw Kind.ARGUMENT.error("%s cannot hold both a tensor and a table", table.label());
-            }
-            table.requireWritable();
+        if (!names.isEmpty() || !tableNames.isEmpty()) {
+            run(new FileAccess(spark), names, tableNames, folder).requireWritable();
         }
     }
 
     public void write(DistributedTensor tensor, String path) {
-        Transaction.writeAll(List.of(output(new FileAccess(spark), tensor, path)));
+        Transaction.write(output(new FileAccess(spark), tensor, path));
     }
 
-    /** Writes each tensor as {@code folder/name.format}, none before all are complete, and returns those paths. */
+    /**
+     * Writes each tensor as {@code folder/name.format}, none before all are complete, and returns those paths. An earlier
+     * call that wrote one of these files is replaced as a whole, so that its other outputs go too.
+     */
     public List<String> writeAll(Map<String, DistributedTensor> tensors, String folder) {
         return writeAll(tensors, Map.of(), folder);
     }
@@ -114,15 +122,30 @@ public final class TensorWriter {
      */
     public List<String> writeAll(
             Map<String, DistributedTensor> tensors, Map<String, Dataset<Row>> tables, String folder) {
-        checkAll(tensors.keySet(), tables.keySet(), folder);
+        if (tensors.isEmpty() && tables.isEmpty()) {
+            return List.of();
+        }
         FileAccess access = new FileAccess(spark);
+        Run run = run(access, tensors.keySet(), tables.keySet(), folder);
+        run.requireWritable();
         List<Stageable> outputs = new ArrayList<>();
         tensors.forEach((name, tensor) -> outputs.add(output(access, tensor, pathOf(name, folder))));
         tables.forEach((name, rows) -> outputs.add(new TableOutput(tableTarget(access, name, folder), rows)));
-        if (!outputs.isEmpty()) {
-            Transaction.writeAll(outputs);
-        }
+        Transaction.write(outputs, run);
         return outputs.stream().map(output -> output.target().label()).toList();
+    }
+
+    private Run run(FileAccess access, Collection<String> names, Collection<String> tableNames, String folder) {
+        List<Target> targets = new ArrayList<>();
+        names.forEach(name -> targets.add(Target.of(access, pathOf(name, folder), overwrite)));
+        for (String name : tableNames) {
+            Target table = tableTarget(access, name, folder);
+            if (targets.stream().anyMatch(target -> target.label().equals(table.label()))) {
+                throw Kind.ARGUMENT.error("%s cannot hold both a tensor and a table", table.label());
+            }
+            targets.add(table);
+        }
+        return Run.of(targets, runInputs);
     }
 
     private Target tableTarget(FileAccess access, String name, String folder) {

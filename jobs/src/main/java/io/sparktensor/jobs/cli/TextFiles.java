@@ -10,6 +10,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
 
 /** Writes small texts to any file system that Hadoop knows. */
 public record TextFiles(Configuration settings) {
@@ -38,7 +39,12 @@ public record TextFiles(Configuration settings) {
 
     public void write(String file, String text) throws IOException {
         Path path = new Path(file);
-        try (OutputStream stream = fileSystem(path).create(path, true)) {
+        FileSystem files = fileSystem(path);
+        FsPermission kept = files.exists(path) ? files.getFileStatus(path).getPermission() : null;
+        try (OutputStream stream = files.create(path, true)) {
+            if (kept != null && !kept.equals(files.getFileStatus(path).getPermission())) {
+                files.setPermission(path, kept);
+            }
             stream.write(text.getBytes(UTF_8));
         }
     }

@@ -5,6 +5,7 @@ import io.sparktensor.spark.io.files.FileAccess;
 import io.sparktensor.spark.io.files.Format;
 import io.sparktensor.spark.io.files.Manifest;
 import io.sparktensor.spark.io.files.SourceFile;
+import io.sparktensor.spark.io.files.Tasks;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
@@ -32,8 +34,24 @@ public record FileSet(
         @Nullable Manifest manifest) {
     private static final Pattern DIGIT_BOUNDARY = Pattern.compile("(?<=\\d)(?=\\D)|(?<=\\D)(?=\\d)");
 
-    /** A name that exists is taken as it is, whatever {@code #}, {@code *} or {@code [} it contains. */
+    /** Finds files for reading. Shards that a manifest lists are checked against it, by tasks unless they are small. */
     public static FileSet find(SparkSession spark, String name, @Nullable Format format) {
+        FileSet found = list(spark, name, format);
+        if (found.manifest != null && found.format != Format.TENSOR) {
+            List<SourceFile> files = found.files;
+            List<Manifest.Entry> entries = found.manifest.files();
+            Tasks.map(
+                    spark,
+                    "check shards",
+                    SourceFile.totalLength(files) <= Tasks.SMALL_BYTES,
+                    IntStream.range(0, files.size()).boxed().toList(),
+                    shard -> entries.get(shard).requireUnaltered(files.get(shard)));
+        }
+        return found;
+    }
+
+    /** A name that exists is taken as it is, whatever {@code #}, {@code *} or {@code [} it contains. */
+    public static FileSet list(SparkSession spark, String name, @Nullable Format format) {
         FileAccess access = new FileAccess(spark);
         return SourceFile.guarded(name.replaceFirst("#[^/]*$", ""), () -> {
             for (int end = name.length(); end > 0; end = name.lastIndexOf('#', end - 1)) {

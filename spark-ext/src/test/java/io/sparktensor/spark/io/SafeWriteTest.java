@@ -2,11 +2,13 @@ package io.sparktensor.spark.io;
 
 import static io.sparktensor.arrow.SampleTensors.counting;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException;
 import io.sparktensor.spark.DistributedTensor;
 import io.sparktensor.spark.JobLog;
 import io.sparktensor.spark.Mllib;
@@ -15,12 +17,25 @@ import io.sparktensor.spark.TensorReader;
 import io.sparktensor.spark.TensorWriter;
 import io.sparktensor.spark.Tensors;
 import io.sparktensor.spark.TestSessions;
+import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.spark.TaskContext;
@@ -31,6 +46,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A write leaves the old output or the whole new one. */
@@ -153,6 +169,122 @@ class SafeWriteTest {
                     .hasMessageContaining("never replaced");
             assertThat(Path.of(notes)).hasContent("mine");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"npy", "csv", "mtx", "arrow", "parquet", "safetensors"})
+    void anAlteredShardIsNamed(String format) throws IOException {
+        String path = path("norename:a." + format);
+        replacing().write(Tensors.distribute(spark, NEW, 2, 3), path);
+        Path shard = TestFiles.below(folder).get(2);
+        byte[] original = Files.readAllBytes(shard);
+        for (int at : new int[] {0, original.length / 2, original.length - 2}) {
+            byte[] altered = original.clone();
+            altered[at] ^= 1;
+            Files.write(shard, altered);
+            assertThatThrownBy(() -> Tensors.read(spark, path).collect())
+                    .hasMessageContainingAll("part-000001", "altered");
+        }
+        assertThatThrownBy(() -> spark.read().format("tensor").load(path).collect())
+                .hasMessageContaining("altered");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"NPY, NPY", "NPY, TENSOR", "TENSOR, TENSOR", "TENSOR, NPY"})
+    void anOverwriteKeepsPermissions(TensorFormat before, TensorFormat after) throws IOException {
+        replacing().format(before).write(Tensors.distribute(spark, OLD), path("a"));
+        for (Path file : TestFiles.below(folder)) {
+            Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+        }
+        String root = folder.toString();
+        DistributedTensor watching = Tensors.distribute(spark, NEW).mapBlocks((block, origin) -> {
+            for (File staging : new File(root).listFiles((parent, name) -> name.startsWith(".spark-tensor-"))) {
+                assertThat(mode(staging.toPath())).isEqualTo("rwx------");
+            }
+            return block;
+        });
+        replacing().format(after).write(watching, path("a"));
+        assertThat(TestFiles.below(folder))
+                .isNotEmpty()
+                .allMatch(file -> mode(file).equals("rw-------"));
+        assertThat(TestFiles.whole(TensorReader.on(spark).open(path("a")))).isEqualTo(NEW);
+    }
+
+    private static String mode(Path file) {
+        try {
+            return PosixFilePermissions.toString(Files.getPosixFilePermissions(file));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"out", "norename:out"})
+    void aRunIsReplacedWholeAndNothingElseIs(String name) throws IOException {
+        DistributedTensor x = Tensors.distribute(spark, OLD);
+        replacing().writeAll(Map.of("U", x, "S", x, "edited", x), path(name));
+        TensorWriter.on(spark).writeAll(Map.of("other", x), path(name));
+        replacing().write(x.mul(2), path(name + "/edited.npy"));
+        TestFiles.save(folder.resolve("out/mean.npy"), "mine");
+
+        assertThatThrownBy(() -> TensorWriter.on(spark).writeAll(Map.of("S", x), path(name)))
+                .hasMessageContaining("--overwrite");
+        replacing().writeAll(Map.of("S", x), path(name));
+        assertThat(folder.resolve("out").toFile().list())
+                .containsExactlyInAnyOrder("S.npy", "edited.npy", "mean.npy", "other.npy", ".spark-tensor-runs.json");
+    }
+
+    private static final CyclicBarrier BOTH_WRITING = new CyclicBarrier(2);
+
+    @ParameterizedTest
+    @CsvSource({
+        "a.npy, false",
+        "new/a.npy, false",
+        "a.tensor, false",
+        "norename:a.npy, false",
+        "a.npy, true",
+        "a.tensor, true",
+        "norename:a.npy, true"
+    })
+    void ofTwoRacingWritersOneIsRefused(String name, boolean overwrite) throws Exception {
+        String path = path(name);
+        if (overwrite) {
+            replacing().write(Tensors.distribute(spark, OLD), path);
+        }
+        List<Callable<Tensor>> writers = new ArrayList<>();
+        for (Tensor values : List.of(NEW, NEW.mul(2))) {
+            DistributedTensor waiting = Tensors.distribute(spark, values).mapBlocks((block, origin) -> {
+                assertThatCode(() -> BOTH_WRITING.await(30, TimeUnit.SECONDS)).doesNotThrowAnyException();
+                return block;
+            });
+            writers.add(() -> {
+                TensorWriter.on(spark).overwrite(overwrite).write(waiting, path);
+                return values;
+            });
+        }
+        ExecutorService threads = Executors.newFixedThreadPool(2);
+        List<Tensor> written = new ArrayList<>();
+        for (Future<Tensor> writer : threads.invokeAll(writers)) {
+            try {
+                written.add(writer.get());
+            } catch (ExecutionException refused) {
+                assertThat(refused.getCause())
+                        .isInstanceOf(TensorException.class)
+                        .hasMessageContaining("another writer");
+            }
+        }
+        threads.shutdown();
+        assertThat(written)
+                .containsExactly(TestFiles.whole(TensorReader.on(spark).open(path)));
+        assertThat(TestFiles.below(folder)).hasSize(name.matches(".*tensor|norename.*") ? 2 : 1);
+    }
+
+    @Test
+    void theLockOfAKilledWriterExpires() throws IOException {
+        Path lock = Files.createFile(folder.resolve(".spark-tensor-lock"));
+        Files.setLastModifiedTime(lock, FileTime.fromMillis(0));
+        replacing().write(Tensors.distribute(spark, OLD), path("a.npy"));
+        assertThat(TestFiles.below(folder)).containsExactly(folder.resolve("a.npy"));
     }
 
     @Test

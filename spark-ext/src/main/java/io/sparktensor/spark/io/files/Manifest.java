@@ -19,6 +19,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
 import org.apache.commons.lang3.stream.Streams;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -54,6 +56,19 @@ public record Manifest(Format encoding, DType dtype, List<String> names, Grid gr
                             "it is truncated or altered: it has %d bytes, not %d", status.getLen(), bytes);
                 }
                 return SourceFile.of(access, status, label);
+            });
+        }
+
+        /** Reads the whole file, and refuses it unless it has the listed checksum. */
+        public boolean requireUnaltered(SourceFile file) {
+            return file.read(in -> {
+                CheckedInputStream checked = new CheckedInputStream(in, new CRC32C());
+                byte[] buffer = new byte[1 << 18];
+                while (checked.read(buffer) >= 0) {}
+                if (checked.getChecksum().getValue() != crc32c) {
+                    throw Kind.FILE.error("it was altered: it does not match its checksum");
+                }
+                return true;
             });
         }
     }

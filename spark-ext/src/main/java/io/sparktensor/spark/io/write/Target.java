@@ -1,6 +1,7 @@
 package io.sparktensor.spark.io.write;
 
-import io.sparktensor.core.TensorException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.io.files.FileAccess;
 import io.sparktensor.spark.io.files.Manifest;
@@ -9,14 +10,15 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.FileUtil;
-import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
 
 /**
- * A path that is to hold an output: whether it may be written, and the last step that makes it the new output.
+ * A path that is to hold an output: what is there, and whether it may be replaced.
  *
  * @param table whether the output is a {@link TableOutput}, and not a tensor
  */
@@ -27,12 +29,27 @@ public record Target(FileAccess access, Path path, String label, boolean overwri
     /** A file of Spark's Parquet writer, or Hadoop's checksums of one. */
     private static final Pattern TABLE_PART = Pattern.compile("\\.?(_SUCCESS|part-.*\\.parquet)(\\.crc)?");
 
+    private static final int FINGERPRINT_BYTES = 1 << 20;
+
     public static Target of(FileAccess access, String name, boolean overwrite) {
         return new Target(access, SourceFile.guarded(name, () -> access.qualified(name)), name, overwrite, false);
     }
 
     public Target forTable() {
         return new Target(access, path, label, overwrite, true);
+    }
+
+    Target folder() {
+        String parent = label.replaceFirst("/*[^/]*/*$", "");
+        return new Target(access, path.getParent(), parent.isEmpty() ? "." : parent, overwrite, false);
+    }
+
+    Target sibling(String name) {
+        return new Target(access, new Path(path.getParent(), name), folder().label + "/" + name, overwrite, false);
+    }
+
+    Optional<FileStatus> status() throws IOException {
+        return access.status(path);
     }
 
     static String dataFolder(String writeId) {
@@ -85,75 +102,55 @@ public record Target(FileAccess access, Path path, String label, boolean overwri
         throw Kind.FILE.error("it is in no folder");
     }
 
-    /** Moves a finished file, or a folder that is not to be merged, into place. The old one goes only after that. */
-    void publishWhole(Path staged, Path aside) throws IOException {
-        FileSystem fileSystem = fileSystem();
-        fileSystem.mkdirs(path.getParent());
-        Optional<FileStatus> old = access.status(path);
-        // A rename replaces a file in one step, but neither a folder nor a file by a folder.
-        boolean setAside = old.isPresent()
-                && (old.get().isDirectory() || fileSystem.getFileStatus(staged).isDirectory());
-        if (setAside) {
-            move(path, aside);
-        }
-        try {
-            move(staged, path);
-        } catch (IOException | RuntimeException e) {
-            if (setAside) {
-                restore(aside, e);
+    /** Returns a text that differs between two outputs and survives a copy. It is empty where there is none. */
+    String fingerprint() throws IOException {
+        Optional<FileStatus> status = status();
+        return status.isPresent() ? fingerprint(status.get()) : "";
+    }
+
+    /** As {@link #fingerprint()}, but it also differs between two writes of the same values. */
+    String version() throws IOException {
+        return fingerprint()
+                + status().filter(FileStatus::isFile)
+                        .map(file -> "@" + file.getModificationTime())
+                        .orElse("");
+    }
+
+    /** Of a large file only the two ends are read. Data folders are named by the manifest, or belong to no output. */
+    private String fingerprint(FileStatus status) throws IOException {
+        CRC32C checksum = new CRC32C();
+        if (status.isDirectory()) {
+            List<FileStatus> children = Stream.of(fileSystem().listStatus(status.getPath()))
+                    .filter(child -> !isData(child))
+                    .sorted()
+                    .toList();
+            for (FileStatus child : children) {
+                String content = child.getPath().getName().equals(Manifest.FILE_NAME) ? fingerprint(child) : "";
+                checksum.update((child.getPath().getName() + "/" + content).getBytes(UTF_8));
             }
-            throw e;
+            return children.isEmpty() ? "" : Long.toHexString(checksum.getValue());
         }
-        if (setAside) {
-            fileSystem.delete(aside, true);
-        }
-        // Hadoop would check the new file against the old one's checksums.
-        fileSystem.delete(new Path(path.getParent(), "." + path.getName() + ".crc"), false);
-    }
-
-    private void restore(Path aside, Exception failure) {
-        try {
-            move(aside, path);
-        } catch (IOException | RuntimeException second) {
-            TensorException error = Kind.FILE.error(
-                    "the finished output could not be moved there, nor the old one back, which is kept as %s", aside);
-            error.addSuppressed(failure);
-            error.addSuppressed(second);
-            throw error;
-        }
-    }
-
-    /** Publishes a staged folder. An older output stays whole until its manifest is replaced. */
-    void publishFolder(Path staged, String writeId, Path aside) throws IOException {
-        Optional<FileStatus> old = access.status(path);
-        if (old.isEmpty() || old.get().isFile()) {
-            publishWhole(staged, aside);
-            return;
-        }
-        move(new Path(staged, dataFolder(writeId)), new Path(path, dataFolder(writeId)));
-        move(new Path(staged, Manifest.FILE_NAME), new Path(path, Manifest.FILE_NAME));
-        removeOtherWrites(writeId);
-    }
-
-    void removeOtherWrites(String writeId) throws IOException {
-        for (FileStatus child : children()) {
-            if (isData(child) && !child.getPath().getName().equals(dataFolder(writeId))) {
-                fileSystem().delete(child.getPath(), true);
+        try (FSDataInputStream in = fileSystem().open(status.getPath())) {
+            checksum.update(in.readNBytes(FINGERPRINT_BYTES));
+            if (status.getLen() > FINGERPRINT_BYTES) {
+                in.seek(status.getLen() - FINGERPRINT_BYTES);
+                checksum.update(in.readNBytes(FINGERPRINT_BYTES));
             }
         }
+        return status.getLen() + "-" + Long.toHexString(checksum.getValue());
+    }
+
+    /** Returns the folders of all writes but one. */
+    List<Path> otherWrites(String writeId) throws IOException {
+        return children().stream()
+                .filter(Target::isData)
+                .map(FileStatus::getPath)
+                .filter(folder -> !folder.getName().equals(dataFolder(writeId)))
+                .toList();
     }
 
     FileSystem fileSystem() throws IOException {
         return access.fileSystem(path);
-    }
-
-    private void move(Path from, Path to) throws IOException {
-        // Hadoop's replacing rename deletes first on a local disk, where the plain one replaces in one step.
-        if (!to.toUri().getScheme().equals("file")) {
-            FileUtil.rename(fileSystem(), from, to, Options.Rename.OVERWRITE);
-        } else if (!fileSystem().rename(from, to)) {
-            throw Kind.FILE.error("the finished output could not be moved there");
-        }
     }
 
     private boolean isOutputFolder() throws IOException {
