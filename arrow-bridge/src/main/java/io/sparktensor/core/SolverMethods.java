@@ -27,13 +27,13 @@ public interface SolverMethods<T> extends TensorValue<T> {
     /** The sign of a determinant, which is 0 for a singular matrix, and the logarithm of its magnitude. */
     record SignedLogarithm<T>(T sign, T logAbsDet) {}
 
-    /** Solves {@code A X = this}. Refuses a zero pivot, and logs a warning if A is singular to working precision. */
+    /** Solves {@code A X = this}. Refuses an A that is singular to working precision. */
     default LuSolution<T> solve(Operand a) {
         List<Object> outputs = Calls.all(this, "solve", a);
         return new LuSolution<>(Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1));
     }
 
-    /** Returns the inverse. Refuses a zero pivot, and logs a warning for a matrix singular to working precision. */
+    /** Returns the inverse. Refuses a matrix that is singular to working precision. */
     default T inv() {
         return Calls.on(this, "inv");
     }

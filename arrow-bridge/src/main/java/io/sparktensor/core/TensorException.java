@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A wrong call or bad data. The message starts with the operator or file at fault, and is written for the user. */
-public final class TensorException extends RuntimeException {
+public class TensorException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     /** What was wrong. */
@@ -26,6 +26,8 @@ public final class TensorException extends RuntimeException {
         SINGULAR,
         /** The matrix has no Cholesky factor. */
         NOT_POSITIVE_DEFINITE,
+        /** An iteration ended short of its tolerance. */
+        NOT_CONVERGED,
         /** A file is missing, malformed or in the way. */
         FILE,
         /** The call is valid, but past a stated size limit. */

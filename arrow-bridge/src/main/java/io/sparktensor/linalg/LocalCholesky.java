@@ -7,6 +7,7 @@ import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
+import java.util.Arrays;
 
 /** {@code A = L L'} in one task. Only the lower triangles of A and L are read; for the upper, pass a transpose. */
 public final class LocalCholesky {
@@ -63,8 +64,7 @@ public final class LocalCholesky {
     /** Returns {@code inv(L L') B}. */
     static Tensor solve(Tensor factor, Tensor b) {
         try (Workspace workspace = new Workspace(b.dtype())) {
-            Matrix l = workspace.stage(factor);
-            TriangularSystems.requireInvertible(l, 0);
+            Matrix l = stageRegular(workspace, factor);
             Matrix x = workspace.stage(b);
             Blas.trsm(Triangle.LOWER, l, x);
             Blas.trsm(Triangle.UPPER, l.transposed(), x);
@@ -75,10 +75,21 @@ public final class LocalCholesky {
     /** Returns {@code inv(L L')}. */
     static Tensor inverse(Tensor factor) {
         try (Workspace workspace = new Workspace(factor.dtype())) {
-            Matrix l = workspace.stage(factor);
-            TriangularSystems.requireInvertible(l, 0);
+            Matrix l = stageRegular(workspace, factor);
             workspace.lapack("potri", l.isColumnMajor() ? 'L' : 'U', l.rows(), l.stored());
             return l.mirrorLower().toTensorAsStored();
         }
+    }
+
+    private static Matrix stageRegular(Workspace workspace, Tensor factor) {
+        Matrix l = workspace.stageRowMajor(factor).keepLower();
+        Finite.require(l, "the lower factor");
+        TriangularSystems.requireInvertible(l, 0);
+        double[] diagonal = new double[l.rows()];
+        Arrays.setAll(diagonal, i -> l.get(i, i));
+        Factored a = new Triangles(Triangle.LOWER, l, l.transposed());
+        Conditioning.requireRegular(
+                l.dtype(), l.rows(), Conditioning.ofCholesky(a, diagonal, Matrices.columnNorms(l.transposed())));
+        return l;
     }
 }

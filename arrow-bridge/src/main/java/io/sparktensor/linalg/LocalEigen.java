@@ -77,7 +77,7 @@ public record LocalEigen(Tensor values, Tensor vectors) {
 
     private static void requireConverged(int info) {
         if (info > 0) {
-            throw Kind.ARGUMENT.error("the eigenvalues of A did not converge");
+            throw Kind.NOT_CONVERGED.error("the eigenvalues of A did not converge");
         }
     }
 }

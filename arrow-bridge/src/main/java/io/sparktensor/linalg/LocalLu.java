@@ -34,7 +34,9 @@ public record LocalLu(Matrix packed, int[] swaps, int info) {
 
     /** Returns the error for a 1-based zero pivot. */
     public static TensorException singular(long pivot) {
-        return Kind.SINGULAR.error("the matrix is singular: pivot %d of its LU factorization is 0", pivot);
+        return Kind.SINGULAR.error(
+                "the matrix is singular: pivot %d of its LU factorization is 0; lstsq and pinv give the answer of least norm",
+                pivot);
     }
 
     /** Returns the error for a zero pivot where rows may not be exchanged, which a regular matrix can have too. */
@@ -49,22 +51,9 @@ public record LocalLu(Matrix packed, int[] swaps, int info) {
         return staged;
     }
 
-    /** Factors a square matrix for solving with it: refuses a singular one, and warns of one that nearly is. */
-    static LocalLu invertible(Workspace workspace, Tensor a) {
-        Matrix staged = stageFinite(workspace, a);
-        int size = staged.rows();
-        double norm = 0;
-        for (int column = 0; column < size; column++) {
-            norm = Math.max(norm, Blas.absoluteSum(staged.columns(column, 1)));
-        }
-        LocalLu lu = factor(staged, true);
-        if (lu.info != 0) {
-            throw singular(lu.info);
-        }
-        if (size > 0 && Double.isFinite(norm)) {
-            Conditioning.warnIfSingular(a.dtype(), lu.condition(norm));
-        }
-        return lu;
+    /** Returns the factors of a square matrix without their row exchanges, which change no norm. */
+    Factored triangles() {
+        return new Triangles(Triangle.UNIT_LOWER, packed, packed);
     }
 
     /** Returns {@code inv(A) B}. */
@@ -74,39 +63,16 @@ public record LocalLu(Matrix packed, int[] swaps, int info) {
         for (int row = 0; row < order.length; row++) {
             x.rows(row, 1).load(Views.slice(b, 0, order[row], 1, 1));
         }
-        return substitute(x);
-    }
-
-    Tensor inverse() {
-        int[] order = Pivots.rowOrder(swaps, packed.rows());
-        Matrix x = packed.workspace().spacedRowMajor(order.length, order.length).fill(0);
-        for (int row = 0; row < order.length; row++) {
-            x.set(row, order[row], 1);
-        }
-        return substitute(x);
+        TriangularSystems.requireInvertible(packed, 0);
+        Blas.trsm(Triangle.UNIT_LOWER, packed, x);
+        Blas.trsm(Triangle.UPPER, packed, x);
+        return x.toTensor();
     }
 
     Determinant determinant() {
         double[] diagonal = new double[swaps.length];
         Arrays.setAll(diagonal, i -> packed.get(i, i));
         return Determinant.of(diagonal, Pivots.sign(swaps));
-    }
-
-    private Tensor substitute(Matrix permuted) {
-        TriangularSystems.requireInvertible(packed, 0);
-        Blas.trsm(Triangle.UNIT_LOWER, packed, permuted);
-        Blas.trsm(Triangle.UPPER, packed, permuted);
-        return permuted.toTensor();
-    }
-
-    private double condition(double norm) {
-        Workspace workspace = packed.workspace();
-        int size = packed.rows();
-        Matrix reciprocal = workspace.matrix(1, 1).fill(0);
-        Matrix work = workspace.matrix(size, 4);
-        workspace.lapack(
-                "gecon", '1', size, packed, norm, reciprocal.values(), work.values(), workspace.integers(size));
-        return 1 / reciprocal.get(0, 0);
     }
 
     /** Gaussian elimination without row exchanges, which LAPACK lacks; halving the columns keeps the work in gemm. */

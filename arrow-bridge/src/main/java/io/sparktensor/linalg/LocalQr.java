@@ -4,6 +4,7 @@ import io.sparktensor.blas.Blas;
 import io.sparktensor.blas.Matrix;
 import io.sparktensor.blas.Triangle;
 import io.sparktensor.blas.Workspace;
+import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
@@ -100,10 +101,10 @@ public final class LocalQr {
             Finite.require(packed.load(a), "A");
             Reflectors reflectors = Reflectors.factor(packed.stored());
             Matrix r = reflectors.packed().rows(0, count);
-            for (int i = 0; i < count; i++) {
-                if (r.get(i, i) == 0) {
-                    throw rankDeficient(i);
-                }
+            Tensor triangle = workspace.matrix(count, count).load(r).keepUpper().toTensorAsStored();
+            double[] values = LocalSvd.values(Rank.withUnitColumns(triangle));
+            if (Rank.of(values, Rank.cutoff(a.dtype(), rows, columns)) < count) {
+                throw rankDeficient(a.dtype(), Rank.condition(values));
             }
             if (rows >= columns) {
                 reflectors.apply(true, x);
@@ -116,11 +117,11 @@ public final class LocalQr {
         }
     }
 
-    /** Returns the error of {@link #gels} for a zero on the diagonal of R. */
-    public static TensorException rankDeficient(long position) {
+    /** Returns the error of {@link #gels} for a matrix whose rank is short. */
+    public static TensorException rankDeficient(DType dtype, double condition) {
         return Kind.SINGULAR.error(
-                "A lacks full rank: element %d of its triangular factor's diagonal is zero; use linalg_lstsq",
-                position);
+                "A lacks full rank to %s precision (condition %.1e); linalg_lstsq gives the solution of least norm",
+                dtype, condition);
     }
 
     private static Reflectors factor(Workspace workspace, Tensor a) {

@@ -56,10 +56,7 @@ public record LocalSvd(Tensor u, Tensor s, Tensor v) {
 
     /** Returns the first columns of V, each divided by its singular value. */
     Tensor vOverS(int count) {
-        double[] values = Matrices.columns(v, 0, count).toDoubleArray();
-        double[] divisors = s.toDoubleArray();
-        Arrays.setAll(values, i -> values[i] / divisors[i % count]);
-        return Tensor.of(values, v.shape().size(0), count);
+        return Matrices.overColumns(Matrices.columns(v, 0, count), Arrays.copyOf(s.toDoubleArray(), count));
     }
 
     private LocalSvd to(DType dtype) {
@@ -86,7 +83,7 @@ public record LocalSvd(Tensor u, Tensor s, Tensor v) {
                     "gesvd", job, job, rows, columns, staged.load(wide), s.values(), u, vt, Workspace.Query.WORK);
         }
         if (info > 0) {
-            throw Kind.ARGUMENT.error("the singular values of A did not converge");
+            throw Kind.NOT_CONVERGED.error("the singular values of A did not converge");
         }
         return s;
     }

@@ -63,6 +63,13 @@ public final class Matrices {
         }
     }
 
+    /** Returns a float64 copy with each column over its divisor, or zero where that is zero. */
+    static Tensor overColumns(Tensor matrix, double[] divisors) {
+        double[] values = matrix.toDoubleArray();
+        Arrays.setAll(values, i -> divisors[i % divisors.length] == 0 ? 0 : values[i] / divisors[i % divisors.length]);
+        return Storage.wrap(DType.FLOAT64, matrix.shape(), values);
+    }
+
     /** Returns the 2-norm of some values, without overflow or underflow. */
     public static double norm(double... values) {
         return Arrays.stream(values).reduce(0, Math::hypot);

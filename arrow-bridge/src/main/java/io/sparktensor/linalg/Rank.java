@@ -1,9 +1,10 @@
 package io.sparktensor.linalg;
 
 import io.sparktensor.core.DType;
-import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import java.util.Arrays;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
 
 /** The numerical rank and condition of a matrix, from its singular values in descending order. */
 public final class Rank {
@@ -11,6 +12,9 @@ public final class Rank {
     private static final int LONGEST_SUM = 1024;
 
     private static final int LEAST_ROUNDINGS = 8;
+
+    /** Data has often been through a few operations before it is stored. */
+    private static final int ELEMENT_ROUNDINGS = 4;
 
     private Rank() {}
 
@@ -33,6 +37,45 @@ public final class Rank {
                 .count();
     }
 
+    /** Tells for each singular value whether it counts. */
+    public static boolean[] significant(double[] singularValues, double cutoff) {
+        boolean[] significant = new boolean[singularValues.length];
+        Arrays.fill(significant, 0, of(singularValues, cutoff), true);
+        return significant;
+    }
+
+    /**
+     * Tells for each singular value of a centred matrix whether it is more than the rounding errors of the elements.
+     * Those follow each column's size before centring, and reach a value as far as its vector leans on that column.
+     *
+     * @param vectors the right singular vectors of the first values, as columns
+     */
+    public static boolean[] significantAboutMean(
+            DType dtype, long rows, double[] mean, double[] values, Tensor vectors) {
+        int known = vectors.shape().intSize(1);
+        double[] v = vectors.toDoubleArray();
+        double[] noise = new double[mean.length];
+        double rest = known == Math.min(rows, mean.length) ? 0 : values[Math.min(known, values.length - 1)];
+        double rounding = ELEMENT_ROUNDINGS * Precision.ulp(dtype);
+        Arrays.setAll(noise, j -> {
+            double spread = Math.hypot(rest, norm(known, i -> values[i] * v[j * known + i]));
+            // A constant column has no noise, however large it is.
+            return Math.min(2 * spread, Math.hypot(rounding * spread, rounding * mean[j] * Math.sqrt((double) rows)));
+        });
+        double typical = Matrices.norm(noise) / Math.sqrt(noise.length);
+        boolean[] significant = new boolean[values.length];
+        for (int i = 0; i < values.length; i++) {
+            int column = i;
+            double ofElements = i < known ? norm(noise.length, j -> noise[j] * v[j * known + column]) : typical;
+            significant[i] = values[i] > ofElements + cutoff(DType.FLOAT64, rows, mean.length) * values[0];
+        }
+        return significant;
+    }
+
+    private static double norm(int length, IntToDoubleFunction element) {
+        return Matrices.norm(IntStream.range(0, length).mapToDouble(element).toArray());
+    }
+
     /** Returns the largest value over the smallest: infinity for a singular matrix, 1 for an empty one. */
     public static double condition(double[] singularValues) {
         if (singularValues.length == 0) {
@@ -44,9 +87,6 @@ public final class Rank {
 
     /** Returns a float64 copy whose columns, unless zero, have norm 1, so that their units do not decide the rank. */
     public static Tensor withUnitColumns(Tensor matrix) {
-        double[] norms = Matrices.columnNorms(matrix);
-        double[] values = matrix.toDoubleArray();
-        Arrays.setAll(values, i -> values[i] == 0 ? 0 : values[i] / norms[i % norms.length]);
-        return Storage.wrap(DType.FLOAT64, matrix.shape(), values);
+        return Matrices.overColumns(matrix, Matrices.columnNorms(matrix));
     }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A least-squares problem {@code min |A X - B|^2 + ridge |X|^2}, solved from the R of {@code [A B]}.
  *
  * @param unknowns the columns of A, with the intercept's
- * @param intercept whether A's first column is exempt from the ridge term
+ * @param intercept whether A's first column is exempt from the ridge term and from the least norm
  * @param cutoff the fraction of the largest singular value at or below which another counts as zero
  * @param scaleColumns whether the singular values are judged with A's columns scaled to norm 1
  */
@@ -47,6 +47,29 @@ public record Regression(int unknowns, boolean intercept, double ridge, double c
         return new Regression(unknowns, hasIntercept, penalty, cutoff, scaleColumns);
     }
 
+    /** Returns the same rules for the other columns, once the intercept's is projected out. */
+    public Regression withoutIntercept() {
+        return new Regression(unknowns - 1, false, ridge, cutoff, scaleColumns);
+    }
+
+    /**
+     * Returns 1 for each column but the intercept's, or 0 where centring left nothing but rounding errors. Those of a
+     * large constant would otherwise pass for a feature.
+     */
+    public double[] varying(double[] norms, double[] centredNorms) {
+        double level = scaleColumns ? cutoff : Rank.cutoff(DType.FLOAT64, Long.MAX_VALUE, unknowns);
+        return IntStream.range(0, norms.length)
+                .mapToDouble(i -> centredNorms[i] > level * norms[i] ? 1 : 0)
+                .toArray();
+    }
+
+    /** Returns the rank from singular values. Scaled columns count as having the norm 1 that they had before centring. */
+    public int rank(double[] values) {
+        double largest = Arrays.stream(values).reduce(scaleColumns ? 1 : 0, Math::max);
+        return (int)
+                Arrays.stream(values).filter(value -> value > cutoff * largest).count();
+    }
+
     /** Solves from the R that {@link TallQr} gives for {@code [A B]}, which may have any number of rows. */
     public Solution solve(Tensor augmented) {
         int targets = augmented.shape().intSize(1) - unknowns;
@@ -54,14 +77,13 @@ public record Regression(int unknowns, boolean intercept, double ridge, double c
         Tensor top = Matrices.rows(penalised, 0, Math.min(penalised.shape().size(0), unknowns));
         Tensor r = Matrices.columns(top, 0, unknowns);
         Tensor rotated = Matrices.columns(top, unknowns, targets);
-        Tensor judged = scaleColumns ? Rank.withUnitColumns(r) : r;
-        int rank = Rank.of(LocalSvd.values(judged), cutoff);
+        int rank = rank(LocalSvd.values(scaleColumns ? Rank.withUnitColumns(r) : r));
         try (Workspace workspace = new Workspace(DType.FLOAT64)) {
             Matrix x = workspace.matrix(unknowns, targets).fill(0);
             if (rank == unknowns) {
                 Blas.trsm(Triangle.UPPER, workspace.stage(r), x.load(rotated));
-            } else if (rank > 0 && targets > 0) {
-                solveDeficient(LocalSvd.of(judged, false), rank, r, rotated, x);
+            } else if (rank > 0) {
+                rank = intercept ? aroundIntercept(r, rotated, x) : leastNorm(r, Matrices.columnNorms(r), rotated, x);
             }
             Matrix residual = workspace.stageColumnMajor(Matrices.columns(augmented, unknowns, targets));
             Blas.gemm(-1, workspace.stage(Matrices.columns(augmented, 0, unknowns)), x, 1, residual);
@@ -78,8 +100,35 @@ public record Regression(int unknowns, boolean intercept, double ridge, double c
         return Tensor.of(rows, unknowns, width);
     }
 
+    /** R's first row fixes the intercept, whatever the slopes; the rows below are the R of the centred problem. */
+    private int aroundIntercept(Tensor r, Tensor rotated, Matrix x) {
+        long below = r.shape().size(0) - 1;
+        Tensor features = Matrices.columns(r, 1, unknowns - 1);
+        Tensor centred = Matrices.rows(features, 1, below);
+        double[] norms = Matrices.columnNorms(features);
+        double[] mask = varying(norms, Matrices.columnNorms(centred));
+        Arrays.setAll(norms, i -> norms[i] * mask[i]);
+        Matrix slopes = x.rows(1, unknowns - 1);
+        int rank = withoutIntercept()
+                .leastNorm(Matrices.overColumns(centred, mask), norms, Matrices.rows(rotated, 1, below), slopes);
+        Matrix first = x.workspace().stage(Matrices.rows(r, 0, 1));
+        Blas.gemm(-1, first.columns(1, unknowns - 1), slopes, 1, x.rows(0, 1).load(Matrices.rows(rotated, 0, 1)));
+        Blas.trsm(Triangle.UPPER, first.columns(0, 1), x.rows(0, 1));
+        return rank + 1;
+    }
+
+    /** Fills X with the solution of least norm, and returns the rank. */
+    private int leastNorm(Tensor r, double[] norms, Tensor rotated, Matrix x) {
+        LocalSvd svd = LocalSvd.of(scaleColumns ? Matrices.overColumns(r, norms) : r, false);
+        int rank = rank(svd.s().toDoubleArray());
+        if (rank > 0 && !x.isEmpty()) {
+            solveDeficient(svd, rank, norms, rotated, x);
+        }
+        return rank;
+    }
+
     /** With {@code R = U S V' D}, every solution has {@code (D V)' x = inv(S) U' c} in the first {@code rank} columns. */
-    private void solveDeficient(LocalSvd svd, int rank, Tensor r, Tensor rotated, Matrix x) {
+    private void solveDeficient(LocalSvd svd, int rank, double[] norms, Tensor rotated, Matrix x) {
         Tensor projected = Products.matmul(Matrices.transposed(Matrices.columns(svd.u(), 0, rank)), rotated);
         if (!scaleColumns) {
             x.load(Products.matmul(svd.vOverS(rank), projected));
@@ -87,7 +136,6 @@ public record Regression(int unknowns, boolean intercept, double ridge, double c
         }
         // Rows of very different sizes need sorting, and column pivoting, for QR to be accurate in each.
         Workspace workspace = x.workspace();
-        double[] norms = Matrices.columnNorms(r);
         int[] order = IntStream.range(0, unknowns)
                 .boxed()
                 .sorted(Comparator.comparingDouble(column -> -norms[column]))

@@ -108,7 +108,10 @@ public sealed interface SolverKernel extends MatrixKernel {
         public List<Tensor> compute(List<Tensor> operands) {
             try (Workspace workspace = new Workspace(operands.get(0).dtype())) {
                 LocalLu lu = new LocalLu(workspace.stage(operands.get(0)), Pivots.of(operands.get(1)), 0);
-                return List.of(lu.solve(operands.get(2)));
+                Tensor x = lu.solve(operands.get(2));
+                Finite.require(lu.packed(), "LU");
+                Conditioning.requireRegular(x.dtype(), x.shape().intSize(0), Conditioning.ofLu(lu.triangles()));
+                return List.of(x);
             }
         }
     }
@@ -124,8 +127,9 @@ public sealed interface SolverKernel extends MatrixKernel {
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             try (Workspace workspace = new Workspace(operands.get(0).dtype())) {
-                LocalLu lu = LocalLu.invertible(workspace, operands.get(0));
-                return List.of(lu.solve(operands.get(1)), lu.packed().toTensorAsStored());
+                LocalSystem system = LocalSystem.of(workspace, operands.get(0));
+                return List.of(
+                        system.solve(operands.get(1)), system.lu().packed().toTensorAsStored());
             }
         }
     }
@@ -141,7 +145,7 @@ public sealed interface SolverKernel extends MatrixKernel {
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             try (Workspace workspace = new Workspace(operands.get(0).dtype())) {
-                return List.of(LocalLu.invertible(workspace, operands.get(0)).inverse());
+                return List.of(LocalSystem.of(workspace, operands.get(0)).inverse());
             }
         }
     }

@@ -6,6 +6,7 @@ import io.sparktensor.blas.Triangle;
 import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
+import java.util.function.IntToDoubleFunction;
 
 /** Solves with a triangular matrix. */
 public final class TriangularSystems {
@@ -28,9 +29,18 @@ public final class TriangularSystems {
         }
     }
 
+    /** Refuses a triangle with a zero on this diagonal. */
+    public static void requireInvertible(double[] diagonal) {
+        requireNoZero(i -> diagonal[i], diagonal.length, 0);
+    }
+
     static void requireInvertible(Matrix triangle, long first) {
-        for (int i = 0; i < triangle.rows(); i++) {
-            if (triangle.get(i, i) == 0) {
+        requireNoZero(i -> triangle.get(i, i), triangle.rows(), first);
+    }
+
+    private static void requireNoZero(IntToDoubleFunction diagonal, int order, long first) {
+        for (int i = 0; i < order; i++) {
+            if (diagonal.applyAsDouble(i) == 0) {
                 throw Kind.SINGULAR.error(
                         "the matrix is singular: its triangular factor has 0 at [%d, %d]", first + i, first + i);
             }

@@ -228,6 +228,53 @@ public abstract class SolverContract {
                 "pivot 6 at [2] is out of range");
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"FLOAT32", "FLOAT64"})
+    void aMatrixThatIsSingularToWorkingPrecisionIsRefused(DType dtype) {
+        Tensor a = fromFunction(dtype, 3, 3, (i, j) -> (3 * i + j + 1) / 10.0);
+        Tensor b = fromFunction(dtype, 3, 1, (i, j) -> i == 0 ? 1 : 0);
+        assertRefused(() -> call(2, "solve", b, a), Kind.SINGULAR, "lstsq");
+        assertRefused(() -> call(2, "inv", a), Kind.SINGULAR, "lstsq");
+        assertRefused(() -> call(2, "lstsq", b, a), Kind.SINGULAR, "condition");
+        SolverMethods.PackedLu<Tensor> lu = a.luWithInfo(true, false);
+        assertRefused(() -> call(2, "lu_solve", b, lu.lu(), lu.pivots()), Kind.SINGULAR, "singular");
+        Tensor l = fromFunction(dtype, 2, 2, (i, j) -> j == 0 ? 1 + 2 * i : i * Math.sqrt(TestRatios.epsilon(dtype)));
+        assertRefused(() -> call(1, "cholesky_solve", b.narrow(0, 0, 2), l), Kind.SINGULAR, "condition");
+        assertRefused(() -> call(1, "cholesky_inverse", l), Kind.SINGULAR, "condition");
+    }
+
+    /** Every pivot is 1, and the inverse has an element of 2^58. */
+    @Test
+    void largePivotsHideNoSingularity() {
+        Tensor a = fromFunction(DOUBLE, 60, 60, (i, j) -> i == j ? 1 : i < j ? -1 : 0);
+        assertRefused(() -> call(60, "inv", a), Kind.SINGULAR, "condition");
+    }
+
+    @Test
+    void unitsMakeNoMatrixSingular() {
+        Tensor ones = fromFunction(DOUBLE, 2, 1, (i, j) -> 1);
+        Tensor diagonal = Tensor.of(new double[][] {{0x1p-100, 0}, {0, 1}});
+        Tensor expected = Tensor.of(new double[] {0x1p100, 1}, 2, 1);
+        assertThat(call(1, "inv", diagonal).get(0).matmul(ones)).isEqualTo(expected);
+        assertThat(call(2, "lstsq", ones, diagonal).get(0)).isEqualTo(expected);
+        assertThat(call(2, "cholesky_solve", ones, diagonal.sqrt()).get(0)).isEqualTo(expected);
+        assertThat(call(2, "lu_solve", ones, diagonal, Tensor.of(new int[] {1, 2}))
+                        .get(0))
+                .isEqualTo(expected);
+
+        // Partial pivoting takes the first row, and then gives [0, 1].
+        Tensor rows = Tensor.of(new double[][] {{1, 1e20}, {1, 1}});
+        assertThat(call(2, "solve", Tensor.of(new double[] {1e20, 2}, 2, 1), rows)
+                        .get(0)
+                        .toDoubleArray())
+                .containsExactly(new double[] {1, 1}, within(1e-15));
+
+        Tensor band = fromFunction(DOUBLE, 4, 4, (i, j) -> i == j ? 3 : Math.abs(i - j) == 1 ? 1 : 0);
+        Tensor units = Tensor.of(new double[] {1, 1e-20, 1e-40, 1e-60}, 1, 4);
+        Tensor x = call(4, "solve", band.sum(1).unsqueeze(1), band.mul(units)).get(0);
+        assertThat(x.mul(units.transpose()).toDoubleArray()).containsExactly(new double[] {1, 1, 1, 1}, within(1e-14));
+    }
+
     @Test
     void checkErrorsNamesTheBatchElement() {
         Tensor fine = Tensor.of(new int[] {0, 0, 0, 0}, 2, 2);

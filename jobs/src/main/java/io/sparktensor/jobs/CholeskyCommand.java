@@ -10,7 +10,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "cholesky", description = "Factor A = L L'.")
 final class CholeskyCommand extends MatrixCommand {
-    @Parameters(paramLabel = "A", description = "A symmetric positive definite matrix; its lower triangle is read.")
+    @Parameters(paramLabel = "A", description = "A symmetric positive definite matrix, or one triangle of it.")
     String matrix = "";
 
     @Mixin
@@ -29,7 +29,7 @@ final class CholeskyCommand extends MatrixCommand {
     @Override
     void compute(List<TensorFile> files) {
         Cholesky cholesky = Linalg.cholesky(matrix(files.get(0)), jitter.value);
-        warnIfAsymmetric(cholesky.asymmetry(), "lower");
+
         summary.magnitude("condition", cholesky.conditionEstimate()).fact("log det", cholesky.logDeterminant());
         shownResult("L", cholesky.l());
         checked("residual", cholesky::residual);

@@ -16,8 +16,6 @@ import picocli.CommandLine.Option;
 
 /** A factorization or a solve: it opens the files, times the work, writes the results and prints the summary. */
 abstract class MatrixCommand extends ResultCommand {
-    /** Above the rounding of a product in float32, and of a matrix that was saved as text with six digits. */
-    private static final double ASYMMETRY_TOLERANCE = 1e-5;
 
     @Option(names = "--check", description = "Also measure the residual, and any loss of orthogonality.")
     boolean check;
@@ -113,12 +111,5 @@ abstract class MatrixCommand extends ResultCommand {
 
     final void warn(String message) {
         err().println("warning: " + message);
-    }
-
-    /** Warns if the algorithm read only one triangle, and the other one differs by more than rounding. */
-    final void warnIfAsymmetric(double asymmetry, String triangle) {
-        if (!(asymmetry <= ASYMMETRY_TOLERANCE)) {
-            warn(paths().get(0) + " is not symmetric; only its " + triangle + " triangle was read");
-        }
     }
 }

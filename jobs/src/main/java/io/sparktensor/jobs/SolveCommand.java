@@ -54,7 +54,7 @@ final class SolveCommand extends MatrixCommand {
         requireSystem(a.shape(), b.shape());
         if (positiveDefinite) {
             Cholesky cholesky = Linalg.cholesky(a, jitter.value);
-            warnIfAsymmetric(cholesky.asymmetry(), "lower");
+
             DistributedTensor x = cholesky.solve(b);
             report(x, cholesky.conditionEstimate(), () -> cholesky.residual(x, b));
         } else {

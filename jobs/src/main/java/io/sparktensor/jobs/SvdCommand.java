@@ -67,9 +67,7 @@ final class SvdCommand extends MatrixCommand {
         } else {
             summary.fact("rank", "at least " + svd.rank());
         }
-        if (!svd.converged()) {
-            summary.fact("converged", "no");
-        }
+
         if (!withoutU) {
             result("U", svd::u);
         }

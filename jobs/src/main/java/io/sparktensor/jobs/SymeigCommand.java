@@ -13,7 +13,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "symeig", description = "Find the eigenvalues w, ascending, and eigenvectors V of a symmetric matrix.")
 final class SymeigCommand extends MatrixCommand {
-    @Parameters(paramLabel = "A", description = "A symmetric matrix; its upper triangle is read.")
+    @Parameters(paramLabel = "A", description = "A symmetric matrix, or one triangle of it.")
     String matrix = "";
 
     @Option(
@@ -38,15 +38,13 @@ final class SymeigCommand extends MatrixCommand {
     void compute(List<TensorFile> files) {
         DistributedTensor a = matrix(files.get(0));
         SymmetricEigen eigen = k == null ? Linalg.symeig(a) : Linalg.symeig(a, k);
-        warnIfAsymmetric(eigen.asymmetry(), "upper");
+
         if (eigen.values().shape().size(0) == a.shape().size(0)) {
             rank(eigen.rank(), eigen.conditionEstimate());
         } else {
             summary.fact("rank", "at least " + eigen.rank());
         }
-        if (!eigen.converged()) {
-            summary.fact("converged", "no");
-        }
+
         result("w", eigen::values);
         result("V", eigen::vectors);
         summary.text(Preview.titled("w", eigen.values()));

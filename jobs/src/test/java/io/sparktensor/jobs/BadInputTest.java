@@ -24,6 +24,8 @@ class BadInputTest extends CommandTest {
         text("nan.csv", "1,2|nan,4");
         text("indefinite.csv", "1,2|2,1");
         text("singular.csv", "1,2|2,4");
+        text("nearly.csv", ".1,.3|.3,.9");
+        text("skew.csv", "4,1|2,10");
         text("three.csv", "1|2|3");
     }
 
@@ -40,6 +42,11 @@ class BadInputTest extends CommandTest {
             cholesky @three.csv;                             three.csv.*square
             symeig @three.csv;                               three.csv.*square
             solve @singular.csv @good.csv;                   singular.csv.*singular
+            solve @nearly.csv @good.csv;                     nearly.csv.*condition.*lstsq
+            solve @nearly.csv @good.csv --spd;               nearly.csv.*condition.*lstsq
+            cholesky @skew.csv;                              skew.csv.*not symmetric
+            symeig @skew.csv;                                skew.csv.*not symmetric
+            solve @skew.csv @good.csv --spd;                 skew.csv.*not symmetric
             solve @good.csv @three.csv;                      three.csv.*\\[3].*\\[2, 2]
             solve @good.csv @nan.csv --spd;                  nan.csv.*NaN
             lstsq @good.csv @three.csv;                      three.csv.*\\[3].*\\[2, 2]
@@ -112,7 +119,7 @@ class BadInputTest extends CommandTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"good.csv, 0, summary, log det", "indefinite.csv, 2, error, minor", "good.csv --k 1, 2, error, --k"})
+    @CsvSource({"good.csv, 0, summary, log det", "skew.csv, 2, error, symmetric", "good.csv --k 1, 2, error, --k"})
     void theStatusFileTellsHowItEnded(String arguments, int exitCode, String field, String text) throws IOException {
         run("cholesky --status @status.json @" + arguments);
         JsonNode status =

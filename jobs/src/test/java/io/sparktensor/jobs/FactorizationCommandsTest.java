@@ -150,13 +150,6 @@ class FactorizationCommandsTest extends CommandTest {
         assertHolds("jittered/L.npy", 2, 0, 0, 3);
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"cholesky @a.csv", "symeig @a.csv", "solve @a.csv @a.csv --spd"})
-    void warnsOfAnIgnoredTriangle(String line) {
-        text("a.csv", "4,1|2,10");
-        assertThat(run(line).err()).contains("a.csv is not symmetric");
-    }
-
     @Test
     void luAndItsSolvePivot() {
         text("a.csv", "0,2|4,1");

@@ -1,18 +1,17 @@
 package io.sparktensor.spark;
 
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.linalg.Conditioning;
 import io.sparktensor.linalg.Determinant;
-import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.distributed.Keys;
 import io.sparktensor.spark.linalg.BlockedCholesky;
-import io.sparktensor.spark.linalg.ConditionEstimate;
+import io.sparktensor.spark.linalg.CholeskyFactor;
 import io.sparktensor.spark.linalg.Diagonal;
-import io.sparktensor.spark.linalg.Norms;
-import java.util.function.UnaryOperator;
+import io.sparktensor.spark.linalg.Lazy;
+import io.sparktensor.spark.linalg.Symmetry;
+import java.util.function.Supplier;
 
 /**
- * {@code A = L L'} for a symmetric positive definite matrix, of which only the lower triangle is read.
+ * {@code A = L L'} for a symmetric positive definite matrix, which may be given as one triangle and zeros.
  *
  * <pre>{@code
  * Cholesky cholesky = Linalg.cholesky(a);
@@ -21,14 +20,19 @@ import java.util.function.UnaryOperator;
  *
  * <p>L is computed when this is made, and stays cached on the executors until {@link #unpersist}.
  */
-public final class Cholesky {
+public final class Cholesky implements Result {
     private final DistributedTensor a;
-    private final Blocks factor;
-    private double condition = Double.NaN;
+    private final Symmetry symmetry;
+    private final CholeskyFactor factor;
+    private final Supplier<Double> condition;
 
-    private Cholesky(DistributedTensor a, Blocks factor) {
+    private Cholesky(DistributedTensor a) {
         this.a = a;
-        this.factor = factor;
+        this.symmetry = Symmetry.forCholesky(a.blocks());
+        DistributedTensor lower =
+                symmetry.filled() == Symmetry.Filled.UPPER ? a.withoutKeys().transpose() : a;
+        this.factor = new CholeskyFactor(BlockedCholesky.factor(lower.blocks(), false));
+        this.condition = Lazy.of(() -> factor.condition(symmetry.norm()));
     }
 
     static Cholesky of(DistributedTensor matrix, double jitter) {
@@ -44,49 +48,41 @@ public final class Cholesky {
                             Tensors.eye(
                                     given.spark(), given.dtype(), given.shape().size(0)),
                             jitter);
-            return new Cholesky(a, BlockedCholesky.factor(a.blocks(), false));
+            return new Cholesky(a);
         });
     }
 
     /** Returns the lower triangular factor, with a positive diagonal and the row keys of A. */
     public DistributedTensor l() {
-        return DistributedTensor.of(factor.withKeys(Keys.selected(a.keys(), 0)));
+        return DistributedTensor.of(factor.l().withKeys(Keys.selected(a.keys(), 0)));
     }
 
     /**
-     * Returns X with {@code A X = B}, computed and cached, in the dtype of L. A vector gives a vector. Logs a warning
-     * if A {@linkplain #isSingularToWorkingPrecision is singular to working precision}.
+     * Returns X with {@code A X = B}, computed and cached, in the dtype of L. A vector gives a vector. Refuses an A
+     * that {@linkplain #isSingularToWorkingPrecision is singular to working precision}.
      */
     public DistributedTensor solve(DistributedTensor b) {
-        return Systems.solve(a, b, sides -> {
-            Conditioning.warnIfSingular(a.dtype(), conditionEstimate());
-            return BlockedCholesky.solve(factor, sides);
-        });
+        return Systems.solve(a, b, factor::solve);
     }
 
     /** Returns the inverse of A, computed and cached. To solve a system, {@link #solve} is faster and more accurate. */
     public DistributedTensor inverse() {
-        Conditioning.warnIfSingular(a.dtype(), conditionEstimate());
-        return DistributedTensor.of(BlockedCholesky.inverse(factor));
+        return Systems.named("inv", () -> DistributedTensor.of(factor.inverse()));
     }
 
     /** Returns the natural logarithm of the determinant of A. */
     public double logDeterminant() {
-        return 2 * Determinant.of(Diagonal.of(factor), 1).logAbsolute();
+        return 2 * Determinant.of(Diagonal.of(factor.l()), 1).logAbsolute();
     }
 
-    /** Estimates the condition number of A in the 1-norm, from below. Takes a pass over A and three thin solves, once. */
-    public synchronized double conditionEstimate() {
-        if (Double.isNaN(condition)) {
-            UnaryOperator<Blocks> solver = sides -> BlockedCholesky.solve(factor, sides);
-            condition = ConditionEstimate.of(factor, Norms.ofSymmetric(a.blocks()), solver, solver);
-        }
-        return condition;
+    /** Estimates the condition number of A in the 1-norm, from below. Takes three thin solves, once. */
+    public double conditionEstimate() {
+        return condition.get();
     }
 
-    /** Tells whether the condition estimate is so large that a solution may have no correct digit. */
+    /** Tells whether a solution would have no correct digit, judged with A scaled to a unit diagonal. */
     public boolean isSingularToWorkingPrecision() {
-        return Conditioning.isSingularToWorkingPrecision(a.dtype(), conditionEstimate());
+        return factor.isSingular();
     }
 
     /** Estimates {@code |A - L L'| / |A|} in the Frobenius norm, from products with a few random vectors. */
@@ -94,25 +90,24 @@ public final class Cholesky {
         DistributedTensor z = Systems.probes(a);
         DistributedTensor l = Systems.wide(l());
         return Systems.relativeDistance(
-                Systems.symmetricTimes(a, z), l.matmul(l.transpose().matmul(z)));
+                Systems.wide(Systems.symmetric(a, symmetry)).matmul(z),
+                l.matmul(l.transpose().matmul(z)));
     }
 
-    /** Returns {@code |B - A X| / (|A| |X|)} in Frobenius norms, for a solution X and all of A as it was given. */
+    /** Returns {@code |B - A X| / (|A| |X|)} in Frobenius norms, for a solution X . */
     public double residual(DistributedTensor x, DistributedTensor b) {
-        return Systems.backwardError(a, x, b);
+        return Systems.backwardError(Systems.symmetric(a, symmetry), x, b);
     }
 
-    /**
-     * Estimates how far the given matrix is from the symmetric one that was factored, relative to that one, in the
-     * Frobenius norm. Well above the rounding error, it shows that the ignored upper triangle differs from the lower.
-     */
+    /** Estimates {@code |A - A'| / |A|} in the Frobenius norm, which is 0 if only one triangle was given. */
     public double asymmetry() {
-        return Systems.asymmetry(a);
+        return symmetry.asymmetry();
     }
 
     /** Frees the cache. L stays valid, but any further use of it computes it again, and more slowly. */
+    @Override
     public void unpersist() {
-        factor.unpersist();
+        factor.l().unpersist();
     }
 
     @Override

@@ -13,7 +13,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The X that minimizes {@code |A X - B|}, for an A of any shape and rank: of all such X, the one of least norm. It is
+ * The X that minimizes {@code |A X - B|}, for an A of any shape and rank: of all such X, the one of least norm,
+ * in which an intercept does not count. It is
  * computed at once, for a tall A in a single pass over the data.
  *
  * <pre>{@code
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Tensor coefficients = fit.solution().collect();   // the intercept comes first
  * }</pre>
  */
-public final class LeastSquares {
+public final class LeastSquares implements Result {
     /** How to pose the problem. Immutable. */
     public static final class Options {
         private final boolean intercept;
@@ -87,7 +88,7 @@ public final class LeastSquares {
 
     static LeastSquares of(DistributedTensor matrix, DistributedTensor b, Options options) {
         MatrixInput a = new MatrixInput("lstsq", matrix);
-        return a.run(() -> {
+        return a.factor(() -> {
             DistributedTensor weights = options.weights;
             if (weights != null && weights.shape().count() != a.rows()) {
                 throw Kind.SHAPE.error(
@@ -149,7 +150,7 @@ public final class LeastSquares {
         return a.run(() -> problem.gradient(a.algebra(), fit.x().to(problem.dtype())));
     }
 
-    /** Frees what the algorithm cached. The results stay usable, and are computed again when they are needed. */
+    @Override
     public void unpersist() {
         a.algebra().releaseAll();
     }

@@ -63,7 +63,7 @@ public final class Linalg {
         return LeastSquares.of(a, b, options);
     }
 
-    /** Returns all eigenvalues and eigenvectors of a symmetric matrix, of which only the upper triangle is read. */
+    /** Returns all eigenvalues and eigenvectors of a symmetric matrix, or of one triangle with zeros in the other. */
     public static SymmetricEigen symeig(DistributedTensor a) {
         return SymmetricEigen.of(a, null);
     }
@@ -83,7 +83,7 @@ public final class Linalg {
         return new Neighbors(queries, points, k, metric);
     }
 
-    /** Factors a symmetric positive definite matrix, reading only its lower triangle. */
+    /** Factors a symmetric positive definite matrix, or one triangle of it with zeros in the other. */
     public static Cholesky cholesky(DistributedTensor a) {
         return Cholesky.of(a, 0);
     }

@@ -2,9 +2,10 @@ package io.sparktensor.spark;
 
 import io.sparktensor.core.SolverMethods;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.linalg.Conditioning;
+import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.linalg.BlockedLu;
 import io.sparktensor.spark.linalg.LuFactors;
+import io.sparktensor.spark.linalg.LuSystem;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -19,17 +20,20 @@ import java.util.stream.IntStream;
  * <p>The factors are computed when this is made, also of a singular matrix, and stay cached on the executors until
  * {@link #unpersist}.
  */
-public final class Lu {
+public final class Lu implements Result {
     private final DistributedTensor a;
     private final LuFactors factors;
+    private final LuSystem system;
 
-    private Lu(DistributedTensor a, LuFactors factors) {
+    private Lu(DistributedTensor a) {
+        Blocks blocks = a.blocks();
         this.a = a;
-        this.factors = factors;
+        this.factors = BlockedLu.factor(blocks, true);
+        this.system = new LuSystem(blocks, factors);
     }
 
     static Lu of(DistributedTensor matrix) {
-        return Systems.named("lu", () -> factor(Systems.matrix(matrix)));
+        return Systems.named("lu", () -> new Lu(Systems.matrix(matrix)));
     }
 
     /** Solves one system, and refuses a B that does not fit before any work. */
@@ -37,17 +41,10 @@ public final class Lu {
         return Systems.named("solve", () -> {
             DistributedTensor a = Systems.matrix(matrix);
             Systems.rightSides(a, b);
-            Lu lu = factor(a);
-            try {
+            try (Lu lu = new Lu(a)) {
                 return lu.solve(b);
-            } finally {
-                lu.unpersist();
             }
         });
-    }
-
-    private static Lu factor(DistributedTensor a) {
-        return new Lu(a, BlockedLu.factor(a.blocks(), true));
     }
 
     /** Returns the unit lower triangular factor, with as many columns as the shorter side of A. */
@@ -84,15 +81,15 @@ public final class Lu {
 
     /**
      * Returns X with {@code A X = B}, computed and cached, in the dtype of the factors. A vector gives a vector.
-     * Refuses a zero pivot, and logs a warning if A {@linkplain #isSingularToWorkingPrecision is nearly singular}.
+     * Refuses an A that {@linkplain #isSingularToWorkingPrecision is singular to working precision}.
      */
     public DistributedTensor solve(DistributedTensor b) {
-        return Systems.solve(a, b, factors::solve);
+        return Systems.solve(a, b, system::solve);
     }
 
     /** Returns the inverse of A, computed and cached. To solve a system, {@link #solve} is faster and more accurate. */
     public DistributedTensor inverse() {
-        return ifSquare("inv", () -> DistributedTensor.of(factors.inverse()));
+        return ifSquare("inv", () -> DistributedTensor.of(system.inverse()));
     }
 
     /** Returns the sign of the determinant: 1, -1, or 0 for a singular matrix. */
@@ -110,9 +107,9 @@ public final class Lu {
         return ifSquare("condition estimate", factors::condition);
     }
 
-    /** Tells whether the condition estimate is so large that a solution may have no correct digit. */
+    /** Tells whether a solution would have no correct digit, even with the rows and columns of A equilibrated. */
     public boolean isSingularToWorkingPrecision() {
-        return Conditioning.isSingularToWorkingPrecision(a.dtype(), conditionEstimate());
+        return ifSquare("condition estimate", system::isSingular);
     }
 
     /** Estimates {@code |A[permutation] - L U| / |A|} in the Frobenius norm, from products with a few random vectors. */
@@ -129,8 +126,10 @@ public final class Lu {
     }
 
     /** Frees the cache. The factors stay valid, but any further use of them computes them again, and more slowly. */
+    @Override
     public void unpersist() {
         factors.packed().unpersist();
+        system.release();
     }
 
     @Override

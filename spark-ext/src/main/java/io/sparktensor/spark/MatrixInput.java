@@ -7,12 +7,14 @@ import io.sparktensor.linalg.Matrices;
 import io.sparktensor.linalg.Precision;
 import io.sparktensor.linalg.Rank;
 import io.sparktensor.program.Node;
+import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.RowKeys;
 import io.sparktensor.spark.distributed.Keys;
 import io.sparktensor.spark.linalg.Algebra;
 import io.sparktensor.spark.linalg.Lazy;
 import io.sparktensor.spark.runtime.Actions;
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Supplier;
@@ -45,6 +47,10 @@ final class MatrixInput {
         return matrix.node();
     }
 
+    Blocks blocks() {
+        return matrix.blocks();
+    }
+
     long rows() {
         return matrix.shape().size(0);
     }
@@ -65,6 +71,31 @@ final class MatrixInput {
     /** Runs jobs under the function's name, which also starts any error. */
     <T> T run(Supplier<T> jobs) {
         return Systems.named(function, () -> Actions.described(matrix.spark().sparkContext(), function, jobs));
+    }
+
+    /** As {@link #run}, but frees what was cached if the jobs fail. */
+    <T extends Result> T factor(Supplier<T> jobs) {
+        try {
+            return run(jobs);
+        } catch (RuntimeException failure) {
+            algebra.releaseAll();
+            throw failure;
+        }
+    }
+
+    /** Returns a result, unless its iteration ended short of the tolerance. */
+    <T extends Result> T converged(T result, double shortfall) {
+        if (shortfall == 0) {
+            return result;
+        }
+        throw new NotConvergedException(
+                String.format(
+                        Locale.ROOT,
+                        "%s: the iteration did not converge: a residual is still %.1e of its value. Allow more iterations or a larger tolerance, or leave out k for the full factorization",
+                        function,
+                        shortfall),
+                result,
+                shortfall);
     }
 
     /** Returns a value that {@link #run} computes when it is first asked for. */

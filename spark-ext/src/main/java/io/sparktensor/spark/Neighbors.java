@@ -27,7 +27,7 @@ import org.apache.spark.sql.types.DataTypes;
  * Dataset<Row> pairs = found.toDataFrame("query", "id");
  * }</pre>
  */
-public final class Neighbors {
+public final class Neighbors implements Result {
     /** One query's list fits a block. */
     private static final int MOST_NEIGHBORS = Blocking.BLOCK_ELEMENTS;
 
@@ -113,6 +113,7 @@ public final class Neighbors {
     }
 
     /** Frees the results, if they were persisted. They stay usable, and are computed again when they are needed. */
+    @Override
     public void unpersist() {
         distances.unpersist();
         indices.unpersist();

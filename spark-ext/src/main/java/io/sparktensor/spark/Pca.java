@@ -6,13 +6,14 @@ import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.linalg.Precision;
 import java.util.Arrays;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The principal components of a matrix whose rows are observations: the {@link Svd} of the matrix less its column means.
  * No covariance matrix is formed, so small components keep their digits.
  */
-public final class Pca {
+public final class Pca implements Result {
     private final MatrixInput a;
     private final double[] mean;
     private final Svd svd;
@@ -23,9 +24,9 @@ public final class Pca {
             throw Kind.SHAPE.error("A has no rows, and so no mean");
         }
         this.a = a;
-        // A sum that is not finite is left out, so that the factorization finds the element at fault and names it.
-        this.mean = Arrays.stream(a.algebra().columnSums(a.node()))
-                .map(sum -> Double.isFinite(sum) ? sum / a.rows() : 0)
+        // A mean that is not finite is left out, so that the factorization finds the element at fault and names it.
+        this.mean = Arrays.stream(a.algebra().columnMeans(a.node()))
+                .map(value -> Double.isFinite(value) ? value : 0)
                 .toArray();
         this.svd = new Svd(a, mean, top);
         this.norm = a.later(svd::norm);
@@ -33,7 +34,8 @@ public final class Pca {
 
     static Pca of(DistributedTensor matrix, @Nullable TopK top) {
         MatrixInput a = new MatrixInput("pca", matrix);
-        return a.run(() -> new Pca(a, top));
+        Pca pca = a.factor(() -> new Pca(a, top));
+        return a.converged(pca, pca.svd.shortfall());
     }
 
     /** Returns the decomposition of the centred matrix, with its rank and its checks. */
@@ -74,12 +76,21 @@ public final class Pca {
         return squaresOver(Math.sqrt((double) Math.max(1, a.rows() - 1)));
     }
 
+    /** Returns the float64 factor that gives each score variance 1, or 0 for a component that is only rounding noise. */
+    public Tensor whitening() {
+        double[] values = svd.values();
+        double root = Math.sqrt((double) Math.max(1, a.rows() - 1));
+        return Tensor.of(IntStream.range(0, values.length)
+                .mapToDouble(i -> svd.isSignificant(i) ? root / values[i] : 0)
+                .toArray());
+    }
+
     /** Returns the float64 share of each component in the variance of the whole matrix. */
     public Tensor explainedVarianceRatio() {
         return squaresOver(norm.get());
     }
 
-    /** Frees what the algorithm cached. The results stay usable, and are computed again when they are needed. */
+    @Override
     public void unpersist() {
         a.algebra().releaseAll();
     }

@@ -10,7 +10,7 @@ import java.util.function.Supplier;
  * diagonal. R is computed at once. Q costs nothing until it is asked for; for a tall matrix it then reads A again, so
  * persist an A that is costly to compute.
  */
-public final class Qr {
+public final class Qr implements Result {
     private final MatrixInput a;
     private final DistributedTensor r;
     private final Supplier<DistributedTensor> q;
@@ -27,7 +27,7 @@ public final class Qr {
 
     static Qr of(DistributedTensor matrix) {
         MatrixInput a = new MatrixInput("qr", matrix);
-        return a.run(() -> new Qr(a, DistributedQr.of(a.algebra(), a.node())));
+        return a.factor(() -> new Qr(a, DistributedQr.of(a.algebra(), a.node())));
     }
 
     /** Returns Q, m x k, with A's row keys. Every call gives the same tensor, so persisting it also serves the checks. */
@@ -64,7 +64,7 @@ public final class Qr {
         return a.run(() -> a.orthogonalityLoss(q()));
     }
 
-    /** Frees what the algorithm cached. The results stay usable, and are computed again when they are needed. */
+    @Override
     public void unpersist() {
         a.algebra().releaseAll();
     }

@@ -7,6 +7,7 @@ import io.sparktensor.spark.linalg.DistributedSvd;
 import io.sparktensor.spark.linalg.Truncation;
 import java.util.Arrays;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,11 +16,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The largest component of each column of V is positive, or that of U if A is wide.
  */
-public final class Svd {
+public final class Svd implements Result {
     private final MatrixInput a;
     private final DistributedTensor factored;
     private final DistributedSvd factors;
     private final double[] values;
+    private final Supplier<boolean[]> significant;
     private final Supplier<DistributedTensor> u;
     private final Supplier<DistributedTensor> v;
 
@@ -31,13 +33,22 @@ public final class Svd {
         this.factored = centre == null ? a.exact() : a.exact().sub(Tensor.of(centre));
         this.factors = computed;
         this.values = truncation == null ? computed.s() : Arrays.copyOf(computed.s(), truncation.count());
+        this.significant = a.later(() -> centre == null
+                ? Rank.significant(computed.s(), a.cutoff())
+                : Rank.significantAboutMean(
+                        a.dtype(),
+                        a.rows(),
+                        centre,
+                        computed.s(),
+                        a.algebra().fetch(computed.v().get())));
         this.u = a.later(() -> a.keyedResult(computed.u().get(), 0));
         this.v = a.later(() -> a.keyedResult(computed.v().get(), 1));
     }
 
     static Svd of(DistributedTensor matrix, @Nullable TopK top) {
         MatrixInput a = new MatrixInput("svd", matrix);
-        return a.run(() -> new Svd(a, null, top));
+        Svd svd = a.factor(() -> new Svd(a, null, top));
+        return a.converged(svd, svd.shortfall());
     }
 
     /** Returns U, m x k, with A's row keys. Every call gives the same tensor, so persisting it also serves the checks. */
@@ -62,7 +73,9 @@ public final class Svd {
 
     /** Returns how many of the {@linkplain #knowsAllValues known} singular values are above the level of rounding. */
     public long rank() {
-        return Rank.of(factors.s(), a.cutoff());
+        return IntStream.range(0, factors.s().length)
+                .filter(this::isSignificant)
+                .count();
     }
 
     /** Returns the largest singular value over the smallest {@linkplain #knowsAllValues known} one. */
@@ -70,9 +83,9 @@ public final class Svd {
         return Rank.condition(factors.s());
     }
 
-    /** Returns false if a {@link TopK} iteration ended short of its tolerance. */
+    /** Returns false only for the partial result of a {@link NotConvergedException}. */
     public boolean converged() {
-        return factors.converged();
+        return shortfall() == 0;
     }
 
     /** Estimates the larger of {@code |A V - U S|} and {@code |A' U - V S|} over {@code |S|}, in the Frobenius norm. */
@@ -97,9 +110,18 @@ public final class Svd {
         return a.run(() -> Math.max(a.orthogonalityLoss(u()), a.orthogonalityLoss(v())));
     }
 
-    /** Frees what the algorithm cached. The results stay usable, and are computed again when they are needed. */
+    @Override
     public void unpersist() {
         a.algebra().releaseAll();
+    }
+
+    double shortfall() {
+        return factors.shortfall();
+    }
+
+    /** Tells whether a value is above the level of rounding. */
+    boolean isSignificant(int index) {
+        return significant.get()[index];
     }
 
     double[] values() {

@@ -5,15 +5,18 @@ import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.linalg.Matrices;
 import io.sparktensor.linalg.Rank;
 import io.sparktensor.spark.linalg.DistributedEigen;
+import io.sparktensor.spark.linalg.Symmetry;
+import io.sparktensor.spark.linalg.Truncation;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code A V = V diag(w)} for the symmetric matrix that the upper triangle of a square A gives: all eigenvalues, or the
+ * {@code A V = V diag(w)} for a symmetric matrix, which may be given as one triangle and zeros: all eigenvalues, or the
  * k largest. The largest component of each eigenvector is positive.
  */
-public final class SymmetricEigen {
+public final class SymmetricEigen implements Result {
     private final MatrixInput a;
+    private final Symmetry symmetry;
     private final DistributedEigen pairs;
     private final DistributedTensor vectors;
 
@@ -22,13 +25,16 @@ public final class SymmetricEigen {
             throw Kind.SHAPE.error("A must be square, not of shape %s", a.node().shape());
         }
         this.a = a;
-        this.pairs = DistributedEigen.of(a.algebra(), a.node(), true, top == null ? null : top.on(a));
+        Truncation truncation = top == null ? null : top.on(a);
+        this.symmetry = Symmetry.forEigenvalues(a.blocks());
+        this.pairs = DistributedEigen.of(a.algebra(), a.node(), symmetry.filled() != Symmetry.Filled.LOWER, truncation);
         this.vectors = a.keyedResult(pairs.vectors(), 0);
     }
 
     static SymmetricEigen of(DistributedTensor matrix, @Nullable TopK top) {
         MatrixInput a = new MatrixInput("symeig", matrix);
-        return a.run(() -> new SymmetricEigen(a, top));
+        SymmetricEigen eigen = a.factor(() -> new SymmetricEigen(a, top));
+        return a.converged(eigen, eigen.pairs.shortfall());
     }
 
     /** Returns the eigenvalues in ascending order. */
@@ -51,28 +57,26 @@ public final class SymmetricEigen {
         return Rank.condition(magnitudes());
     }
 
-    /** Returns false if a {@link TopK} iteration ended short of its tolerance. */
+    /** Returns false only for the partial result of a {@link NotConvergedException}. */
     public boolean converged() {
-        return pairs.converged();
+        return pairs.shortfall() == 0;
     }
 
-    /**
-     * Estimates {@code |A V - V diag(w)| / |w|} in the Frobenius norm. It reads all of A, so it is large if A is not
-     * symmetric.
-     */
+    /** Estimates {@code |A V - V diag(w)| / |w|} in the Frobenius norm. */
     public double residual() {
         return a.run(() -> {
             Tensor x = MatrixInput.probes(pairs.values().length);
             Tensor scaled = x.mul(Tensor.of(pairs.values(), pairs.values().length, 1));
             DistributedTensor v = Systems.wide(vectors);
             return a.relative(
-                    a.exact().matmul(v.matmul(x)).sub(v.matmul(scaled)), Matrices.norm(Matrices.columnNorms(scaled)));
+                    Systems.symmetric(a.exact(), symmetry).matmul(v.matmul(x)).sub(v.matmul(scaled)),
+                    Matrices.norm(Matrices.columnNorms(scaled)));
         });
     }
 
-    /** As {@link Cholesky#asymmetry}, where the lower triangle is the ignored one. */
+    /** As {@link Cholesky#asymmetry}. */
     public double asymmetry() {
-        return a.run(() -> Systems.asymmetry(a.exact().transpose()));
+        return symmetry.asymmetry();
     }
 
     /** Estimates {@code |V'V - I|} in the Frobenius norm. */
@@ -80,7 +84,7 @@ public final class SymmetricEigen {
         return a.run(() -> a.orthogonalityLoss(vectors));
     }
 
-    /** Frees what the algorithm cached. The results stay usable, and are computed again when they are needed. */
+    @Override
     public void unpersist() {
         a.algebra().releaseAll();
     }

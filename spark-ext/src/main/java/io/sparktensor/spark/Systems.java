@@ -8,6 +8,7 @@ import io.sparktensor.linalg.Precision;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.distributed.Keys;
 import io.sparktensor.spark.linalg.NotFinite;
+import io.sparktensor.spark.linalg.Symmetry;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
@@ -75,16 +76,14 @@ final class Systems {
         return value.withoutKeys().to(DType.FLOAT64);
     }
 
-    /** Returns {@code S Z} in float64, for the symmetric S that has the lower triangle of A. */
-    static DistributedTensor symmetricTimes(DistributedTensor a, DistributedTensor z) {
-        DistributedTensor given = wide(a);
-        return given.tril(0).matmul(z).add(z.transpose().matmul(given.tril(-1)).transpose());
-    }
-
-    /** Estimates {@code |A - S| / |S|} in the Frobenius norm, for the symmetric S that has the lower triangle of A. */
-    static double asymmetry(DistributedTensor a) {
-        DistributedTensor z = probes(a);
-        return relativeDistance(symmetricTimes(a, z), wide(a).matmul(z));
+    /** Returns the whole symmetric matrix, of which only one triangle may be given. */
+    static DistributedTensor symmetric(DistributedTensor a, Symmetry symmetry) {
+        DistributedTensor bare = a.withoutKeys().withNames();
+        return switch (symmetry.filled()) {
+            case BOTH -> bare;
+            case LOWER -> bare.add(bare.tril(-1).transpose());
+            case UPPER -> bare.add(bare.triu(1).transpose());
+        };
     }
 
     /** Returns {@code |exact - other| / |exact|}, and computes each once. */

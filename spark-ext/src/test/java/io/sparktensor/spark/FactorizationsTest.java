@@ -54,14 +54,27 @@ class FactorizationsTest {
     }
 
     @Test
-    void anIgnoredTriangleShowsAsAsymmetry() {
-        Tensor a = Tensor.of(new long[] {4, 3, 0, 4}, 2, 2);
-        Cholesky cholesky = Linalg.cholesky(Tensors.distribute(spark, a));
-        assertThat(cholesky.l().collect()).isEqualTo(Tensor.of(new double[][] {{2, 0}, {0, 2}}));
-        assertThat(cholesky.asymmetry()).isBetween(0.1, 1.0);
-        assertThat(Linalg.symeig(Tensors.distribute(spark, a.transpose().withNames("row", "column")))
-                        .asymmetry())
-                .isCloseTo(cholesky.asymmetry(), within(1e-14));
+    void aMatrixIsSymmetricOrOneTriangle() {
+        for (Tensor a : List.of(Tensor.of(new long[] {4, 100, 1, 3}, 2, 2), Tensor.of(new double[][] {
+            {1e9, 0, 0}, {0, 4, 1}, {0, 1.01, 3}
+        }))) {
+            assertThatThrownBy(() -> Linalg.cholesky(inBlocks(a, 2, 1)))
+                    .hasMessageStartingWith("cholesky: A is not symmetric");
+            assertThatThrownBy(() -> Linalg.symeig(inBlocks(a, 1, 2)))
+                    .hasMessageStartingWith("symeig: A is not symmetric");
+        }
+        Tensor lower = Tensor.of(new double[][] {{2, 0}, {1, 2}});
+        Tensor rounded = Tensor.of(new double[][] {{2, 1 + 1e-15}, {1, 2}});
+        for (Tensor a : List.of(lower, lower.transpose(), rounded)) {
+            SymmetricEigen eigen = Linalg.symeig(Tensors.distribute(TestSessions.local(), a, 1));
+            assertThat(eigen.values().collect().toDoubleArray()).containsExactly(new double[] {1, 3}, within(1e-14));
+            assertThat(eigen.residual()).isLessThan(1e-14);
+            Cholesky cholesky = Linalg.cholesky(Tensors.distribute(TestSessions.local(), a));
+            assertThat(cholesky.logDeterminant()).isCloseTo(Math.log(3), within(1e-14));
+            assertThat(cholesky.conditionEstimate()).isCloseTo(3, within(1e-13));
+        }
+        assertThatThrownBy(() -> Linalg.cholesky(inBlocks(Tensor.of(new double[][] {{2, Double.NaN}, {1, 2}}), 1)))
+                .hasMessageContaining("NaN at [0, 1]");
     }
 
     @Test
@@ -115,12 +128,26 @@ class FactorizationsTest {
         Lu hilbert = Linalg.lu(Tensors.distribute(spark, fromFunction(DOUBLE, 14, 14, (i, j) -> 1.0 / (i + j + 1))));
         assertThat(hilbert.firstZeroPivot()).isZero();
         assertThat(hilbert.isSingularToWorkingPrecision()).isTrue();
+        assertThatThrownBy(hilbert::inverse)
+                .hasMessageContainingAll("inv: the matrix is singular to float64 precision (condition", "lstsq");
+        Cholesky rankOne = Linalg.cholesky(Tensors.distribute(spark, Tensor.of(new double[][] {{.1, .3}, {.3, .9}})));
+        assertThat(rankOne.isSingularToWorkingPrecision()).isTrue();
+        assertThatThrownBy(() -> rankOne.solve(Tensors.ones(spark, DOUBLE, 2))).hasMessageContaining("condition");
 
         Lu ones = Linalg.lu(Tensors.ones(spark, DOUBLE, 3, 3));
         assertThat(ones.firstZeroPivot()).isEqualTo(2);
         assertThat(ones.conditionEstimate()).isInfinite();
         assertThatThrownBy(() -> ones.solve(Tensors.ones(spark, DOUBLE, 3)))
-                .hasMessage("solve: the matrix is singular: pivot 2 of its LU factorization is 0");
+                .hasMessageStartingWith("solve: the matrix is singular: pivot 2 of its LU factorization is 0");
+    }
+
+    @Test
+    void sqlGivesNullForASingularMatrixIfAsked() {
+        String matrix = "array(array(.1D, .2D, .3D), array(.4D, .5D, .6D), array(.7D, .8D, .9D))";
+        assertThat(spark.sql("SELECT try_tensor_inv(" + matrix + ")").first().isNullAt(0))
+                .isTrue();
+        assertThatThrownBy(() -> spark.sql("SELECT tensor_inv(" + matrix + ")").first())
+                .hasMessageContaining("condition");
     }
 
     @Test

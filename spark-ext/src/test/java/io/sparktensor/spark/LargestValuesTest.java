@@ -2,11 +2,14 @@ package io.sparktensor.spark;
 
 import static io.sparktensor.linalg.TestMatrices.geometric;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.linalg.TestMatrices;
+import io.sparktensor.spark.runtime.Settings;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -58,12 +61,75 @@ class LargestValuesTest {
     }
 
     @Test
-    void anIterationThatEndsEarlySaysSo() {
+    void anIterationThatEndsEarlyFailsWithItsPartialResult() {
         Tensor a = TestMatrices.withEigenvalues(DType.FLOAT32, geometric(80, 2), 1);
-        SymmetricEigen eigen =
-                Linalg.symeig(Tensors.distribute(spark, a, 50), TopK.of(2).maxIterations(2));
-        assertThat(eigen.converged()).isFalse();
-        assertThat(eigen.residual()).isBetween(1e-6, 0.5);
+        assertThatThrownBy(() -> Linalg.symeig(
+                        Tensors.distribute(spark, a, 50),
+                        TopK.of(2).maxIterations(1).fallback(false)))
+                .hasMessageStartingWith("symeig: the iteration did not converge")
+                .isInstanceOfSatisfying(NotConvergedException.class, error -> {
+                    SymmetricEigen partial = (SymmetricEigen) error.partial();
+                    assertThat(partial.converged()).isFalse();
+                    assertThat(partial.residual()).isBetween(error.residual() / 2, error.residual() * 1.01);
+                });
+    }
+
+    @Test
+    void theFullFactorizationTakesOver() {
+        spark.conf().set(Settings.SINGLE_TASK_BYTES, "10k");
+        double[] values = geometric(80, 2);
+        DistributedTensor a = Tensors.distribute(spark, TestMatrices.withEigenvalues(DType.FLOAT64, values, 1), 80);
+        TopK once = TopK.of(1).maxIterations(1);
+        assertThat(Linalg.symeig(a, once).values().collect().get(0).asDouble()).isCloseTo(1, within(1e-14));
+        assertThat(Linalg.svd(a, once).s().collect().get(0).asDouble()).isCloseTo(1, within(1e-14));
+    }
+
+    @Test
+    @Tag("long")
+    void eachValueIsJudgedByItsOwnSize() {
+        double[] graded = IntStream.range(0, 120)
+                .mapToDouble(i -> i == 0 ? 1e12 : 2 - (i - 1) / 118.0)
+                .toArray();
+        TopK three = TopK.of(3).fallback(false);
+        for (Tensor a : List.of(
+                TestMatrices.gaussian(DType.FLOAT64, 160, 120, 1).add(1e9),
+                TestMatrices.withSingularValues(DType.FLOAT64, 160, 120, graded, 1))) {
+            double[] exact = a.svdvals().narrow(0, 0, 3).toDoubleArray();
+            assertThat(Linalg.svd(Tensors.distribute(spark, a, 80), three)
+                            .s()
+                            .collect()
+                            .toDoubleArray())
+                    .containsExactly(exact, within(8 * Math.ulp(exact[0])));
+        }
+        Tensor a = TestMatrices.gaussian(DType.FLOAT32, 160, 120, 1)
+                .mul(TestMatrices.fromFunction(DType.FLOAT32, 1, 120, (i, j) -> j == 0 ? 1e6 : 1));
+        Tensor exact =
+                a.to(DType.FLOAT64).sub(a.to(DType.FLOAT64).mean(0)).svdvals().narrow(0, 0, 3);
+        assertThat(Linalg.pca(Tensors.distribute(spark, a, 80), three)
+                        .svd()
+                        .s()
+                        .collect()
+                        .div(exact)
+                        .toDoubleArray())
+                .containsExactly(new double[] {1, 1, 1}, within(1e-6));
+    }
+
+    @Test
+    @Tag("long")
+    void clusteredEigenvaluesAreRightByDefault() {
+        DistributedTensor t = Tensors.fromFunction(
+                TestSessions.local(),
+                DType.FLOAT64,
+                Shape.of(2000, 2000),
+                at -> at[0] == at[1] ? 2 : Math.abs(at[0] - at[1]) == 1 ? -1 : 0);
+        SymmetricEigen eigen = Linalg.symeig(t, 3);
+        assertThat(eigen.values().collect().toDoubleArray())
+                .containsExactly(
+                        IntStream.of(3, 2, 1)
+                                .mapToDouble(k -> 2 + 2 * Math.cos(k * Math.PI / 2001))
+                                .toArray(),
+                        within(1e-13));
+        assertThat(eigen.residual()).isLessThan(1e-13);
     }
 
     @Test

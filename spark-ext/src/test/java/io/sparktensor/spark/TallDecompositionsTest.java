@@ -22,12 +22,14 @@ import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Placement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** TSQR and what rests on it, through {@link Linalg}, with the faults that other systems shipped. */
 class TallDecompositionsTest {
@@ -193,6 +195,48 @@ class TallDecompositionsTest {
         assertThat(fit.residualNorms().toDoubleArray()).containsExactly(residuals.toDoubleArray(), within(1e-10));
         assertThat(fit.rank()).isEqualTo(columns + 1);
         assertThat(fit.residual()).isLessThan(1e-15);
+    }
+
+    /** The columns are a slope, then constants of growing size. Tall, nearly square and wide each take their own path. */
+    @ParameterizedTest
+    @CsvSource({"12, 3", "4, 2", "5, 3", "2, 3", "3, 4", "1, 2"})
+    void theInterceptTakesNoPartInTheLeastNorm(int rows, int columns) {
+        Tensor a = fromFunction(DType.FLOAT64, rows, columns, (i, j) -> j == 0 ? i : 5 * Math.pow(1.1e9, j - 1));
+        LeastSquares fit = Linalg.lstsq(
+                Tensors.distribute(spark, a, 4),
+                vector(IntStream.range(0, rows).mapToDouble(i -> 3 + 2 * i).toArray()),
+                LeastSquares.Options.defaults().intercept(true));
+        assertThat(fit.rank()).isEqualTo(Math.min(rows, 2));
+        assertThat(fit.solution().collect().toDoubleArray())
+                .containsExactly(Arrays.copyOf(row(3, rows > 1 ? 2 : 0), columns + 1), within(1e-13));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 4, 8})
+    void fullIndicatorsAreCentredOnTheIntercept(int rows) {
+        Tensor a = fromFunction(DType.FLOAT64, rows, 2, (i, j) -> i % 2 == j ? 1 : 0);
+        LeastSquares fit = Linalg.lstsq(
+                Tensors.distribute(spark, a, 4),
+                vector(IntStream.range(0, rows)
+                        .mapToDouble(i -> 100 + 2 * (i % 2))
+                        .toArray()),
+                LeastSquares.Options.defaults().intercept(true));
+        assertThat(fit.solution().collect().toDoubleArray()).containsExactly(row(101, -1, 1), within(1e-12));
+    }
+
+    @Test
+    void aMeanNeitherOverflowsNorWraps() {
+        Pca two = Linalg.pca(Tensors.distribute(TestSessions.local(), Tensor.of(new double[][] {{1e308, 1}, {1e308, 2}
+        })));
+        assertThat(two.mean().collect()).isEqualTo(Tensor.of(row(1e308, 1.5)));
+        assertThat(two.explainedVariance().toDoubleArray()).containsExactly(row(0.5, 0), within(1e-15));
+        assertThat(two.svd().rank()).isOne();
+        Pca forty = Linalg.pca(
+                Tensors.distribute(spark, fromFunction(DType.FLOAT64, 40, 2, (i, j) -> j == 0 ? 1e307 : i % 2), 7));
+        assertThat(forty.explainedVariance().toDoubleArray()).containsExactly(row(10 / 39.0, 0), within(1e-15));
+        Tensor longs = Tensor.of(new long[] {1L << 62, 1L << 62, 1L << 62}, 3, 1);
+        assertThat(Linalg.pca(Tensors.distribute(spark, longs)).mean().collect())
+                .isEqualTo(Tensor.of(row(0x1p62)));
     }
 
     @Test

@@ -14,7 +14,8 @@ record Failure(int exitCode, String message) {
     static Failure of(Throwable thrown) {
         Optional<TensorException> known = TensorException.within(thrown);
         if (known.isPresent()) {
-            int exitCode = known.get().kind() == Kind.UNSUPPORTED ? OTHER : BAD_INPUT;
+            Kind kind = known.get().kind();
+            int exitCode = kind == Kind.UNSUPPORTED || kind == Kind.NOT_CONVERGED ? OTHER : BAD_INPUT;
             return new Failure(exitCode, String.valueOf(known.get().getMessage()));
         }
         if (ExceptionUtils.indexOfType(thrown, OutOfMemoryError.class) >= 0) {

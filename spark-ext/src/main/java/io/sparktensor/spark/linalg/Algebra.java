@@ -29,6 +29,12 @@ import org.apache.spark.api.java.JavaRDD;
 
 /** Lazy distributed matrices in the words of the textbook, for algorithms that are made of products and other parts. */
 public final class Algebra {
+    /** An SVD or eigenproblem may be so many times larger than other problems of one task. */
+    private static final int SPECTRAL_ALLOWANCE = 8;
+
+    /** The same where an iteration for the largest values is the alternative. */
+    private static final int TOP_K_ALLOWANCE = 2;
+
     private final ClusterEngine engine;
 
     /** What {@link #keep} has cached. */
@@ -39,6 +45,11 @@ public final class Algebra {
 
     public Algebra(ClusterEngine engine) {
         this.engine = engine;
+    }
+
+    /** Returns a new one for the session of a matrix. */
+    static Algebra on(Blocks matrix) {
+        return new Algebra(new ClusterEngine(matrix.spark(), new Algorithms()));
     }
 
     /** Returns the values as one float64 row, which scales or shifts columns. */
@@ -133,7 +144,7 @@ public final class Algebra {
         return engine.blocks(matrix);
     }
 
-    Tensor fetch(Node small) {
+    public Tensor fetch(Node small) {
         return engine.fetch(small);
     }
 
@@ -143,26 +154,67 @@ public final class Algebra {
                         .fitsOneTask(matrix.shape().count() * matrix.dtype().byteSize());
     }
 
-    /** Returns the sum of each column in float64. */
-    public double[] columnSums(Node matrix) {
+    /** Tells whether LAPACK in one task beats block Jacobi, which takes ten times its flops. */
+    boolean fitsOneSpectralTask(Node matrix, boolean onlyLargest) {
+        long bytes = matrix.shape().count() * Double.BYTES;
+        return bytes == 0
+                || engine.settings().fitsOneTask((bytes - 1) / (onlyLargest ? TOP_K_ALLOWANCE : SPECTRAL_ALLOWANCE));
+    }
+
+    /** Applies a kernel in one task, whatever the size of its operand. */
+    List<Node> inOneTask(MatrixKernel kernel, Node operand) {
+        return apply(new OneTask(kernel), operand);
+    }
+
+    /** Returns the float64 mean of each column, which is exact for a constant one and does not overflow. */
+    public double[] columnMeans(Node matrix) {
+        long rows = height(matrix);
+        if (matrix.dtype() == DType.FLOAT32) {
+            return Arrays.stream(columnSums(matrix)).map(sum -> sum / rows).toArray();
+        }
+        Node values = matrix.to(DType.FLOAT64);
+        double[] first = fetch(rows(values, 0, 1)).toDoubleArray();
+        double[] sums = columnSums(values.minus(row(first)));
+        double[] means = new double[first.length];
+        Arrays.setAll(means, i -> first[i] + sums[i] / rows);
+        if (!Arrays.stream(means).allMatch(Double::isFinite)) {
+            double[] shares = columnSums(values.over(rows));
+            Arrays.setAll(means, i -> Double.isFinite(means[i]) ? means[i] : shares[i]);
+        }
+        return means;
+    }
+
+    private double[] columnSums(Node matrix) {
         return fetch(engine.reduce(Reduction.SUM, matrix, 0)).toDoubleArray();
     }
 
     /** Returns the 2-norm of each column in float64, without overflow or underflow. */
     double[] columnNorms(Node matrix) {
-        double[] norms = new double[matrix.shape().intSize(1)];
+        return norms(matrix, 1);
+    }
+
+    double[] rowNorms(Node matrix) {
+        return norms(matrix, 0);
+    }
+
+    private double[] norms(Node matrix, int axis) {
+        double[] norms = new double[matrix.shape().intSize(axis)];
         if (matrix.shape().count() == 0) {
             return norms;
         }
         Blocks whole = blocks(matrix);
         Grid grid = whole.grid();
-        JavaRDD<Parcel> parts =
-                whole.rdd().map(block -> new Parcel(block.index(), 0, Tensor.of(Matrices.columnNorms(block.tensor()))));
+        JavaRDD<Parcel> parts = whole.rdd()
+                .map(block -> new Parcel(
+                        block.index(),
+                        0,
+                        Tensor.of(Matrices.columnNorms(
+                                axis == 1 ? block.tensor() : Matrices.transposed(block.tensor())))));
         TreeMap<Integer, double[]> byBlock = new TreeMap<>();
         Actions.collect("column norms", parts)
                 .forEach(part -> byBlock.put(part.target(), part.tensor(0).toDoubleArray()));
         byBlock.forEach((block, own) -> {
-            int first = (int) grid.window(block).start(1);
+            int first = (int) grid.window(block).start(axis);
             for (int column = 0; column < own.length; column++) {
                 norms[first + column] = Math.hypot(norms[first + column], own[column]);
             }

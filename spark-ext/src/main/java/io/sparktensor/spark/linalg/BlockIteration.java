@@ -8,15 +8,12 @@ import io.sparktensor.program.Node;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The largest singular values or eigenvalues, by randomized block iteration in Knyazev's locally optimal form. From a
- * random block X with some columns to spare, until the residuals of the wanted columns are within the tolerance:
+ * random block X with some columns to spare, until each wanted residual is within the tolerance of its own value:
  *
  * <pre>
  * Z = Q of [X, residuals of X, the X before]
@@ -26,7 +23,11 @@ import org.slf4j.LoggerFactory;
  * Keeping the X before makes the rate depend on the square root of the gap in the spectrum, as Lanczos's does.
  */
 final class BlockIteration {
-    private static final Logger LOG = LoggerFactory.getLogger(BlockIteration.class);
+    /** A residual within this many roundings of the matrix's norm is as good as LAPACK's. */
+    private static final int ROUNDINGS = 2;
+
+    /** After so many iterations without gain, a residual that rounding can explain has reached its floor. */
+    private static final int PATIENCE = 12;
 
     private static final int LEAST_SPARE = 8;
 
@@ -39,7 +40,8 @@ final class BlockIteration {
     @SuppressWarnings("ArrayRecordComponent") // never compared
     private record Ritz(double[] values, double norm, Node vectors, Node partner, Node residuals) {}
 
-    private record Outcome(Ritz ritz, boolean converged) {}
+    /** The shortfall is as in {@link DistributedSvd}. */
+    private record Outcome(Ritz ritz, double shortfall) {}
 
     private BlockIteration() {}
 
@@ -57,7 +59,7 @@ final class BlockIteration {
             return svd;
         }
         int width = (int) blockWidth(top);
-        Outcome outcome = iterate(algebra, "svd", Algebra.width(a), top, basis -> {
+        Outcome outcome = iterate(algebra, Algebra.width(a), top, basis -> {
             Node image = algebra.keep(algebra.times(a, basis));
             DistributedSvd small = DistributedSvd.of(algebra, image);
             double[] values = Arrays.copyOf(small.s(), width);
@@ -74,13 +76,13 @@ final class BlockIteration {
                 () -> u.times(signs),
                 Arrays.copyOf(outcome.ritz().values(), top.count()),
                 () -> v.times(signs),
-                outcome.converged());
+                outcome.shortfall());
     }
 
     /** Iterates on a cached, symmetric float64 matrix. */
     static DistributedEigen eigenpairs(Algebra algebra, Node a, Truncation top) {
         int width = (int) blockWidth(top);
-        Outcome outcome = iterate(algebra, "symeig", Algebra.width(a), top, basis -> {
+        Outcome outcome = iterate(algebra, Algebra.width(a), top, basis -> {
             Node image = algebra.keep(algebra.times(a, basis));
             DistributedEigen small = smallEigen(algebra, algebra.times(algebra.transposed(basis), image));
             double[] all = small.values();
@@ -99,40 +101,48 @@ final class BlockIteration {
         return new DistributedEigen(
                 IntStream.of(ascending).mapToDouble(i -> values[i]).toArray(),
                 vectors.times(Algebra.row(algebra.signs(vectors))),
-                outcome.converged());
+                outcome.shortfall());
     }
 
     private static long blockWidth(Truncation top) {
         return (long) top.count() + Math.max(LEAST_SPARE, top.count() / 2);
     }
 
-    private static Outcome iterate(
-            Algebra algebra, String name, long order, Truncation top, Function<Node, Ritz> project) {
+    private static Outcome iterate(Algebra algebra, long order, Truncation top, Function<Node, Ritz> project) {
         Node directions = RandomNodes.normal(DType.FLOAT64, Shape.of(order, 3 * blockWidth(top)), top.seed());
         List<Ritz> recent = new ArrayList<>();
+        double least = Double.POSITIVE_INFINITY;
+        int gained = 0;
         for (int iteration = 1; ; iteration++) {
             Node basis = algebra.keep(DistributedQr.of(algebra, directions).q());
             Ritz ritz = project.apply(basis);
-            double worst = Arrays.stream(algebra.columnNorms(ritz.residuals()), 0, top.count())
-                    .max()
-                    .orElseThrow();
+            double[] residuals = algebra.columnNorms(ritz.residuals());
+            int[] open = IntStream.range(0, top.count())
+                    .filter(i -> !(residuals[i] <= top.tolerance() * Math.abs(ritz.values()[i])))
+                    .toArray();
+            double worst =
+                    IntStream.of(open).mapToDouble(i -> residuals[i]).max().orElse(0);
+            if (worst < least * 0.9) {
+                least = worst;
+                gained = iteration;
+            }
             algebra.release(basis);
             recent.forEach(old ->
                     algebra.release(old.partner() == old.vectors() ? old.residuals() : old.partner(), old.residuals()));
-            boolean converged = worst <= top.tolerance() * ritz.norm();
+            double floor = ROUNDINGS * Math.ulp(1.0) * ritz.norm();
+            boolean converged =
+                    worst <= floor || (worst <= floor * Math.sqrt((double) order) && iteration - gained >= PATIENCE);
             if (converged || iteration >= top.iterations()) {
                 recent.forEach(old -> algebra.release(old.vectors()));
                 algebra.release(ritz.residuals());
-                if (!converged) {
-                    LOG.warn(
-                            "{}: after {} iterations the residual of the top {} is {} of the norm, above the tolerance of {}; allow more iterations",
-                            name,
-                            iteration,
-                            top.count(),
-                            String.format(Locale.ROOT, "%.1e", worst / ritz.norm()),
-                            top.tolerance());
-                }
-                return new Outcome(ritz, converged);
+                return new Outcome(
+                        ritz,
+                        converged
+                                ? 0
+                                : IntStream.of(open)
+                                        .mapToDouble(i -> residuals[i] / Math.abs(ritz.values()[i]))
+                                        .max()
+                                        .orElseThrow());
             }
             if (recent.size() == 2) {
                 algebra.release(recent.remove(0).vectors());
@@ -151,6 +161,6 @@ final class BlockIteration {
             return DistributedEigen.of(algebra, projected, true, null);
         }
         LocalEigen eigen = LocalEigen.symmetric(algebra.fetch(projected), true, true);
-        return new DistributedEigen(eigen.values().toDoubleArray(), Node.of(eigen.vectors()), true);
+        return new DistributedEigen(eigen.values().toDoubleArray(), Node.of(eigen.vectors()), 0);
     }
 }

@@ -105,7 +105,7 @@ final class BlockJacobi {
             }
             before = coupling;
         }
-        throw Kind.ARGUMENT.error("the Jacobi iteration did not converge in %d sweeps", MOST_SWEEPS);
+        throw Kind.NOT_CONVERGED.error("the Jacobi iteration did not converge in %d sweeps", MOST_SWEEPS);
     }
 
     /** Finds a slab, in a task. */

@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -63,20 +62,6 @@ public final class BlockedCholesky {
         } catch (TensorException error) {
             throw error.kind() == Kind.NOT_POSITIVE_DEFINITE ? withCause(error, a, upper) : error;
         }
-    }
-
-    /** Returns {@code inv(L L') B}. */
-    public static Blocks solve(Blocks factor, Blocks b) {
-        return BlockedTriangularSolve.solve(
-                factor, b, Sweep.with(Triangle.LOWER), Sweep.withTransposeOf(Triangle.LOWER));
-    }
-
-    /** Returns {@code inv(L L')}. */
-    public static Blocks inverse(Blocks factor) {
-        return solve(
-                factor,
-                RowPermutation.ofIdentity(
-                        factor, IntStream.range(0, factor.shape().intSize(0)).toArray()));
     }
 
     /** A band keeps the cores busy, and the strips that a task reads of it fit half of its heap. */

@@ -8,6 +8,7 @@ import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.linalg.Finite;
 import io.sparktensor.linalg.LocalLu;
+import io.sparktensor.linalg.Matrices;
 import io.sparktensor.linalg.Pivots;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
@@ -107,7 +108,7 @@ public final class BlockedLu {
         TileRun.TileFunction norm = (first, j) -> {
             double[] sums = new double[layout.width(j)];
             for (int i = 0; i < layout.rows(); i++) {
-                Norms.addColumns(a.get(i, j), sums);
+                addMagnitudes(a.get(i, j), sums);
                 if (!Arrays.stream(sums).allMatch(Double::isFinite)) {
                     try (Workspace workspace = new Workspace(layout.dtype())) {
                         Finite.require(workspace.stage(a.get(i, j)), "A", layout.top(i), layout.left(j));
@@ -120,6 +121,16 @@ public final class BlockedLu {
                 .mapToDouble(column -> column.get(0).asDouble())
                 .max()
                 .orElse(0);
+    }
+
+    private static void addMagnitudes(Tensor tile, double[] sums) {
+        double[] row = new double[sums.length];
+        for (int r = 0; r < tile.shape().size(0); r++) {
+            Matrices.readRows(tile, r, 1, row, 0, row.length);
+            for (int c = 0; c < row.length; c++) {
+                sums[c] += Math.abs(row[c]);
+            }
+        }
     }
 
     /** The diagonal tile gets the panel's swaps, in rows of the whole matrix, as its attachment. */

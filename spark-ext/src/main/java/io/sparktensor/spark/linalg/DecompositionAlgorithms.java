@@ -44,6 +44,7 @@ public final class DecompositionAlgorithms {
                             results.get(i).to(kernel.outputs().get(i).dtype())))
                     .toList());
         } catch (TensorException error) {
+            algebra.releaseAll();
             throw error.at(kernel.operator());
         }
     }
@@ -107,14 +108,13 @@ public final class DecompositionAlgorithms {
         }
         Caqr factors = geqrf(rows < columns ? algebra.transposed(a) : a);
         int count = factors.tau().length;
-        IntStream.range(0, count)
-                .filter(i -> factors.diagonal()[i] == 0)
-                .findFirst()
-                .ifPresent(position -> {
-                    throw LocalQr.rankDeficient(position);
-                });
-        Node packed = Node.of(factors.packed());
+        Node packed = algebra.hold(factors.packed());
         Node r = algebra.rows(packed, 0, count);
+        Node triangle = Algebra.upperOf(r, r.like(0));
+        if (Spectrum.rank(algebra, triangle, Rank.cutoff(a.dtype(), rows, columns)) < count) {
+            double condition = Spectrum.condition(algebra, Spectrum.divided(triangle, algebra.columnNorms(triangle)));
+            throw LocalQr.rankDeficient(a.dtype(), condition);
+        }
         if (rows < columns) {
             Node y = algebra.solve(Triangle.LOWER, algebra.transposed(r), b);
             Node padded = algebra.stacked(y, Algebra.zeros(b.dtype(), columns - rows, Algebra.width(b)));

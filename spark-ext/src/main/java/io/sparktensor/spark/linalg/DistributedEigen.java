@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
  * {@link BlockJacobi} leaves them as its rows. The eigenvalues are their Rayleigh quotients with A itself, which are free
  * of the shift's rounding.
  *
- * @param converged false if a top-k iteration stopped short of its tolerance
+ * @param shortfall as in {@link DistributedSvd}
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
-public record DistributedEigen(double[] values, Node vectors, boolean converged) {
+public record DistributedEigen(double[] values, Node vectors, double shortfall) {
     /** The shift over the estimate of A's norm, which is at least half of the true one. */
     private static final double SHIFT = 2.5;
 
@@ -38,7 +38,8 @@ public record DistributedEigen(double[] values, Node vectors, boolean converged)
         Node floats = a.to(DType.FLOAT64);
         long order = Algebra.height(a);
         int count = top == null ? (int) order : top.count();
-        if (algebra.fitsOneTask(floats)) {
+        boolean iterates = top != null && BlockIteration.suits(top, order);
+        if (algebra.fitsOneSpectralTask(floats, iterates)) {
             return inOneTask(algebra, floats, upper).largest(algebra, count);
         }
         Node cached = algebra.keep(floats);
@@ -48,9 +49,13 @@ public record DistributedEigen(double[] values, Node vectors, boolean converged)
         });
         Node symmetric = algebra.keep(mirrored(algebra, cached, upper));
         algebra.release(cached);
-        DistributedEigen eigen = top != null && BlockIteration.suits(top, order)
-                ? BlockIteration.eigenpairs(algebra, symmetric, top)
-                : byJacobi(algebra, symmetric).largest(algebra, count);
+        DistributedEigen eigen = top != null && iterates ? BlockIteration.eigenpairs(algebra, symmetric, top) : null;
+        if (eigen == null || (top != null && top.fallsBack(eigen.shortfall, order))) {
+            eigen = (algebra.fitsOneSpectralTask(symmetric, false)
+                            ? inOneTask(algebra, symmetric, true)
+                            : byJacobi(algebra, symmetric))
+                    .largest(algebra, count);
+        }
         algebra.release(symmetric);
         return eigen;
     }
@@ -58,7 +63,7 @@ public record DistributedEigen(double[] values, Node vectors, boolean converged)
     private DistributedEigen largest(Algebra algebra, int count) {
         int first = values.length - count;
         return new DistributedEigen(
-                Arrays.copyOfRange(values, first, values.length), algebra.columns(vectors, first, count), converged);
+                Arrays.copyOfRange(values, first, values.length), algebra.columns(vectors, first, count), shortfall);
     }
 
     private static DistributedEigen inOneTask(Algebra algebra, Node a, boolean upper) {
@@ -66,8 +71,8 @@ public record DistributedEigen(double[] values, Node vectors, boolean converged)
                 new MatrixKernel.Output(a.dtype(), a.shape().range(0, 1)),
                 new MatrixKernel.Output(a.dtype(), a.shape()));
         List<Node> pairs = algebra.keepAll(
-                algebra.apply(new DecompositionKernel.SymmetricEigen("symeig", outputs, upper, true), a));
-        return new DistributedEigen(algebra.fetch(pairs.get(0)).toDoubleArray(), pairs.get(1), true);
+                algebra.inOneTask(new DecompositionKernel.SymmetricEigen("symeig", outputs, upper, true), a));
+        return new DistributedEigen(algebra.fetch(pairs.get(0)).toDoubleArray(), pairs.get(1), 0);
     }
 
     private static DistributedEigen byJacobi(Algebra algebra, Node a) {
@@ -79,7 +84,7 @@ public record DistributedEigen(double[] values, Node vectors, boolean converged)
         long blockSize = algebra.engine().grid(a).largestBlock().size(1);
         Blocks orthogonal = BlockJacobi.orthogonalize(algebra.blocks(shifted), (SHIFT + 1) * unit, blockSize);
 
-        double[] lengths = algebra.columnNorms(algebra.transposed(Node.of(orthogonal)));
+        double[] lengths = algebra.rowNorms(Node.of(orthogonal));
         Node rows = Node.of(orthogonal).over(Algebra.column(lengths));
         double[] quotients = algebra.fetch(algebra.engine()
                         .reduce(Reduction.SUM, algebra.times(rows, a).times(rows), 1))
@@ -90,6 +95,6 @@ public record DistributedEigen(double[] values, Node vectors, boolean converged)
         return new DistributedEigen(
                 IntStream.of(ascending).mapToDouble(row -> quotients[row]).toArray(),
                 vectors.times(Algebra.row(algebra.signs(vectors))),
-                true);
+                0);
     }
 }

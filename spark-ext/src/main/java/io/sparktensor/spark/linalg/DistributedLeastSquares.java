@@ -13,13 +13,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The float64 solution of a {@link LeastSquaresProblem}, of minimum norm if the rank is short.
+ * The float64 solution of a {@link LeastSquaresProblem}, whose slopes have the least norm if the rank is short.
  *
  * <p>A tall or small problem is one pass of {@link Tsqr} over {@code [1 A B]}, with {@link Regression} at the root. Any
  * other follows the same steps on distributed factors: QR of the matrix, or of its transpose if it is wide; a triangular
@@ -101,21 +100,36 @@ public record DistributedLeastSquares(Node x, long rank, double[] residualNorms,
         DistributedQr qr = DistributedQr.of(algebra, wide ? algebra.transposed(a) : a);
         Node r = qr.r();
         Supplier<Double> condition = () -> Spectrum.condition(algebra, r);
-        if (Spectrum.isSurelyFull(algebra, Spectrum.divided(r, units(algebra, r, rule)), rule.cutoff())) {
+        boolean full = Spectrum.isSurelyFull(algebra, Spectrum.divided(r, units(algebra, r, rule)), rule.cutoff());
+        if (full && !(wide && rule.intercept())) {
             Node x = wide ? shortest(algebra, qr, b) : algebra.solve(Triangle.UPPER, r, qr.transposedTimes(b));
             return new Solution(x, Algebra.height(r), condition);
         }
-        // With M = U S V' D, every solution has (D V)' x = inv(S) U' c in the columns that count.
         Node m = wide ? a : r;
         Node c = wide ? b : qr.transposedTimes(b);
-        double[] units = units(algebra, m, rule);
+        if (!rule.intercept()) {
+            return leastNorm(algebra, m, c, units(algebra, m, rule), rule, condition);
+        }
+        CentredProblem centred = new CentredProblem(algebra, m, c, rule);
+        Solution slopes = full
+                ? new Solution(
+                        shortest(
+                                algebra,
+                                DistributedQr.of(algebra, algebra.transposed(centred.features())),
+                                centred.targets()),
+                        Algebra.height(r) - 1,
+                        condition)
+                : leastNorm(algebra, centred.features(), centred.targets(), centred.units(), rule, condition);
+        return new Solution(centred.withIntercept(slopes.x()), slopes.rank() + centred.ownRank(), condition);
+    }
+
+    /** With {@code M = U S V' D}, every solution has {@code (D V)' x = inv(S) U' c} in the columns that count. */
+    private static Solution leastNorm(
+            Algebra algebra, Node m, Node c, double[] units, Regression rule, Supplier<Double> condition) {
         DistributedSvd svd = DistributedSvd.of(algebra, Spectrum.divided(m, units));
-        int rank = Rank.of(svd.s(), rule.cutoff());
-        if (rank == 0 || rank == Algebra.width(a)) {
-            Node x = rank == 0
-                    ? Algebra.zeros(DType.FLOAT64, Algebra.width(a), Algebra.width(b))
-                    : algebra.solve(Triangle.UPPER, r, c);
-            return new Solution(x, rank, condition);
+        int rank = rule.rank(svd.s());
+        if (rank == 0) {
+            return new Solution(Algebra.zeros(DType.FLOAT64, Algebra.width(m), Algebra.width(c)), 0, condition);
         }
         Node y = algebra.times(algebra.transposed(algebra.columns(svd.u().get(), 0, rank)), c)
                 .over(Algebra.column(Arrays.copyOf(svd.s(), rank)));
@@ -144,24 +158,20 @@ public record DistributedLeastSquares(Node x, long rank, double[] residualNorms,
 
     /**
      * Rows for the penalty would make a wide matrix huge. The first rows of the shortest solution of {@code [A, sqrt(ridge)
-     * I] X = B} are the same; the intercept's column is projected out before, and fits what remains after.
+     * I] X = B} are the same.
      */
     private static Solution wideRidge(Algebra algebra, Node a, Node b, Regression rule) {
-        int first = rule.intercept() ? 1 : 0;
+        if (rule.intercept()) {
+            CentredProblem centred = new CentredProblem(algebra, a, b, rule);
+            Solution slopes = wideRidge(algebra, centred.features(), centred.targets(), rule.withoutIntercept());
+            return new Solution(
+                    centred.withIntercept(slopes.x()), slopes.rank() + centred.ownRank(), slopes.condition());
+        }
         long rows = Algebra.height(a);
-        Node ones = algebra.columns(a, 0, first);
-        double length = algebra.norm(ones);
-        Node unit = ones.over(length == 0 ? 1 : length);
-        UnaryOperator<Node> along = matrix -> algebra.times(algebra.transposed(unit), matrix);
-        UnaryOperator<Node> across = matrix -> matrix.minus(algebra.times(unit, along.apply(matrix)));
-        Node features = algebra.columns(a, first, Algebra.width(a) - first);
-        Node extended = algebra.beside(
-                across.apply(features), Algebra.identity(rows, rows, 0).times(Math.sqrt(rule.ridge())));
-        Solution dual = solve(algebra, algebra.keep(extended), across.apply(b), rule);
-        Node slopes = algebra.keep(algebra.rows(dual.x(), 0, Algebra.width(features)));
-        Node intercept = along.apply(b.minus(algebra.times(features, slopes))).over(length == 0 ? 1 : length);
+        Node extended = algebra.beside(a, Algebra.identity(rows, rows, 0).times(Math.sqrt(rule.ridge())));
+        Solution dual = solve(algebra, algebra.keep(extended), b, rule);
         return new Solution(
-                algebra.stacked(intercept, slopes),
+                algebra.rows(dual.x(), 0, Algebra.width(a)),
                 dual.rank() == rows ? Algebra.width(a) : dual.rank(),
                 dual.condition());
     }

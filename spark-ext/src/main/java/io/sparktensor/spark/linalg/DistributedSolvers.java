@@ -35,10 +35,10 @@ final class DistributedSolvers {
             return List.of(BlockedCholesky.factor(a, cholesky.upper()));
         }
         if (kernel instanceof SolverKernel.CholeskySolve) {
-            return List.of(BlockedCholesky.solve(a, b));
+            return List.of(new CholeskyFactor(a).solve(b));
         }
         if (kernel instanceof SolverKernel.CholeskyInverse) {
-            return List.of(BlockedCholesky.inverse(a));
+            return List.of(new CholeskyFactor(a).inverse());
         }
         if (kernel instanceof SolverKernel.TriangularSolve solve) {
             return List.of(BlockedTriangularSolve.solve(solve.triangle(), a, b));
@@ -52,10 +52,11 @@ final class DistributedSolvers {
                     lu -> List.of(lu.packed(), small(a, lu.pivots()), small(a, options.checked(lu.info()))));
         }
         if (kernel instanceof SolverKernel.Solve) {
-            return keeping(BlockedLu.factor(a, true), lu -> List.of(lu.solve(b), lu.packed()));
+            return keeping(
+                    BlockedLu.factor(a, true), lu -> List.of(solved(a, lu, system -> system.solve(b)), lu.packed()));
         }
         if (kernel instanceof SolverKernel.Inverse) {
-            return keeping(BlockedLu.factor(a, true), lu -> List.of(lu.inverse()));
+            return keeping(BlockedLu.factor(a, true), lu -> List.of(solved(a, lu, LuSystem::inverse)));
         }
         if (kernel instanceof SolverKernel.LogDeterminant) {
             return keeping(
@@ -65,6 +66,15 @@ final class DistributedSolvers {
                             .toList());
         }
         return List.of();
+    }
+
+    private static Blocks solved(Blocks a, LuFactors lu, Function<LuSystem, Blocks> use) {
+        LuSystem system = new LuSystem(a, lu);
+        try {
+            return use.apply(system);
+        } finally {
+            system.release();
+        }
     }
 
     /** Frees the factors unless they are among the outputs. */

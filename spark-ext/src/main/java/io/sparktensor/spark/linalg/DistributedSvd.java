@@ -26,10 +26,10 @@ import org.jspecify.annotations.Nullable;
  * U: those are orthonormal also where S is tiny or zero, and their R factors are diagonal to rounding.
  *
  * @param s in descending order: all singular values where those are known, which may be more than U and V have columns
- * @param converged false if a top-k iteration stopped short of its tolerance
+ * @param shortfall 0, or if a top-k iteration stopped short of its tolerance, the largest residual over its value
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
-public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, boolean converged) {
+public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, double shortfall) {
     /** Factors a matrix of any dtype. U and V may be float64 for a float32 matrix. */
     public static DistributedSvd of(Algebra algebra, Node a) {
         return of(algebra, a, null, null);
@@ -57,11 +57,13 @@ public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, boo
                 throw error;
             }
         }
+        boolean iterates = top != null && BlockIteration.suits(top, Math.min(rows, columns));
+        if (algebra.fitsOneSpectralTask(floats, iterates)) {
+            return inOneTask(algebra, centred).first(algebra, count);
+        }
         Node cached = algebra.keepFinite(centred, "A");
-        DistributedSvd svd;
-        if (top != null && BlockIteration.suits(top, Math.min(rows, columns))) {
-            svd = BlockIteration.singularTriplets(algebra, cached, top);
-        } else {
+        DistributedSvd svd = top != null && iterates ? BlockIteration.singularTriplets(algebra, cached, top) : null;
+        if (svd == null || (top != null && top.fallsBack(svd.shortfall, Math.min(rows, columns)))) {
             svd = rows >= columns
                     ? tiled(algebra, cached, count)
                     : tiled(algebra, algebra.transposed(cached), count).swapped();
@@ -72,10 +74,11 @@ public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, boo
 
     /** Returns the singular values alone. */
     static double[] values(Algebra algebra, Node a) {
-        if (algebra.fitsOneTask(a)) {
+        if (algebra.fitsOneTask(a)
+                || (algebra.fitsOneSpectralTask(a, false) && !Tsqr.suits(Algebra.height(a), Algebra.width(a)))) {
             var outputs = List.of(
                     new MatrixKernel.Output(a.dtype(), Shape.of(Math.min(Algebra.height(a), Algebra.width(a)))));
-            return algebra.fetch(algebra.apply(new DecompositionKernel.SingularValues("svd", outputs), a)
+            return algebra.fetch(algebra.inOneTask(new DecompositionKernel.SingularValues("svd", outputs), a)
                             .get(0))
                     .toDoubleArray();
         }
@@ -83,12 +86,12 @@ public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, boo
     }
 
     DistributedSvd swapped() {
-        return new DistributedSvd(v, s, u, converged);
+        return new DistributedSvd(v, s, u, shortfall);
     }
 
     private DistributedSvd first(Algebra algebra, int count) {
         return new DistributedSvd(
-                () -> algebra.columns(u.get(), 0, count), s, () -> algebra.columns(v.get(), 0, count), converged);
+                () -> algebra.columns(u.get(), 0, count), s, () -> algebra.columns(v.get(), 0, count), shortfall);
     }
 
     private static DistributedSvd tall(Algebra algebra, Node a, double @Nullable [] centre, int count) {
@@ -101,7 +104,7 @@ public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, boo
                 () -> Node.of(tsqr.times("U", small.get(0), small.get(1))),
                 small.get(2).toDoubleArray(),
                 () -> Node.of(small.get(3)),
-                true);
+                0);
     }
 
     private static DistributedSvd inOneTask(Algebra algebra, Node a) {
@@ -109,19 +112,19 @@ public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, boo
         var outputs = Stream.of(Shape.of(Algebra.height(a), count), Shape.of(count), Shape.of(Algebra.width(a), count))
                 .map(shape -> new MatrixKernel.Output(a.dtype(), shape))
                 .toList();
-        List<Node> factors = algebra.keepAll(algebra.apply(new DecompositionKernel.Svd("svd", outputs, false), a));
+        List<Node> factors = algebra.keepAll(algebra.inOneTask(new DecompositionKernel.Svd("svd", outputs, false), a));
         return new DistributedSvd(
-                () -> factors.get(0), algebra.fetch(factors.get(1)).toDoubleArray(), () -> factors.get(2), true);
+                () -> factors.get(0), algebra.fetch(factors.get(1)).toDoubleArray(), () -> factors.get(2), 0);
     }
 
     private static DistributedSvd tiled(Algebra algebra, Node a, int count) {
         DistributedQr qr = DistributedQr.of(algebra, a);
         long blockSize = algebra.engine().grid(a).largestBlock().size(1);
-        DistributedSvd square = (algebra.fitsOneTask(qr.r())
+        DistributedSvd square = (algebra.fitsOneSpectralTask(qr.r(), false)
                         ? inOneTask(algebra, qr.r())
                         : byJacobi(algebra, algebra.keep(qr.r()), blockSize))
                 .first(algebra, count);
-        return new DistributedSvd(() -> qr.times(square.u.get()), square.s, square.v, true);
+        return new DistributedSvd(() -> qr.times(square.u.get()), square.s, square.v, 0);
     }
 
     private static DistributedSvd byJacobi(Algebra algebra, Node r, long blockSize) {
@@ -129,7 +132,7 @@ public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, boo
         double scale = Spectrum.unitScale(norm);
         Blocks orthogonal =
                 BlockJacobi.orthogonalize(algebra.blocks(r.times(scale)), norm == 0 ? 1 : norm * scale, blockSize);
-        double[] lengths = algebra.columnNorms(algebra.transposed(algebra.hold(orthogonal)));
+        double[] lengths = algebra.rowNorms(algebra.hold(orthogonal));
         int[] order = Spectrum.descending(lengths);
         DistributedQr sorted = DistributedQr.of(algebra, algebra.transposed(algebra.rows(Node.of(orthogonal), order)));
         orthogonal.unpersist();
@@ -142,6 +145,6 @@ public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, boo
         });
 
         return new DistributedSvd(
-                () -> DistributedQr.of(algebra, algebra.times(r, v.get())).q(), s, v, true);
+                () -> DistributedQr.of(algebra, algebra.times(r, v.get())).q(), s, v, 0);
     }
 }

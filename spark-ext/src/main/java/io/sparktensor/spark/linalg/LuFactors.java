@@ -1,17 +1,16 @@
 package io.sparktensor.spark.linalg;
 
-import io.sparktensor.blas.Triangle;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.linalg.Conditioning;
 import io.sparktensor.linalg.Determinant;
-import io.sparktensor.linalg.LocalLu;
 import io.sparktensor.linalg.Pivots;
+import io.sparktensor.linalg.TriangularSystems;
 import io.sparktensor.spark.block.Blocks;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The factors of {@code A = P L U}, and what follows from them. */
-public final class LuFactors {
+public final class LuFactors implements Conditioning.Judged {
     private final Blocks packed;
     private final int[] swaps;
     private final double norm;
@@ -24,15 +23,14 @@ public final class LuFactors {
         this.norm = norm;
     }
 
-    /** Returns {@code inv(A) B} for the packed factors and the swaps of A. */
+    /** Returns {@code inv(A) B} for factors that a user gave, unless their A is singular to working precision. */
     static Blocks solve(Blocks packed, int[] swaps, Blocks b) {
-        Blocks exchanged = RowPermutation.apply(
-                packed, b, Pivots.rowOrder(swaps, packed.shape().intSize(0)));
-        try {
-            return substitute(packed, exchanged);
-        } finally {
-            exchanged.unpersist();
-        }
+        LuFactors factors = new LuFactors(packed, swaps, Double.NaN);
+        int[] order = factors.rowOrder();
+        NotFinite.refuse(packed, "LU");
+        TriangularSystems.requireInvertible(factors.diagonal());
+        Conditioning.requireRegular(packed.dtype(), order.length, Conditioning.ofLu(BlockedTriangles.ofLu(packed)));
+        return factors.substitute(b, order);
     }
 
     /** Returns L below the diagonal and U on and above it. */
@@ -65,46 +63,32 @@ public final class LuFactors {
     }
 
     /** Estimates the condition number of a square A in the 1-norm. */
+    @Override
     public synchronized double condition() {
         if (Double.isNaN(condition)) {
-            condition = info() != 0
-                    ? Double.POSITIVE_INFINITY
-                    : ConditionEstimate.of(packed, norm, this::solveFew, this::solveFewTransposed);
+            condition =
+                    info() != 0 ? Double.POSITIVE_INFINITY : Conditioning.estimate(BlockedTriangles.ofLu(packed), norm);
         }
         return condition;
     }
 
-    /** Returns {@code inv(A) B}; refuses a singular A, and warns of one that nearly is. */
-    public Blocks solve(Blocks b) {
-        requireInvertible();
-        return solve(packed, swaps, b);
+    /** Returns {@code inv(A) B}, whatever the condition. */
+    Blocks substitute(Blocks b) {
+        return substitute(b, rowOrder());
     }
 
-    public Blocks inverse() {
-        requireInvertible();
-        return substitute(packed, RowPermutation.ofIdentity(packed, rowOrder()));
-    }
-
-    private void requireInvertible() {
-        if (info() != 0) {
-            throw LocalLu.singular(info());
+    private Blocks substitute(Blocks b, int[] order) {
+        Blocks exchanged = RowPermutation.apply(packed, b, order);
+        try {
+            return BlockedTriangles.ofLu(packed).solve(exchanged);
+        } finally {
+            exchanged.unpersist();
         }
-        Conditioning.warnIfSingular(packed.dtype(), condition());
     }
 
-    private static Blocks substitute(Blocks packed, Blocks exchanged) {
-        return BlockedTriangularSolve.solve(
-                packed, exchanged, Sweep.with(Triangle.UNIT_LOWER), Sweep.with(Triangle.UPPER));
-    }
-
-    /** Leaves out P, which only reorders the columns of the inverse and so does not change its norm. */
-    private Blocks solveFew(Blocks b) {
-        return substitute(packed, b);
-    }
-
-    private Blocks solveFewTransposed(Blocks b) {
-        return BlockedTriangularSolve.solve(
-                packed, b, Sweep.withTransposeOf(Triangle.UPPER), Sweep.withTransposeOf(Triangle.UNIT_LOWER));
+    /** Returns the inverse, whatever the condition. */
+    Blocks inverse() {
+        return BlockedTriangles.ofLu(packed).solve(RowPermutation.ofIdentity(packed, rowOrder()));
     }
 
     private synchronized double[] diagonal() {

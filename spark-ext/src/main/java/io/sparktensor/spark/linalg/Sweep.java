@@ -13,6 +13,11 @@ record Sweep(Triangle stored, boolean transposed) implements Serializable {
         return new Sweep(stored, true);
     }
 
+    /** Returns the sweep with the transpose of this one's triangle. */
+    Sweep flipped() {
+        return new Sweep(stored, !transposed);
+    }
+
     /** Returns the triangle that is solved with. */
     Triangle triangle() {
         return transposed ? stored.transposed() : stored;

@@ -6,7 +6,6 @@ import io.sparktensor.spark.TensorFunctions;
 import io.sparktensor.spark.catalyst.encoding.Encoding;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.util.MLReader;
 import org.apache.spark.sql.Column;
@@ -40,19 +39,14 @@ public final class TensorPcaModel extends TensorModel<TensorPcaModel> implements
     }
 
     static TensorPcaModel of(String uid, Pca pca) {
-        double[] variances = pca.explainedVariance().toDoubleArray();
-        long rank = pca.svd().rank();
-        // Past the rank a coordinate is rounding noise, which whitening must not blow up.
-        double[] whitening = IntStream.range(0, variances.length)
-                .mapToDouble(i -> i < rank && variances[i] > 0 ? 1 / Math.sqrt(variances[i]) : 0)
-                .toArray();
+
         return new TensorPcaModel(uid)
                 .holding(Map.of(
                         MEAN, pca.mean().collect(),
                         COMPONENTS, pca.components().collect(),
-                        VARIANCE, Tensor.of(variances),
+                        VARIANCE, pca.explainedVariance(),
                         RATIO, pca.explainedVarianceRatio(),
-                        WHITENING, Tensor.of(whitening)));
+                        WHITENING, pca.whitening()));
     }
 
     public TensorPcaModel setInputCol(String value) {

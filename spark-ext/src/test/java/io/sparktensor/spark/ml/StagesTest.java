@@ -88,6 +88,34 @@ class StagesTest {
     }
 
     @Test
+    void whiteningLeavesRoundingNoiseAtZero() {
+        Dataset<Row> kelvin = spark.sql(
+                "SELECT array(c, c + 273.15D) AS features FROM VALUES (20.1D), (20.4D), (19.7D), (20.9D), (20.2D) AS t(c)");
+        TensorPcaModel model = new TensorPca().setK(2).setWhiten(true).fit(kelvin);
+        assertThat(doubles(model.transform(kelvin.union(spark.sql("SELECT array(20D, 293.16D)"))), "max(abs(pca[1]))"))
+                .containsExactly(0);
+        Dataset<Row> sums = table().selectExpr("array(float(a), float(b + 100), float(a + b + 100)) AS features");
+        assertThat(doubles(new TensorPca().setWhiten(true).fit(sums).transform(sums), "max(abs(pca[2]))"))
+                .containsExactly(0);
+        Dataset<Row> small = table().selectExpr("array(float(a), float(1e-8 * b)) AS features");
+        assertThat(doubles(new TensorPca().setWhiten(true).fit(small).transform(small), "variance(pca[1])"))
+                .containsExactly(new double[] {1}, within(1e-5));
+    }
+
+    @Test
+    void aConstantFeatureLeavesTheInterceptAlone() {
+        Dataset<Row> table = spark.range(4).selectExpr("array(id, 5) AS features", "3 + 2 * id AS label");
+        TensorRegressionModel model = new TensorRegression().fit(table);
+        assertThat(model.intercept()).isCloseTo(3, within(1e-13));
+        assertThat(doubles(
+                        table.selectExpr("tensor_lstsq_agg(features, label, intercept => true) AS x"),
+                        "x[0]",
+                        "x[1]",
+                        "x[2]"))
+                .containsExactly(new double[] {3, 2, 0}, within(1e-13));
+    }
+
+    @Test
     void regressionIsExactAndWeightsLeaveRowsOut() {
         Dataset<Row> table =
                 table().selectExpr("array(a, b) AS features", "if(id < 5, 0, label) AS label", "int(id >= 5) AS w");

@@ -52,7 +52,7 @@ public final class Evaluator {
     /** A dim or an option that no data could make right was refused during analysis. */
     private static boolean isFaultOfData(Kind kind) {
         return switch (kind) {
-            case SHAPE, DIM, INDEX, ARGUMENT, ZERO_DIVISION, SINGULAR, NOT_POSITIVE_DEFINITE -> true;
+            case SHAPE, DIM, INDEX, ARGUMENT, ZERO_DIVISION, SINGULAR, NOT_POSITIVE_DEFINITE, NOT_CONVERGED -> true;
             case DTYPE, FILE, LIMIT, UNSUPPORTED -> false;
         };
     }
