@@ -2,14 +2,17 @@ package io.sparktensor.spark.io;
 
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.io.files.FileAccess;
+import io.sparktensor.spark.io.files.FolderColumns;
 import io.sparktensor.spark.io.files.Format;
 import io.sparktensor.spark.io.files.Manifest;
 import io.sparktensor.spark.io.files.SourceFile;
 import io.sparktensor.spark.io.files.Tasks;
 import java.io.IOException;
 import java.math.BigInteger;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -31,7 +34,8 @@ public record FileSet(
         @Nullable String entry,
         Format format,
         List<SourceFile> files,
-        @Nullable Manifest manifest) {
+        @Nullable Manifest manifest,
+        FolderColumns folders) {
     private static final Pattern DIGIT_BOUNDARY = Pattern.compile("(?<=\\d)(?=\\D)|(?<=\\D)(?=\\d)");
 
     /** Finds files for reading. Shards that a manifest lists are checked against it, by tasks unless they are small. */
@@ -104,13 +108,17 @@ public record FileSet(
     }
 
     private static boolean isVisible(Path path) {
-        return !path.getName().startsWith(".") && !path.getName().startsWith("_");
+        return !path.getName().startsWith(".") && (!path.getName().startsWith("_") || FolderColumns.isPartition(path));
     }
 
     private static FileSet of(
             FileAccess access, String label, @Nullable String entry, List<FileStatus> found, @Nullable Format format)
             throws IOException {
         FileStatus only = found.size() == 1 ? found.get(0) : null;
+        Path root = access.qualified(label);
+        while (access.status(root).isEmpty() && !root.isRoot()) {
+            root = root.getParent();
+        }
         List<SourceFile> files;
         if (only != null && only.isDirectory()) {
             Optional<FileStatus> manifest = access.status(new Path(only.getPath(), Manifest.FILE_NAME));
@@ -121,9 +129,10 @@ public record FileSet(
             files = shards(
                     access,
                     label,
+                    root,
                     List.of(access.fileSystem(only.getPath()).listStatus(only.getPath(), FileSet::isVisible)));
         } else {
-            files = only != null ? List.of(SourceFile.of(access, only, label)) : shards(access, label, found);
+            files = only != null ? List.of(SourceFile.of(access, only, label)) : shards(access, label, root, found);
         }
         Format common = format != null ? format : Format.of(files.get(0));
         for (SourceFile file : files) {
@@ -139,12 +148,25 @@ public record FileSet(
                                 : "only text is read from gzip; unpack it first");
             }
         }
-        return new FileSet(label, entry, common, files, null);
+        FolderColumns folders = FolderColumns.of(files, root.depth());
+        if (common == Format.CSV && !folders.columns().isEmpty()) {
+            throw Kind.UNSUPPORTED.error(
+                    "its folders name the column '%s', which is read only beside Parquet and Arrow files; read it as a DataFrame",
+                    folders.columns().get(0).name());
+        }
+        return new FileSet(label, entry, common, files, null, folders);
     }
 
-    private static List<SourceFile> shards(FileAccess access, String label, List<FileStatus> found) {
-        for (FileStatus status : found) {
-            if (status.isDirectory()) {
+    private static List<SourceFile> shards(FileAccess access, String label, Path root, List<FileStatus> listed)
+            throws IOException {
+        List<FileStatus> found = new ArrayList<>();
+        for (Deque<FileStatus> pending = new ArrayDeque<>(listed); !pending.isEmpty(); ) {
+            FileStatus status = pending.pop();
+            if (!status.isDirectory()) {
+                found.add(status);
+            } else if (FolderColumns.isPartition(status.getPath())) {
+                pending.addAll(List.of(access.fileSystem(root).listStatus(status.getPath(), FileSet::isVisible)));
+            } else {
                 throw Kind.FILE.error(
                         "it has the folder %s but no %s; if it is an output, it was not finished, and else name its files by a glob",
                         status.getPath().getName(), Manifest.FILE_NAME);
@@ -156,19 +178,24 @@ public record FileSet(
         return found.stream()
                 .sorted(Comparator.comparing(status -> status.getPath().toString(), FileSet::compareNaturally))
                 .map(status -> SourceFile.of(
-                        access, status, label + ": " + status.getPath().getName()))
+                        access,
+                        status,
+                        label + ": "
+                                + root.toUri()
+                                        .relativize(status.getPath().toUri())
+                                        .getPath()))
                 .toList();
     }
 
     private static FileSet published(String label, @Nullable String entry, SourceFile manifestFile) throws IOException {
         Manifest manifest = manifestFile.read(in -> Manifest.read(in, manifestFile.length()));
         if (manifest.encoding() == Format.TENSOR) {
-            return new FileSet(label, entry, Format.TENSOR, List.of(manifestFile), manifest);
+            return new FileSet(label, entry, Format.TENSOR, List.of(manifestFile), manifest, FolderColumns.NONE);
         }
         List<SourceFile> shards = new ArrayList<>();
         for (Manifest.Entry shard : manifest.files()) {
             shards.add(shard.locate(manifestFile.access(), manifestFile.path().getParent(), label));
         }
-        return new FileSet(label, entry, manifest.encoding(), shards, manifest);
+        return new FileSet(label, entry, manifest.encoding(), shards, manifest, FolderColumns.NONE);
     }
 }

@@ -65,7 +65,10 @@ public final class Inputs {
             case CSV -> CsvInput.open(spark, files.label(), sources, options);
             case PARQUET, ARROW ->
                 ColumnarInput.open(
-                        spark, files.label(), ColumnarTable.open(spark, files.format(), sources, options), options);
+                        spark,
+                        files.label(),
+                        ColumnarTable.open(spark, files.format(), sources, files.folders(), options),
+                        options);
             case NPY -> projected(files, npy(spark, sources), options);
             case SAFETENSORS -> projected(files, Contents.of(safetensors(spark, files)), options);
             case MTX ->

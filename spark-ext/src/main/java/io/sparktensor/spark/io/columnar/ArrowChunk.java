@@ -7,9 +7,9 @@ import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.format.ElementType;
-import io.sparktensor.spark.io.rows.KeyType;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
@@ -110,7 +110,7 @@ final class ArrowChunk implements ColumnarFile.OpenChunk {
                 file.file(), in, file.batches().get(chunk.group()).position()));
         RecordBatch batch = frame.batch();
         try {
-            for (int column = 0; column <= chosen.get(chosen.size() - 1); column++) {
+            for (int column = 0; !chosen.isEmpty() && column <= chosen.get(chosen.size() - 1); column++) {
                 if (chosen.contains(column) && chunk.rows() < batch.length()) {
                     takeRows(in, frame, fields.get(column), chunk.offset(), chunk.rows());
                 } else {
@@ -234,12 +234,15 @@ final class ArrowChunk implements ColumnarFile.OpenChunk {
         }
 
         @Override
-        byte @Nullable [] readKey() {
-            if (vector instanceof VariableWidthFieldVector text) {
-                return text.get(index++);
-            }
-            Tensor number = readRow();
-            return number == null ? null : KeyType.encodeLong(number.get().asLong());
+        byte[][] readTexts(int count) {
+            byte[][] texts = new byte[count][];
+            Arrays.setAll(texts, unused -> ((VariableWidthFieldVector) vector).get(index++));
+            return texts;
+        }
+
+        @Override
+        void pass(long rows) {
+            index += (int) rows;
         }
 
         @Override

@@ -6,6 +6,7 @@ import io.sparktensor.arrow.ArrowElements;
 import io.sparktensor.arrow.IpcFile;
 import io.sparktensor.arrow.TensorType;
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.format.ElementType;
@@ -113,6 +114,12 @@ record ArrowFile(SourceFile file, byte[] schemaBytes, List<StoredColumn> columns
             row += batch.rows();
         }
         return chunks;
+    }
+
+    /** A chunk is loaded whole. */
+    @Override
+    public boolean skipsCheaply(Chunk chunk, int column, Shape row) {
+        return chunk.bytes() <= 2 * CHUNK_BYTES;
     }
 
     @Override

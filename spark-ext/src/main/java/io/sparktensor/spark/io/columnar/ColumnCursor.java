@@ -6,7 +6,12 @@ import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.io.files.ColumnChoice;
+import io.sparktensor.spark.io.rows.KeyType;
+import io.sparktensor.spark.io.rows.Keys;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one column of a chunk from its first row on, either as values or as keys. */
@@ -22,7 +27,40 @@ public abstract class ColumnCursor {
     /** Reads a row; a null element is an error of the kind {@code ARGUMENT}, after which reading can go on. */
     abstract @Nullable Tensor readRow();
 
-    abstract byte @Nullable [] readKey();
+    /** Reads rows of a column of text, with null for those that are. */
+    abstract byte[][] readTexts(int count);
+
+    abstract void pass(long rows);
+
+    /** Reads a row into an array, or tells that it is or holds a null. */
+    boolean readInto(Object array, int at, Shape shape) {
+        Tensor tensor;
+        try {
+            tensor = readRow();
+        } catch (TensorException e) {
+            if (e.kind() == Kind.ARGUMENT) {
+                return false;
+            }
+            throw e;
+        }
+        if (tensor != null) {
+            if (!tensor.shape().equals(shape)) {
+                throw mismatch(tensor.shape(), shape);
+            }
+            System.arraycopy(Storage.array(Storage.dense(tensor)), 0, array, at, (int) shape.count());
+        }
+        return tensor != null;
+    }
+
+    static TensorException mismatch(Shape own, Shape first) {
+        return Kind.SHAPE.error("it has shape %s, but the first row has %s", own, first);
+    }
+
+    /** Passes rows of a column that its file {@linkplain ColumnarFile#skipsCheaply can skip}. */
+    final void skip(long rows) {
+        pass(rows);
+        row += rows;
+    }
 
     /** Reads rows in bulk, and marks those that are null; or returns null and stays where it is. */
     abstract @Nullable Tensor readRows(int count, Shape shape, BitSet nulls);
@@ -38,13 +76,24 @@ public abstract class ColumnCursor {
         }
     }
 
-    public final byte[] nextKey() {
-        byte[] key = readKey();
-        if (key == null) {
-            throw Kind.ARGUMENT.error("%s: the key is null", place(row));
+    public final Keys nextKeys(int count) {
+        long first = row;
+        BitSet nulls = new BitSet();
+        if (Objects.requireNonNull(column.key()).family() == KeyType.Family.INTEGER) {
+            Tensor numbers = next(count, Shape.of(), nulls);
+            requireKeys(first, nulls.nextSetBit(0));
+            return Keys.of(numbers.toLongArray());
         }
-        row++;
-        return key;
+        List<byte[]> texts = Arrays.asList(readTexts(count));
+        row += count;
+        requireKeys(first, texts.indexOf(null));
+        return Keys.of(texts);
+    }
+
+    private void requireKeys(long first, int missing) {
+        if (missing >= 0) {
+            throw Kind.ARGUMENT.error("%s: the key is null", place(first + missing));
+        }
     }
 
     /** Returns the next rows, which must have one shape. Those with a null are refused, or marked if there is a set. */
@@ -87,14 +136,12 @@ public abstract class ColumnCursor {
         Tensor rows = Storage.allocate(column.requireDtype(), Shape.of(count).append(shape.toArray()));
         int width = (int) shape.count();
         for (int index = 0; index < count; index++) {
-            Tensor tensor = nextComplete();
-            if (tensor == null) {
-                nulls.set(index);
-            } else if (tensor.shape().equals(shape)) {
-                System.arraycopy(Storage.array(Storage.dense(tensor)), 0, Storage.array(rows), index * width, width);
-            } else {
-                throw Kind.SHAPE.error(
-                        "%s: it has shape %s, but the first row has %s", place(row - 1), tensor.shape(), shape);
+            try {
+                if (!readInto(Storage.array(rows), index * width, shape)) {
+                    nulls.set(index);
+                }
+            } catch (TensorException e) {
+                throw e.at(place(row + index));
             }
         }
         return rows;

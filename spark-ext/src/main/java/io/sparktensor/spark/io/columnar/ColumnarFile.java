@@ -1,5 +1,6 @@
 package io.sparktensor.spark.io.columnar;
 
+import io.sparktensor.core.Shape;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.io.files.SourceFile;
@@ -21,6 +22,9 @@ public interface ColumnarFile extends Serializable {
 
     /** Returns the chunks, in order, in which some columns are best read. */
     List<Chunk> chunks(List<Integer> columns);
+
+    /** Tells whether a column, whose rows should have some shape, can be read from the middle of a chunk at little cost. */
+    boolean skipsCheaply(Chunk chunk, int column, Shape row);
 
     /** Opens some different columns of a chunk. */
     OpenChunk open(Chunk chunk, List<Integer> columns) throws IOException;
@@ -47,7 +51,9 @@ public interface ColumnarFile extends Serializable {
     static <T extends @Nullable Object> T decoding(String format, SourceFile.Attempt<T> attempt) throws IOException {
         try {
             return attempt.run();
-        } catch (TensorException | UncheckedIOException e) {
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        } catch (TensorException e) {
             throw e;
         } catch (RuntimeException e) {
             String reason =

@@ -32,8 +32,10 @@ public final class ColumnarInput {
         boolean small = SourceFile.totalLength(
                         table.files().stream().map(ColumnarFile::file).toList())
                 <= Tasks.SMALL_BYTES;
+        // Of Parquet, the first row takes only a page.
+        boolean cheap = small || table.files().get(0).formatName().equals("Parquet");
         List<Shape> shapes = table.chosen().stream()
-                .map(column -> rowShape(spark, small, table, runs, column))
+                .map(column -> rowShape(spark, cheap, table, runs, column))
                 .toList();
         Shape row = SourceFile.guarded(label, () -> joinedShape(table, shapes, options));
         DType dtype = Objects.requireNonNullElseGet(options.dtype, table::dtype);

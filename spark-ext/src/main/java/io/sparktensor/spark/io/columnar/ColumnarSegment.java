@@ -57,6 +57,32 @@ record ColumnarSegment(ColumnarFile source, List<ColumnarFile.Chunk> chunks, Lay
         return new SlabReader();
     }
 
+    @Override
+    public boolean skipsCheaply() {
+        return !layout.options().dropMissing
+                && chunks.stream()
+                        .allMatch(chunk -> IntStream.range(0, layout.columns().size())
+                                .allMatch(index -> source.skipsCheaply(
+                                        chunk,
+                                        layout.columns().get(index),
+                                        layout.shapes().get(index))));
+    }
+
+    @Override
+    public RowSegment forKeys() {
+        Layout none = new Layout(List.of(), List.of(), layout.key(), layout.dtype(), Shape.of(0), layout.options());
+        return layout.options().dropMissing ? this : new ColumnarSegment(source, chunks, none, rows);
+    }
+
+    @Override
+    public RowSegment forValues() {
+        return new ColumnarSegment(
+                source,
+                chunks,
+                new Layout(layout.columns(), layout.shapes(), -1, layout.dtype(), layout.row(), layout.options()),
+                rows);
+    }
+
     /** Returns this segment with the number of rows that reading it gives. */
     ColumnarSegment counted() {
         return file().guarded(() -> {
@@ -75,14 +101,25 @@ record ColumnarSegment(ColumnarFile source, List<ColumnarFile.Chunk> chunks, Lay
         private final Map<Integer, ColumnCursor> cursors = new HashMap<>();
         private ColumnarFile.@Nullable OpenChunk open;
         private long left;
+        private long unwanted;
+
+        @Override
+        public void skip(long count) {
+            unwanted = count;
+        }
 
         @Override
         public @Nullable Slab next() throws IOException {
+            return next(Slab.rowsOf(layout.row()));
+        }
+
+        @Override
+        public @Nullable Slab next(int wanted) throws IOException {
             if (left == 0 && !ColumnarFile.decoding(source.formatName(), this::advance)) {
                 return null;
             }
             return ColumnarFile.decoding(source.formatName(), () -> {
-                int count = (int) Math.min(left, Slab.rowsOf(layout.row()));
+                int count = (int) Math.min(left, wanted);
                 left -= count;
                 BitSet missing = layout.options().dropMissing ? new BitSet() : null;
                 Slab slab = new Slab(values(count, missing), layout.key() < 0 ? null : keys(count));
@@ -106,15 +143,20 @@ record ColumnarSegment(ColumnarFile source, List<ColumnarFile.Chunk> chunks, Lay
 
         private boolean advance() throws IOException {
             close();
-            if (!pending.hasNext()) {
-                return false;
+            while (pending.hasNext()) {
+                ColumnarFile.Chunk chunk = pending.next();
+                if (unwanted < chunk.rows()) {
+                    ColumnarFile.OpenChunk opened = source.open(chunk, layout.opened());
+                    open = opened;
+                    layout.opened().forEach(column -> cursors.put(column, opened.cursor(column)));
+                    cursors.values().forEach(cursor -> cursor.skip(unwanted));
+                    left = chunk.rows() - unwanted;
+                    unwanted = 0;
+                    return true;
+                }
+                unwanted -= chunk.rows();
             }
-            ColumnarFile.Chunk chunk = pending.next();
-            ColumnarFile.OpenChunk opened = source.open(chunk, layout.opened());
-            open = opened;
-            layout.opened().forEach(column -> cursors.put(column, opened.cursor(column)));
-            left = chunk.rows();
-            return true;
+            return false;
         }
 
         private Tensor values(int count, @Nullable BitSet missing) {
@@ -147,7 +189,7 @@ record ColumnarSegment(ColumnarFile source, List<ColumnarFile.Chunk> chunks, Lay
 
         private Keys keys(int count) {
             ColumnCursor cursor = Objects.requireNonNull(cursors.get(layout.key()));
-            return Keys.of(Stream.generate(cursor::nextKey).limit(count).toList());
+            return cursor.nextKeys(count);
         }
     }
 }

@@ -4,6 +4,8 @@ import io.sparktensor.core.DType;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.format.ExactCast;
 import io.sparktensor.spark.io.files.ColumnChoice;
+import io.sparktensor.spark.io.files.ColumnSelection;
+import io.sparktensor.spark.io.files.FolderColumns;
 import io.sparktensor.spark.io.files.Format;
 import io.sparktensor.spark.io.files.ReadOptions;
 import io.sparktensor.spark.io.files.SourceFile;
@@ -13,8 +15,6 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -34,25 +34,32 @@ public record ColumnarTable(List<ColumnarFile> files, List<Integer> chosen, int 
         }
     }
 
-    public static ColumnarTable open(SparkSession spark, Format format, List<SourceFile> sources, ReadOptions options) {
-        List<ColumnarFile> files = Tasks.headers(spark, sources, file -> describe(format, file));
-        ColumnarFile first = files.get(0);
-        List<String> names = namesOf(first);
-        int key = first.file().guarded(() -> ColumnChoice.single(names, options.key));
-        List<String> notes = new ArrayList<>();
-        List<Integer> chosen = first.file().guarded(() -> choose(first, key, options, notes));
-        for (ColumnarFile file : files) {
-            if (!namesOf(file).equals(names)) {
-                throw Kind.SHAPE.error(
-                        "%s: its columns are %s, but those of %s are %s",
-                        file.file().label(),
-                        ColumnChoice.listed(namesOf(file)),
-                        first.file().label(),
-                        ColumnChoice.listed(names));
-            }
-            file.file().guarded(() -> requireReadable(file, chosen, key, first));
-        }
-        return new ColumnarTable(files, chosen, key, notes);
+    public static ColumnarTable open(
+            SparkSession spark, Format format, List<SourceFile> sources, FolderColumns folders, ReadOptions options) {
+        List<TablePart> all = Tasks.headers(spark, sources, file -> describe(format, file)).stream()
+                .map(file -> TablePart.of(file, folders))
+                .toList();
+        // A part without rows may have lost its columns' types.
+        List<TablePart> filled =
+                all.stream().filter(part -> !part.chunks(List.of()).isEmpty()).toList();
+        TablePart first = (filled.isEmpty() ? all : filled).get(0);
+        ColumnSelection selection = ColumnSelection.of(
+                first.file().label(),
+                first.columns().stream().map(StoredColumn::offered).toList(),
+                options);
+        List<ColumnarFile> files = (filled.isEmpty() ? List.of(first) : filled)
+                .stream()
+                        .<ColumnarFile>map(part -> part.matchedTo(first, selection))
+                        .toList();
+        files.forEach(
+                file -> file.file().guarded(() -> requireReadable(file, selection.chosen(), selection.key(), first)));
+        List<String> notes = new ArrayList<>(selection.notes());
+        selection.chosen().stream()
+                .map(first.columns()::get)
+                .filter(column -> column.typeName().contains("decimal") && column.dtype() == DType.FLOAT64)
+                .forEach(column -> notes.add(first.file().label() + ": the decimals of column "
+                        + ColumnChoice.quoted(column.name()) + " are rounded to float64"));
+        return new ColumnarTable(files, selection.chosen(), selection.key(), notes);
     }
 
     /** Returns the names of a file's columns that hold numbers, lists or tensors. */
@@ -112,84 +119,11 @@ public record ColumnarTable(List<ColumnarFile> files, List<Integer> chosen, int 
         return format == Format.PARQUET ? ParquetFile.of(file) : ArrowFile.of(file);
     }
 
-    private static List<String> namesOf(ColumnarFile file) {
-        return file.columns().stream().map(StoredColumn::name).toList();
-    }
-
-    private static List<Integer> choose(ColumnarFile file, int key, ReadOptions options, List<String> notes) {
-        List<StoredColumn> columns = file.columns();
-        List<Integer> all = ColumnChoice.resolve(namesOf(file), options.tableColumns(), key);
-        List<Integer> own = options.tableColumns().isEmpty() ? chooseByDefault(columns, all, options) : all;
-        // Where a lone column of lists is the matrix, a number counts its elements, which are all read.
-        boolean isMatrix = options.columns.isEmpty()
-                && own.size() == 1
-                && columns.get(own.get(0)).holdsTensors();
-        List<Integer> chosen = ColumnChoice.including(
-                namesOf(file),
-                own,
-                options.included.stream()
-                        .filter(choice -> !(isMatrix && choice.matches("\\d+")))
-                        .toList());
-        if (chosen.isEmpty()) {
-            throw Kind.SHAPE.error("it has no column%s", key < 0 ? "s" : " besides the key");
-        }
-        Set<Integer> distinct = Set.copyOf(chosen);
-        if (distinct.size() < chosen.size() || distinct.contains(key)) {
-            throw Kind.ARGUMENT.error("a column is chosen twice, or is also the key");
-        }
-        List<String> left = all.stream()
-                .filter(column -> !distinct.contains(column))
-                .map(column -> columns.get(column).name())
-                .toList();
-        if (!left.isEmpty()) {
-            notes.add(file.file().label() + ": left out " + ColumnChoice.listed(left)
-                    + "; --columns or --key chooses otherwise");
-        }
-        chosen.stream()
-                .map(columns::get)
-                .filter(column -> column.typeName().contains("decimal") && column.dtype() == DType.FLOAT64)
-                .forEach(column -> notes.add(file.file().label() + ": the decimals of column "
-                        + ColumnChoice.quoted(column.name()) + " are rounded to float64"));
-        return chosen;
-    }
-
-    /** A table is its only column of tensors, or all that hold numbers if some are included. Without one, it is all. */
-    private static List<Integer> chooseByDefault(List<StoredColumn> columns, List<Integer> all, ReadOptions options) {
-        List<Integer> tensors = all.stream()
-                .filter(column -> columns.get(column).holdsTensors())
-                .toList();
-        if (tensors.isEmpty() || !options.included.isEmpty()) {
-            return all.stream()
-                    .filter(column -> !columns.get(column).name().startsWith("__index_level_"))
-                    .filter(column -> tensors.isEmpty() || columns.get(column).dtype() != null)
-                    .toList();
-        }
-        if (tensors.size() > 1) {
-            throw Kind.ARGUMENT.error(
-                    "the columns %s all hold lists or tensors; choose with --columns, or with FILE#NAME",
-                    ColumnChoice.listed(tensors.stream()
-                            .map(column -> columns.get(column).name())
-                            .toList()));
-        }
-        return tensors;
-    }
-
     private static boolean requireReadable(ColumnarFile file, List<Integer> chosen, int key, ColumnarFile first) {
         List<StoredColumn> columns = file.columns();
         for (int number : chosen) {
             StoredColumn column = columns.get(number);
-            if (column.dtype() == null) {
-                int[] numbers = IntStream.range(0, columns.size())
-                        .filter(other -> other != key && columns.get(other).isNumber())
-                        .toArray();
-                throw Kind.DTYPE.error(
-                        "column %s holds %s, not numbers%s",
-                        ColumnChoice.quoted(column.name()),
-                        column.typeName(),
-                        numbers.length == 0
-                                ? ""
-                                : "; choose the number columns, as with --columns " + ColumnChoice.ranges(numbers));
-            }
+            column.requireDtype();
             if (column.isNumber() != first.columns().get(number).isNumber()) {
                 throw Kind.SHAPE.error(
                         "column %s has another type than in %s",

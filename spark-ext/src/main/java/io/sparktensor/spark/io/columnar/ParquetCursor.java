@@ -3,14 +3,15 @@ package io.sparktensor.spark.io.columnar;
 import io.sparktensor.arrow.TensorType;
 import io.sparktensor.arrow.VectorReader;
 import io.sparktensor.core.Shape;
+import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.format.ExactCast;
 import io.sparktensor.spark.io.rows.Bands;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import org.apache.parquet.schema.GroupType;
-import org.apache.parquet.schema.Type;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A top-level column of Parquet, read from its leaves. */
@@ -24,10 +25,11 @@ final class ParquetCursor extends ColumnCursor {
         /** MLlib's {@code type}, {@code size}, {@code indices} and {@code values}. */
         VECTOR;
 
-        static Form of(Type type) {
-            List<String> fields = type instanceof GroupType group
-                    ? group.getFields().stream().map(Type::getName).toList()
-                    : List.of();
+        static Form of(List<ParquetColumn> leaves) {
+            List<String> fields = leaves.stream()
+                    .filter(leaf -> leaf.path().size() > 1)
+                    .map(leaf -> leaf.path().get(1))
+                    .toList();
             if (fields.equals(List.of("type", "size", "indices", "values"))) {
                 return VECTOR;
             }
@@ -40,11 +42,57 @@ final class ParquetCursor extends ColumnCursor {
 
     private final Form form;
     private final List<ParquetLeaf> leaves;
+    private final long[] slotsPerRow;
+    private final @Nullable Shape declared;
 
-    ParquetCursor(StoredColumn column, long firstRow, Form form, List<ParquetLeaf> leaves) {
-        super(column, firstRow);
-        this.form = form;
-        this.leaves = leaves;
+    /** Whether the one leaf has each row in row-major order. */
+    private final boolean inOrder;
+
+    ParquetCursor(
+            StoredColumn column,
+            ColumnarFile.Chunk chunk,
+            ParquetPages pages,
+            List<ParquetColumn> own,
+            List<ParquetPages.Extent> extents) {
+        super(column, chunk.firstRow());
+        form = Form.of(own);
+        leaves = own.stream()
+                .map(leaf -> new ParquetLeaf(pages, leaf, extents.get(leaf.number())))
+                .toList();
+        slotsPerRow = own.stream()
+                .mapToLong(leaf -> extents.get(leaf.number()).slots() / chunk.rows())
+                .toArray();
+        declared = column.declaredShape().orElse(null);
+        TensorType type = column.type();
+        inOrder = form == Form.PLAIN
+                && (type == null
+                        || (type.isFixed()
+                                && Arrays.equals(
+                                        type.permutation(),
+                                        IntStream.range(0, type.sizes().length).toArray())));
+    }
+
+    @Override
+    void pass(long rows) {
+        for (int leaf = 0; leaf < leaves.size(); leaf++) {
+            leaves.get(leaf).skip(rows * slotsPerRow[leaf]);
+        }
+    }
+
+    @Override
+    boolean readInto(Object array, int at, Shape shape) {
+        if (!inOrder || (declared != null && !declared.equals(shape))) {
+            return super.readInto(array, at, shape);
+        }
+        ParquetLeaf leaf = leaves.get(0);
+        if (leaf.read(array, at, (int) shape.count()) != ParquetLeaf.Row.COMPLETE) {
+            return false;
+        }
+        if (declared == null ? !leaf.hasShape(shape) : leaf.count() != shape.count()) {
+            throw mismatch(leaf.shape(), shape);
+        }
+
+        return true;
     }
 
     @Override
@@ -64,14 +112,17 @@ final class ParquetCursor extends ColumnCursor {
     }
 
     @Override
-    byte @Nullable [] readKey() {
-        return leaves.get(0).readKey(column.dtype() == null);
+    byte[][] readTexts(int count) {
+        return (byte[][]) leaves.get(0).readFlat(count, new BitSet());
     }
 
     @Override
     @Nullable
     Tensor readRows(int count, Shape shape, BitSet nulls) {
-        return column.isNumber() ? leaves.get(0).readNumbers(count, nulls) : null;
+        return column.isNumber() && shape.rank() == 0
+                ? Storage.wrap(
+                        column.requireDtype(), Shape.of(count), leaves.get(0).readFlat(count, nulls))
+                : null;
     }
 
     private @Nullable Tensor readShaped() {

@@ -1,87 +1,93 @@
 package io.sparktensor.spark.io.columnar;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.sparktensor.arrow.TensorType;
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.TensorException;
+import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.format.ElementType;
 import io.sparktensor.spark.io.files.SourceFile;
 import io.sparktensor.spark.io.rows.KeyType;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.channels.Channels;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
+import java.util.ListIterator;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.arrow.vector.ipc.ReadChannel;
 import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.parquet.HadoopReadOptions;
-import org.apache.parquet.VersionParser;
-import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.impl.ColumnReaderImpl;
-import org.apache.parquet.column.page.PageReadStore;
-import org.apache.parquet.column.page.PageReader;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
-import org.apache.parquet.hadoop.util.HadoopStreams;
-import org.apache.parquet.io.InputFile;
-import org.apache.parquet.io.SeekableInputStream;
-import org.apache.parquet.io.api.PrimitiveConverter;
-import org.apache.parquet.schema.LogicalTypeAnnotation;
-import org.apache.parquet.schema.MessageType;
-import org.apache.parquet.schema.PrimitiveType;
-import org.apache.parquet.schema.Type;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
-/** A Parquet file, whose chunks are its row groups. Tensor types come from the Arrow schema in its footer. */
-public record ParquetFile(SourceFile file, List<StoredColumn> columns, List<Chunk> rowGroups) implements ColumnarFile {
+/**
+ * A Parquet file, whose chunks are its row groups. Tensor types come from the Arrow schema in its footer.
+ *
+ * @param leaves of each column
+ * @param extents for each row group, of each leaf of the file
+ */
+public record ParquetFile(
+        SourceFile file,
+        List<StoredColumn> columns,
+        List<List<ParquetColumn>> leaves,
+        List<Chunk> rowGroups,
+        List<List<ParquetPages.Extent>> extents)
+        implements ColumnarFile {
     /** The footer key under which Arrow's writers keep their schema. */
     public static final String ARROW_SCHEMA = "ARROW:schema";
+
+    /** The first and last bytes of a file. */
+    public static final String MAGIC = "PAR1";
 
     /** The type name of a column of MLlib's vectors, which may be sparse. */
     static final String VECTORS = "MLlib vectors";
 
     static ParquetFile of(SourceFile file) {
-        return file.guarded(() -> ColumnarFile.decoding("Parquet", () -> {
-            try (ParquetFileReader reader = reader(file)) {
-                Map<String, Field> fields = arrowFields(
-                        reader.getFileMetaData().getKeyValueMetaData().get(ARROW_SCHEMA));
-                List<StoredColumn> columns = reader.getFileMetaData().getSchema().getFields().stream()
-                        .map(type -> column(type, fields.get(type.getName())))
-                        .toList();
-                List<Chunk> groups = new ArrayList<>();
-                long row = 0;
-                for (BlockMetaData group : reader.getRowGroups()) {
-                    groups.add(new Chunk(groups.size(), 0, row, group.getRowCount(), group.getTotalByteSize()));
-                    row += group.getRowCount();
-                }
-                return new ParquetFile(file, columns, groups);
-            }
-        }));
+        return file.read(in -> ColumnarFile.decoding("Parquet", () -> of(file, footer(file, in))));
     }
 
-    /** Returns a file in the form that the Parquet library reads. */
-    public static InputFile inputOf(SourceFile file) {
-        return new InputFile() {
-            @Override
-            public long getLength() {
-                return file.length();
+    private static ParquetFile of(SourceFile file, FileMetaData footer) throws IOException {
+        Map<String, Field> fields = arrowFields(footer);
+        List<StoredColumn> columns = new ArrayList<>();
+        List<List<ParquetColumn>> leaves = new ArrayList<>();
+        List<ParquetColumn> all = new ArrayList<>();
+        for (ListIterator<SchemaElement> schema = footer.schema.listIterator(1); schema.hasNext(); ) {
+            String name = footer.schema.get(schema.nextIndex()).name;
+            int first = all.size();
+            ParquetColumn.collect(schema, List.of(), 0, List.of(), all);
+            List<ParquetColumn> own = List.copyOf(all.subList(first, all.size()));
+            leaves.add(own);
+            columns.add(column(name, own, fields.get(name)));
+        }
+        List<Chunk> groups = new ArrayList<>();
+        List<List<ParquetPages.Extent>> extents = new ArrayList<>();
+        long row = 0;
+        for (RowGroup group : footer.row_groups) {
+            if (group.columns.size() != all.size()
+                    || group.num_rows < 0
+                    || group.columns.stream()
+                            .anyMatch(leaf -> leaf.meta_data != null && leaf.meta_data.num_values < group.num_rows)) {
+                throw new IllegalStateException("a row group does not fit the schema");
             }
-
-            @Override
-            public SeekableInputStream newStream() throws IOException {
-                return HadoopStreams.wrap(file.open());
-            }
-
-            @Override
-            public String toString() {
-                return "it";
-            }
-        };
+            groups.add(new Chunk(groups.size(), 0, row, group.num_rows, group.total_byte_size));
+            extents.add(group.columns.stream().map(ParquetFile::extent).toList());
+            row += group.num_rows;
+        }
+        return new ParquetFile(file, columns, leaves, groups, extents);
     }
 
     @Override
@@ -94,121 +100,114 @@ public record ParquetFile(SourceFile file, List<StoredColumn> columns, List<Chun
         return rowGroups.stream().filter(group -> group.rows() > 0).toList();
     }
 
+    /** A row's first slot is known if all rows have equally many: one, or one for each element. */
+    @Override
+    public boolean skipsCheaply(Chunk chunk, int column, Shape row) {
+        List<ParquetColumn> own = leaves.get(column);
+        return own.stream().allMatch(leaf -> {
+            long slots = extents.get(chunk.group()).get(leaf.number()).slots();
+            return slots == chunk.rows() || (leaf.equals(valuesOf(own)) && slots == chunk.rows() * row.count());
+        });
+    }
+
     @Override
     public OpenChunk open(Chunk chunk, List<Integer> chosen) throws IOException {
-        ParquetFileReader reader = reader(file);
-        try {
-            MessageType schema = reader.getFileMetaData().getSchema();
-            reader.setRequestedSchema(new MessageType(
-                    schema.getName(), chosen.stream().map(schema::getType).toList()));
-            PageReadStore pages = reader.readRowGroup(chunk.group());
-            VersionParser.ParsedVersion writer =
-                    writerVersion(reader.getFileMetaData().getCreatedBy());
-            return new OpenChunk() {
-                @Override
-                public ColumnCursor cursor(int column) {
-                    MessageType alone = new MessageType(schema.getName(), schema.getType(column));
-                    List<ParquetLeaf> leaves = new ArrayList<>();
-                    for (ColumnDescriptor leaf : alone.getColumns()) {
-                        PageReader values = pages.getPageReader(leaf);
-                        leaves.add(new ParquetLeaf(
-                                alone,
-                                leaf,
-                                new ColumnReaderImpl(leaf, values, new PrimitiveConverter() {}, writer),
-                                values.getTotalValueCount()));
-                    }
-                    return new ParquetCursor(
-                            columns.get(column), chunk.firstRow(), ParquetCursor.Form.of(alone.getType(0)), leaves);
-                }
+        ParquetPages pages = new ParquetPages(file);
+        return new OpenChunk() {
+            @Override
+            public ColumnCursor cursor(int column) {
+                return new ParquetCursor(
+                        columns.get(column), chunk, pages, leaves.get(column), extents.get(chunk.group()));
+            }
 
-                @Override
-                public void close() throws IOException {
-                    pages.close();
-                    reader.close();
-                }
-            };
-        } catch (IOException | RuntimeException e) {
-            reader.close();
-            throw undecodable(e);
-        }
+            @Override
+            public void close() throws IOException {
+                pages.close();
+            }
+        };
     }
 
-    private static ParquetFileReader reader(SourceFile file) throws IOException {
-        try {
-            return ParquetFileReader.open(
-                    inputOf(file),
-                    HadoopReadOptions.builder(file.access().configuration())
-                            .usePageChecksumVerification()
-                            .withUseHadoopVectoredIo(false)
-                            .build());
-        } catch (IOException e) {
-            throw undecodable(e);
+    public static FileMetaData footer(SourceFile file, FSDataInputStream in) throws IOException {
+        ByteBuffer tail = ByteBuffer.allocate(Integer.BYTES + MAGIC.length()).order(ByteOrder.LITTLE_ENDIAN);
+        long end = file.length() - tail.capacity();
+        if (end > 0) {
+            in.readFully(end, tail.array());
         }
+        int length = tail.getInt();
+        String magic = US_ASCII.decode(tail).toString();
+        if (magic.equals("PARE")) {
+            throw encrypted();
+        }
+        if (!magic.equals(MAGIC) || length < 0 || length > end) {
+            throw new IllegalStateException("it does not end in a footer");
+        }
+        byte[] bytes = new byte[length];
+        in.readFully(end - length, bytes);
+        FileMetaData footer = ParquetPages.parsed(() -> Util.readFileMetaData(new ByteArrayInputStream(bytes)));
+        if (footer.isSetEncryption_algorithm()) {
+            throw encrypted();
+        }
+        return footer;
     }
 
-    /** The library reports damaged metadata as it does a lost connection; only the cause tells them apart. */
-    private static IOException undecodable(Exception failure) {
-        Throwable cause = failure.getCause();
-        if (failure instanceof IOException io
-                && (cause == null || !cause.getClass().getName().contains(".thrift."))) {
-            return io;
-        }
-        throw failure instanceof RuntimeException unchecked
-                ? unchecked
-                : new IllegalStateException(failure.getMessage(), failure);
+    private static TensorException encrypted() {
+        return Kind.UNSUPPORTED.error("it is encrypted; read it as a DataFrame, and take its column from there");
     }
 
-    private static VersionParser.@Nullable ParsedVersion writerVersion(@Nullable String createdBy) {
-        try {
-            return createdBy == null ? null : VersionParser.parse(createdBy);
-        } catch (VersionParser.VersionParseException e) {
-            return null;
+    private static ParquetPages.Extent extent(ColumnChunk chunk) {
+        ColumnMetaData pages = chunk.meta_data;
+        long dictionary = pages.dictionary_page_offset;
+        long start = dictionary > 0 && dictionary < pages.data_page_offset ? dictionary : pages.data_page_offset;
+        if (start < 0) {
+            throw new IllegalStateException("a column starts before the file");
         }
+        return new ParquetPages.Extent(
+                start,
+                start + pages.total_compressed_size,
+                pages.num_values,
+                pages.total_uncompressed_size,
+                pages.codec);
     }
 
-    private static Map<String, Field> arrowFields(@Nullable String encoded) throws IOException {
+    private static Map<String, Field> arrowFields(FileMetaData footer) throws IOException {
         Map<String, Field> fields = new HashMap<>();
-        if (encoded != null) {
-            InputStream message =
-                    new ByteArrayInputStream(Base64.getMimeDecoder().decode(encoded));
-            MessageSerializer.deserializeSchema(new ReadChannel(Channels.newChannel(message)))
-                    .getFields()
-                    .forEach(field -> fields.put(field.getName(), field));
+        for (int i = 0; i < footer.getKey_value_metadataSize(); i++) {
+            if (footer.key_value_metadata.get(i).key.equals(ARROW_SCHEMA)) {
+                InputStream message = new ByteArrayInputStream(
+                        Base64.getMimeDecoder().decode(footer.key_value_metadata.get(i).value));
+                ParquetPages.parsed(() ->
+                                MessageSerializer.deserializeSchema(new ReadChannel(Channels.newChannel(message))))
+                        .getFields()
+                        .forEach(field -> fields.put(field.getName(), field));
+            }
         }
         return fields;
     }
 
-    private static StoredColumn column(Type type, @Nullable Field field) {
-        List<ColumnDescriptor> leaves = new MessageType("column", type).getColumns();
-        ParquetCursor.Form form = ParquetCursor.Form.of(type);
+    private static ParquetColumn valuesOf(List<ParquetColumn> leaves) {
+        return leaves.get(ParquetCursor.Form.of(leaves) == ParquetCursor.Form.VECTOR ? leaves.size() - 1 : 0);
+    }
+
+    private static StoredColumn column(String name, List<ParquetColumn> leaves, @Nullable Field field) {
+        ParquetCursor.Form form = ParquetCursor.Form.of(leaves);
         Map<String, String> metadata = field == null ? Map.of() : Map.copyOf(field.getMetadata());
         if (leaves.isEmpty() || (form == ParquetCursor.Form.PLAIN && leaves.size() > 1)) {
-            return new StoredColumn(type.getName(), "a struct or map", null, 0, null, metadata, null);
+            return new StoredColumn(name, "a struct or map", null, 0, null, metadata, null);
         }
-        ColumnDescriptor values = leaves.get(form == ParquetCursor.Form.VECTOR ? leaves.size() - 1 : 0);
-        PrimitiveType primitive = values.getPrimitiveType();
-        DType dtype = ParquetLeaf.elementType(primitive).map(ElementType::dtype).orElse(null);
-        boolean unsigned = form == ParquetCursor.Form.DATA_AND_SHAPE && values.getPath()[1].equals("udata");
-        int rank =
-                form == ParquetCursor.Form.DATA_AND_SHAPE ? StoredColumn.UNKNOWN_RANK : values.getMaxRepetitionLevel();
-        boolean text = LogicalTypeAnnotation.stringType().equals(primitive.getLogicalTypeAnnotation());
-        KeyType key = rank != 0
-                ? null
-                : text
-                        ? KeyType.text(type.getName())
-                        : dtype != null && dtype.isInteger() ? KeyType.integer(type.getName()) : null;
-        String typeName = Objects.requireNonNullElse(
-                        primitive.getLogicalTypeAnnotation(), primitive.getPrimitiveTypeName())
-                .toString();
+        ParquetColumn values = valuesOf(leaves);
+        DType dtype = values.elementType().map(ElementType::dtype).orElse(null);
+        boolean shaped = form == ParquetCursor.Form.DATA_AND_SHAPE;
+        int rank = shaped ? StoredColumn.UNKNOWN_RANK : values.rank();
+        KeyType key = values.isText()
+                ? KeyType.text(name)
+                : dtype != null && dtype.isInteger() ? KeyType.integer(name) : null;
         return new StoredColumn(
-                type.getName(),
-                form == ParquetCursor.Form.VECTOR
-                        ? VECTORS
-                        : (rank == 0 ? "" : "lists of ") + typeName.toLowerCase(Locale.ROOT),
-                unsigned ? DType.UINT8 : dtype,
+                name,
+                form == ParquetCursor.Form.VECTOR ? VECTORS : (rank == 0 ? "" : "lists of ") + values.typeName(),
+                shaped && values.path().get(1).equals("udata") ? DType.UINT8 : dtype,
                 rank,
                 field == null ? null : TensorType.of(field).orElse(null),
                 metadata,
-                key);
+                rank == 0 ? key : null);
     }
 }

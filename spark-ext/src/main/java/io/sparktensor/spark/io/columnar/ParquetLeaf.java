@@ -1,156 +1,187 @@
 package io.sparktensor.spark.io.columnar;
 
-import io.sparktensor.core.Conversions;
-import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.format.ElementType;
-import io.sparktensor.spark.io.rows.KeyType;
-import java.math.BigDecimal;
-import java.math.BigInteger;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Optional;
-import java.util.stream.IntStream;
-import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.ColumnReader;
-import org.apache.parquet.schema.LogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.Float16LogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
-import org.apache.parquet.schema.MessageType;
-import org.apache.parquet.schema.PrimitiveType;
-import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
-import org.apache.parquet.schema.Type;
+import org.apache.parquet.column.ValuesType;
+import org.apache.parquet.column.values.ValuesReader;
+import org.apache.parquet.format.Encoding;
 import org.jspecify.annotations.Nullable;
 
-/** One primitive column of Parquet, whose rows are numbers or nested lists, rebuilt from the levels beside each value. */
+/**
+ * Reads one primitive column of a row group, whose rows are numbers or nested lists. Each value or null is a slot with
+ * two levels, and a run of slots with equal levels is copied at once.
+ */
 final class ParquetLeaf {
-    private final ColumnReader reader;
-    private final PrimitiveTypeName physical;
-    private final ElementType type;
-    private final int scale;
-    private final int defined;
+    /** What a row turned out to be. */
+    enum Row {
+        COMPLETE,
+        NULL,
+        HOLDS_NULL
+    }
 
-    /** For each depth of list, the definition level at which it has an element. */
+    private final ParquetPages pages;
+    private final ParquetColumn column;
+    private final ParquetPages.Extent extent;
+    private final ParquetValues decoder;
     private final int[] listLevels;
+    private final ParquetRuns repetitions = new ParquetRuns();
+    private final ParquetRuns definitions = new ParquetRuns();
 
-    private long remaining;
-    private long[] integers = new long[0];
-    private double[] floats = new double[0];
-    private int count;
+    private long nextPage;
+    private ParquetPages.@Nullable Page dictionary;
+    private long slotsLeft;
+    private int slotsInPage;
+    private Object values;
+    private int nextValue;
 
-    ParquetLeaf(MessageType schema, ColumnDescriptor column, ColumnReader reader, long valueCount) {
-        this.reader = reader;
-        remaining = valueCount;
-        physical = column.getPrimitiveType().getPrimitiveTypeName();
-        type = elementType(column.getPrimitiveType()).orElse(ElementType.BOOL);
-        scale = column.getPrimitiveType().getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation decimal
-                ? decimal.getScale()
-                : 0;
-        defined = column.getMaxDefinitionLevel();
-        listLevels = IntStream.rangeClosed(1, column.getPath().length)
-                .mapToObj(depth -> Arrays.copyOf(column.getPath(), depth))
-                .filter(path -> schema.getType(path).isRepetition(Type.Repetition.REPEATED))
-                .mapToInt(schema::getMaxDefinitionLevel)
-                .toArray();
+    /** Of the last row, and of the lists that are open while it is read. */
+    private final long[] sizes;
+
+    private final long[] lengths;
+    private long count;
+    private Object rowBuffer;
+
+    ParquetLeaf(ParquetPages pages, ParquetColumn column, ParquetPages.Extent extent) {
+        this.pages = pages;
+        this.column = column;
+        this.extent = extent;
+        decoder = new ParquetValues(column);
+        listLevels = column.listLevels().stream().mapToInt(level -> level).toArray();
+        sizes = new long[listLevels.length];
+        lengths = new long[listLevels.length];
+        nextPage = extent.start();
+        slotsLeft = extent.slots();
+        values = decoder.allocate(0);
+        rowBuffer = values;
     }
 
-    /** Returns nothing for text, dates, times and the like. A decimal is float64, unless it is always an int64. */
-    static Optional<ElementType> elementType(PrimitiveType primitive) {
-        LogicalTypeAnnotation logical = primitive.getLogicalTypeAnnotation();
-        if (logical instanceof IntLogicalTypeAnnotation integer) {
-            return Optional.of(ElementType.valueOf((integer.isSigned() ? "INT" : "UINT") + integer.getBitWidth()));
-        }
-        if (logical instanceof DecimalLogicalTypeAnnotation decimal) {
-            return Optional.of(
-                    decimal.getScale() == 0 && decimal.getPrecision() <= 18 ? ElementType.INT64 : ElementType.FLOAT64);
-        }
-        if (logical != null) {
-            return logical instanceof Float16LogicalTypeAnnotation
-                    ? Optional.of(ElementType.FLOAT16)
-                    : Optional.empty();
-        }
-        return switch (primitive.getPrimitiveTypeName()) {
-            case BOOLEAN -> Optional.of(ElementType.BOOL);
-            case INT32 -> Optional.of(ElementType.INT32);
-            case INT64 -> Optional.of(ElementType.INT64);
-            case FLOAT -> Optional.of(ElementType.FLOAT32);
-            case DOUBLE -> Optional.of(ElementType.FLOAT64);
-            default -> Optional.empty();
-        };
-    }
-
-    /** Reads rows of a column without lists. */
-    Tensor readNumbers(int rows, BitSet nulls) {
-        count = 0;
-        reserve(rows);
-        for (int row = 0; row < rows; row++) {
-            if (level() == defined) {
-                append();
-            } else {
-                nulls.set(count++);
+    /** Passes slots, and reads only the headers of the pages that they fill. */
+    void skip(long slots) {
+        for (long left = slots; left > 0; ) {
+            if (slotsInPage == 0) {
+                left -= load(left);
             }
-            consume();
+            int run = (int) Math.min(left, run());
+            advance(run);
+            left -= run;
         }
-        return values(Shape.of(rows));
     }
 
-    byte @Nullable [] readKey(boolean text) {
-        byte[] key = level() < defined ? null : text ? reader.getBinary().getBytes() : KeyType.encodeLong(integer());
-        consume();
-        return key;
+    /** Reads rows of a column without lists into a new array, and marks those that are null. */
+    Object readFlat(int rows, BitSet nulls) {
+        Object target = decoder.allocate(rows);
+        for (int row = 0; row < rows; ) {
+            int run = Math.min(rows - row, run());
+            if (definitions.level() == column.defined()) {
+                System.arraycopy(values, nextValue, target, row, run);
+            } else {
+                nulls.set(row, row + run);
+            }
+            advance(run);
+            row += run;
+        }
+        return target;
     }
 
     /** Reads one row, which is null if it is missing as a whole. */
     @Nullable
     Tensor readRow() {
-        int rank = listLevels.length;
-        if (level() < (rank == 0 ? defined : listLevels[0] - 1)) {
-            consume();
+        Row row = read(null, 0, 0);
+        if (row == Row.HOLDS_NULL) {
+            throw Kind.ARGUMENT.error("it holds a null");
+        }
+        if (row == Row.NULL) {
             return null;
         }
-        long[] sizes = new long[rank];
-        long[] lengths = new long[rank];
+        Tensor tensor = Storage.allocate(decoder.dtype(), shape());
+        System.arraycopy(rowBuffer, 0, Storage.array(tensor), 0, (int) count);
+        return tensor;
+    }
+
+    /** Reads one row into some room of an array, as far as it fits, or without an array into a buffer. */
+    Row read(@Nullable Object target, int at, int room) {
+        int rank = listLevels.length;
+        run();
+        if (repetitions.level() != 0) {
+            throw Kind.SHAPE.error("the rows before it are null or differ in shape");
+        }
+        if (definitions.level() < (rank == 0 ? column.defined() : listLevels[0] - 1)) {
+            advance(1);
+            return Row.NULL;
+        }
         Arrays.fill(sizes, -1);
+        count = 0;
         int open = 0;
         boolean holdsNull = false;
-        count = 0;
         do {
-            int repetition = reader.getCurrentRepetitionLevel();
-            int level = level();
+            int repetition = repetitions.level();
+            int level = definitions.level();
+            int slots = rank > 0 && repetition == rank ? run() : 1;
             for (; open > repetition; open--) {
-                endList(sizes, lengths, open - 1);
+                endList(open - 1);
             }
-            // The value continues the list at depth repetition - 1, and starts those below it as far as it is defined.
+            // The slot continues the list at depth repetition - 1, and starts those below it as far as it is defined.
             for (int depth = Math.max(0, repetition - 1); depth < rank && level >= listLevels[depth] - 1; depth++) {
-                lengths[depth] += level >= listLevels[depth] ? 1 : 0;
+                lengths[depth] += level >= listLevels[depth] ? slots : 0;
                 open = depth + 1;
                 if (level < listLevels[depth]) {
                     break;
                 }
             }
-            if (level == defined) {
-                reserve(count + 1);
-                append();
+            if (level == column.defined()) {
+                copy(slots, target, at, room);
             } else {
                 holdsNull |= level != listLevels[open - 1] - 1;
             }
-            consume();
-        } while (remaining > 0 && reader.getCurrentRepetitionLevel() > 0);
+            advance(slots);
+        } while (rank > 0 && slotsLeft > 0 && run() > 0 && repetitions.level() > 0);
         for (; open > 0; open--) {
-            endList(sizes, lengths, open - 1);
+            endList(open - 1);
         }
-        if (holdsNull) {
-            throw Kind.ARGUMENT.error("it holds a null");
-        }
-        return values(
-                Shape.of(Arrays.stream(sizes).map(size -> Math.max(0, size)).toArray()));
+        return holdsNull ? Row.HOLDS_NULL : Row.COMPLETE;
     }
 
-    private static void endList(long[] sizes, long[] lengths, int depth) {
+    /** Returns the shape of the last row. */
+    Shape shape() {
+        return Shape.of(Arrays.stream(sizes).map(size -> Math.max(0, size)).toArray());
+    }
+
+    /** Returns the number of values in the last row. */
+    long count() {
+        return count;
+    }
+
+    boolean hasShape(Shape shape) {
+        boolean same = shape.rank() == sizes.length;
+        for (int axis = 0; same && axis < sizes.length; axis++) {
+            same = Math.max(0, sizes[axis]) == shape.size(axis);
+        }
+        return same;
+    }
+
+    private void copy(int slots, @Nullable Object target, int at, int room) {
+        if (target == null) {
+            if (count + slots > Array.getLength(rowBuffer)) {
+                Object larger = decoder.allocate(Math.toIntExact(Math.max(count + slots, count + count / 2)));
+                System.arraycopy(rowBuffer, 0, larger, 0, (int) count);
+                rowBuffer = larger;
+            }
+            System.arraycopy(values, nextValue, rowBuffer, (int) count, slots);
+        } else if (count + slots <= room) {
+            System.arraycopy(values, nextValue, target, at + (int) count, slots);
+        }
+        count += slots;
+    }
+
+    private void endList(int depth) {
         if (sizes[depth] >= 0 && sizes[depth] != lengths[depth]) {
             throw Kind.SHAPE.error("it is ragged, with lists of %d and of %d values", sizes[depth], lengths[depth]);
         }
@@ -158,66 +189,96 @@ final class ParquetLeaf {
         lengths[depth] = 0;
     }
 
-    private int level() {
-        if (remaining <= 0) {
-            throw Kind.FILE.error("it has fewer values than the file promises");
+    /** Returns how many slots from here on have the same levels, at least one. */
+    private int run() {
+        if (slotsInPage == 0) {
+            load(0);
         }
-        return reader.getCurrentDefinitionLevel();
+        return Math.min(repetitions.length(), definitions.length());
     }
 
-    private void consume() {
-        remaining--;
-        reader.consume();
-    }
-
-    private void reserve(int size) {
-        if (type.dtype().isFloating() && floats.length < size) {
-            floats = Arrays.copyOf(floats, Math.max(size, 2 * floats.length));
-        } else if (!type.dtype().isFloating() && integers.length < size) {
-            integers = Arrays.copyOf(integers, Math.max(size, 2 * integers.length));
+    private void advance(int slots) {
+        if (slots > 0) {
+            nextValue += definitions.level() == column.defined() ? slots : 0;
+            repetitions.advance(slots);
+            definitions.advance(slots);
+            slotsInPage -= slots;
+            slotsLeft -= slots;
         }
     }
 
-    private void append() {
-        switch (type) {
-            case FLOAT64 ->
-                floats[count++] = physical == PrimitiveTypeName.DOUBLE
-                        ? reader.getDouble()
-                        : new BigDecimal(unscaled(), scale).doubleValue();
-            case FLOAT32 -> floats[count++] = reader.getFloat();
-            case FLOAT16 ->
-                floats[count++] = ElementType.widenHalf(reader.getBinary().get2BytesLittleEndian());
-            default -> integers[count++] = integer();
+    /** Decodes the first page that reaches past so many slots, and returns how many lay before it. */
+    private long load(long unwanted) {
+        try {
+            long passed = 0;
+            while (true) {
+                ParquetPages.Page page = pages.at(extent, nextPage);
+                nextPage = page.end();
+                if (page.header().isSetDictionary_page_header()) {
+                    dictionary = page;
+                } else if (passed + page.slots() > unwanted) {
+                    slotsLeft -= passed;
+                    decode(page);
+                    return passed;
+                }
+                passed += page.slots();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
-    private long integer() {
-        return switch (physical) {
-            case BOOLEAN -> reader.getBoolean() ? 1 : 0;
-            case INT32 ->
-                type == ElementType.UINT32 ? Integer.toUnsignedLong(reader.getInteger()) : reader.getInteger();
-            case INT64 -> type == ElementType.UINT64 ? ElementType.requireSigned(reader.getLong()) : reader.getLong();
-            default -> unscaled().longValueExact();
-        };
-    }
-
-    private BigInteger unscaled() {
-        boolean narrow = physical == PrimitiveTypeName.INT32 || physical == PrimitiveTypeName.INT64;
-        return narrow
-                ? BigInteger.valueOf(integer())
-                : new BigInteger(reader.getBinary().getBytes());
-    }
-
-    private Tensor values(Shape shape) {
-        Tensor values = Storage.allocate(type.dtype(), shape);
-        Object array = Storage.array(values);
-        if (array instanceof double[] doubles) {
-            System.arraycopy(floats, 0, doubles, 0, count);
-        } else if (array instanceof float[] singles) {
-            Conversions.toFloats(DType.FLOAT64, floats, 0, 1, singles, 0, count);
+    private void decode(ParquetPages.Page page) throws IOException {
+        var first = page.header().data_page_header;
+        var second = page.header().data_page_header_v2;
+        Encoding encoding = first != null ? first.encoding : second.encoding;
+        if (dictionary != null && encoding != Encoding.PLAIN) {
+            decoder.readDictionary(
+                    pages.body(extent, dictionary), dictionary.header().dictionary_page_header.num_values);
+            dictionary = null;
+        }
+        ByteBuffer body = pages.body(extent, page);
+        slotsInPage = page.slots();
+        if (first != null) {
+            readLevels(repetitions, column.rank(), first.repetition_level_encoding, body);
+            readLevels(definitions, column.defined(), first.definition_level_encoding, body);
         } else {
-            Conversions.fromLongs(integers, 0, array, 0, count);
+            readLevels(repetitions, column.rank(), second.repetition_levels_byte_length, body);
+            readLevels(definitions, column.defined(), second.definition_levels_byte_length, body);
         }
-        return values;
+        try {
+            values = decoder.read(body, encoding, definitions.count(column.defined()));
+        } catch (IOException e) {
+            throw new IllegalStateException(e.getMessage(), e);
+        }
+        nextValue = 0;
+    }
+
+    private void readLevels(ParquetRuns runs, int highest, Encoding encoding, ByteBuffer body) throws IOException {
+        if (highest == 0 || encoding == Encoding.RLE) {
+            readLevels(runs, highest, highest == 0 ? 0 : body.getInt(), body);
+            return;
+        }
+        ValuesType kind = runs == repetitions ? ValuesType.REPETITION_LEVEL : ValuesType.DEFINITION_LEVEL;
+        ValuesReader reader = ParquetValues.libraryReader(column, encoding, kind, body, slotsInPage);
+        runs.clear();
+        for (int slot = 0; slot < slotsInPage; slot++) {
+            runs.add(reader.readInteger(), 1);
+        }
+        body.position(body.position() + (int) (((long) slotsInPage * bitsOf(highest) + 7) / Byte.SIZE));
+    }
+
+    private void readLevels(ParquetRuns runs, int highest, int bytes, ByteBuffer body) {
+        runs.clear();
+        if (highest == 0) {
+            runs.add(0, slotsInPage);
+        } else {
+            ParquetRuns.decode(body.slice(body.position(), bytes), bitsOf(highest), slotsInPage, runs::add);
+        }
+        body.position(body.position() + bytes);
+    }
+
+    private static int bitsOf(int highest) {
+        return Integer.SIZE - Integer.numberOfLeadingZeros(highest);
     }
 }

@@ -5,6 +5,7 @@ import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.io.files.ColumnChoice;
+import io.sparktensor.spark.io.files.ColumnSelection;
 import io.sparktensor.spark.io.rows.KeyType;
 import java.io.Serializable;
 import java.util.Arrays;
@@ -40,6 +41,15 @@ public record StoredColumn(
 
     boolean holdsTensors() {
         return dtype != null && !isNumber();
+    }
+
+    ColumnSelection.Offered offered() {
+        return new ColumnSelection.Offered(
+                name,
+                dtype == null
+                        ? ColumnSelection.Holds.OTHER
+                        : isNumber() ? ColumnSelection.Holds.NUMBER : ColumnSelection.Holds.TENSOR,
+                typeName);
     }
 
     public DType requireDtype() {

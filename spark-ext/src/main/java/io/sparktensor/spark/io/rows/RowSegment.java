@@ -16,11 +16,36 @@ public interface RowSegment extends Serializable {
 
     Reader open() throws IOException;
 
+    /** Tells whether a reader can {@linkplain Reader#skip start} at any row, and costs about as little as a shuffle. */
+    default boolean skipsCheaply() {
+        return false;
+    }
+
+    /** Returns a segment with the same keys, whose values may be left out. */
+    default RowSegment forKeys() {
+        return this;
+    }
+
+    /** Returns a segment with the same values, whose keys may be left out. */
+    default RowSegment forValues() {
+        return this;
+    }
+
     /** Gives the rows a slab at a time. */
     interface Reader extends Closeable {
         /** Returns null at the end. */
         @Nullable
         Slab next() throws IOException;
+
+        /** As {@link #next()}; a reader that can will give no more rows than are wanted, and all of them. */
+        default @Nullable Slab next(int wanted) throws IOException {
+            return next();
+        }
+
+        /** Passes the first rows of a segment that {@link #skipsCheaply()}. */
+        default void skip(long rows) {
+            throw new UnsupportedOperationException("these rows are read from the first on");
+        }
     }
 
     /** Returns the slabs to a task. */

@@ -2,20 +2,29 @@ package io.sparktensor.spark.io.rows;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
+import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.core.Window;
 import io.sparktensor.spark.block.Assembly;
+import io.sparktensor.spark.block.Block;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
+import io.sparktensor.spark.block.Placement;
+import io.sparktensor.spark.block.Rechunk;
 import io.sparktensor.spark.io.files.SourceFile;
 import io.sparktensor.spark.io.files.Tasks;
 import io.sparktensor.spark.runtime.Iterators;
+import io.sparktensor.spark.runtime.NarrowRdd;
+import io.sparktensor.spark.runtime.Sessions;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
 /** A tensor whose rows are those of some segments, in order. */
@@ -62,28 +71,51 @@ public final class SegmentedRows implements Sequential {
 
     @Override
     public Tensor read(Window window) {
-        Assembly assembly = new Assembly(dtype, window);
-        for (int index = 0; index < segments.size(); index++) {
-            if (starts[index] < window.end(0) && starts[index + 1] > window.start(0)) {
-                RowSegment segment = segments.get(index);
-                long first = starts[index];
-                segment.file().guarded(() -> readInto(assembly, segment, first, window.end(0)));
-            }
+        try (Cursor cursor = new Cursor(window.start(0))) {
+            return cursor.read(window);
         }
-        return assembly.tensor();
     }
 
+    /** Each task reads its own blocks if it can start anywhere; otherwise segments are read whole, and shuffled. */
     @Override
     public Blocks blocks(SparkSession spark, String step, Grid grid) {
-        return Bands.assemble(spark, step, dtype, grid, slabs(spark));
+        if (!segments.stream().allMatch(RowSegment::skipsCheaply)) {
+            return Bands.assemble(
+                    spark,
+                    step,
+                    dtype,
+                    grid,
+                    slabs(spark, segments.stream().map(RowSegment::forValues).toList(), starts));
+        }
+        Grid bands = Bands.of(grid);
+        Placement placement = Placement.standard(spark, bands);
+        JavaRDD<Block> blocks = NarrowRdd.of(
+                Sessions.context(spark).sc(), placement.numPartitions(), List.of(), (partition, inputs) -> {
+                    int[] own = placement.blocksOf(partition);
+                    Cursor cursor = new Cursor(bands.start(0, own[0]));
+                    TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> cursor.close());
+                    return Iterators.map(own, band -> {
+                        Block block = new Block(band, Storage.dense(cursor.read(bands.window(band))));
+                        if (band == own[own.length - 1]) {
+                            cursor.close();
+                        }
+                        return block;
+                    });
+                });
+        return Rechunk.to(Blocks.of(spark, step, dtype, bands, placement, blocks), grid);
     }
 
     @Override
     public @Nullable TableKeys keys(SparkSession spark) {
-        return keyType == null ? null : TableKeys.checked(spark, keyType, slabs(spark));
+        return keyType == null
+                ? null
+                : TableKeys.checked(
+                        spark,
+                        keyType,
+                        slabs(spark, segments.stream().map(RowSegment::forKeys).toList(), starts));
     }
 
-    private JavaRDD<Parcel> slabs(SparkSession spark) {
+    private static JavaRDD<Parcel> slabs(SparkSession spark, List<RowSegment> segments, long[] starts) {
         return Tasks.each(spark, IntStream.range(0, segments.size()).boxed().toList(), index -> {
             long[] row = {starts[index]};
             return Iterators.map(segments.get(index).slabs(), slab -> {
@@ -94,14 +126,64 @@ public final class SegmentedRows implements Sequential {
         });
     }
 
-    private long readInto(Assembly assembly, RowSegment segment, long first, long end) throws IOException {
-        long row = first;
-        try (RowSegment.Reader reader = segment.open()) {
-            for (Slab slab = reader.next(); slab != null; slab = row < end ? reader.next() : null) {
+    /** Reads windows of adjacent rows. One that lies in one segment and has whole rows is decoded in its final place. */
+    private final class Cursor implements AutoCloseable {
+        private final long first;
+        private int segment;
+        private long row;
+        private RowSegment.@Nullable Reader reader;
+
+        Cursor(long first) {
+            this.first = first;
+            row = first;
+        }
+
+        Tensor read(Window window) {
+            Assembly assembly = new Assembly(dtype, window);
+            long most = Math.max(
+                    1,
+                    Math.max(window.shape().count(), Slab.ELEMENTS)
+                            / Math.max(1, shape.with(0, 1).count()));
+            while (row < window.end(0) && window.shape().count() > 0) {
+                for (; starts[segment + 1] <= row; segment++) {
+                    close();
+                }
+                int wanted = (int) Math.min(most, window.end(0) - row);
+                Slab slab = segments.get(segment).file().guarded(() -> next(wanted));
                 assembly.add(Bands.window(shape, row, slab.rows()), slab.values());
                 row += slab.rows();
             }
+            return assembly.tensor();
         }
-        return row;
+
+        private Slab next(int wanted) throws IOException {
+            RowSegment.Reader open = reader;
+            if (open == null) {
+                open = segments.get(segment).forValues().open();
+                reader = open;
+                if (segments.get(segment).skipsCheaply()) {
+                    open.skip(row - starts[segment]);
+                } else {
+                    row = starts[segment];
+                }
+            }
+            Slab slab = row < first ? open.next() : open.next(wanted);
+            if (slab == null) {
+                throw Kind.FILE.error("it has changed since it was opened; read it again");
+            }
+            return slab;
+        }
+
+        @Override
+        public void close() {
+            RowSegment.Reader open = reader;
+            reader = null;
+            if (open != null) {
+                segments.get(segment).file().guarded(() -> {
+                    open.close();
+                    return true;
+                });
+            }
+        }
     }
 }

@@ -102,7 +102,7 @@ public record Slab(Tensor values, @Nullable Keys keys) {
         for (int index = 0; index < rows(); index++) {
             Storage.write(values.dtype(), array, index * width, width, bytes.clear());
             row.reset();
-            row.update(requireKeys().get(index));
+            requireKeys().addTo(row, index);
             row.update(bytes.flip());
             sum += row.getValue() + 1;
         }

@@ -9,7 +9,6 @@ import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.block.RowKeys;
 import io.sparktensor.spark.runtime.Actions;
 import io.sparktensor.spark.runtime.Iterators;
-import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.storage.StorageLevel;
@@ -73,10 +72,9 @@ public final class TableKeys implements RowKeys {
             Window held = Bands.window(rows.shape(), run.sender(), keys.rows());
             return Iterators.map(rows.overlapping(held), band -> {
                 Window shared = held.intersect(rows.window(band));
-                int[] chosen = IntStream.range(
-                                (int) (shared.start(0) - run.sender()), (int) (shared.end(0) - run.sender()))
-                        .toArray();
-                return keys.select(chosen).toParcel(band, run.sender());
+                return Slab.of(keys.requireKeys()
+                                .range((int) (shared.start(0) - run.sender()), (int) (shared.end(0) - run.sender())))
+                        .toParcel(band, run.sender());
             });
         });
         return Exchange.deliver(

@@ -68,7 +68,7 @@ record FileRows(StructType schema, List<FileRows.Part> parts) {
         ReadOptions options = Inputs.applicable(files, given.forReading());
         Contents contents;
         if (files.format() == Format.PARQUET || files.format() == Format.ARROW) {
-            ColumnarTable table = ColumnarTable.open(spark, files.format(), files.files(), options);
+            ColumnarTable table = ColumnarTable.open(spark, files.format(), files.files(), files.folders(), options);
             if (table.isTensorColumn() && !options.dropMissing) {
                 table.notes().forEach(LOG::warn);
                 return ofTensorColumn(
@@ -104,7 +104,9 @@ record FileRows(StructType schema, List<FileRows.Part> parts) {
                                     : ColumnarFile.decoding(source.formatName(), () -> {
                                         Tensor row = values.next();
                                         return new Value(
-                                                keys == null ? null : keys.nextKey(),
+                                                keys == null
+                                                        ? null
+                                                        : keys.nextKeys(1).get(0),
                                                 row == null ? null : ExactCast.to(dtype, row, requested));
                                     }));
                 });

@@ -42,7 +42,7 @@ final class Encoders {
             case MTX -> new MatrixMarket(schema.dtype());
             case ARROW -> new Arrow(schema, false);
             case TENSOR -> new Arrow(schema, true);
-            case PARQUET -> new ParquetEncoder(schema, target.access());
+            case PARQUET -> new ParquetEncoder(schema);
         };
     }
 
@@ -96,15 +96,12 @@ final class Encoders {
             if (schema.key() == null) {
                 return List.of();
             }
-            IntStream indices = IntStream.range(0, rows.rows());
             if (schema.hasIntegerKeys()) {
-                return List.of(Tensor.of(indices.mapToLong(
-                                row -> KeyType.decodeLong(rows.requireKeys().get(row)))
+                return List.of(Tensor.of(IntStream.range(0, rows.rows())
+                        .mapToLong(rows.requireKeys()::getLong)
                         .toArray()));
             }
-            Keys texts =
-                    Keys.of(indices.mapToObj(row -> schema.keyText(rows, row).getBytes(UTF_8))
-                            .toList());
+            Keys texts = schema.textKeys(rows);
             return List.of(texts.offsets(), texts.bytes());
         }
     }

@@ -1,14 +1,18 @@
 package io.sparktensor.spark.io.write;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.sparktensor.arrow.ArrowElements;
 import io.sparktensor.arrow.RowField;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.spark.io.rows.KeyType;
+import io.sparktensor.spark.io.rows.Keys;
 import io.sparktensor.spark.io.rows.Slab;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -49,6 +53,15 @@ public record OutputSchema(
     /** Keys of other types are written as text. */
     boolean hasIntegerKeys() {
         return key != null && key.family() == KeyType.Family.INTEGER;
+    }
+
+    /** Returns the keys as UTF-8. */
+    Keys textKeys(Slab rows) {
+        return Objects.requireNonNull(key).family() == KeyType.Family.TEXT
+                ? rows.requireKeys()
+                : Keys.of(IntStream.range(0, rows.rows())
+                        .mapToObj(row -> keyText(rows, row).getBytes(UTF_8))
+                        .toList());
     }
 
     String keyText(Slab rows, int row) {

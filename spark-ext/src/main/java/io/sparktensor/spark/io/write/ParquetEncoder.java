@@ -1,264 +1,162 @@
 package io.sparktensor.spark.io.write;
 
-import io.sparktensor.core.DType;
-import io.sparktensor.core.Scalar;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.sparktensor.core.Shape;
-import io.sparktensor.core.Storage;
 import io.sparktensor.spark.io.columnar.ParquetFile;
-import io.sparktensor.spark.io.files.FileAccess;
 import io.sparktensor.spark.io.files.SourceFile;
 import io.sparktensor.spark.io.rows.KeyType;
 import io.sparktensor.spark.io.rows.Slab;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.parquet.column.ParquetProperties;
-import org.apache.parquet.hadoop.ParquetFileWriter;
-import org.apache.parquet.hadoop.ParquetWriter;
-import org.apache.parquet.hadoop.api.WriteSupport;
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
-import org.apache.parquet.io.OutputFile;
-import org.apache.parquet.io.PositionOutputStream;
-import org.apache.parquet.io.api.Binary;
-import org.apache.parquet.io.api.RecordConsumer;
-import org.apache.parquet.schema.LogicalTypeAnnotation;
-import org.apache.parquet.schema.MessageType;
-import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
-import org.apache.parquet.schema.Type;
-import org.apache.parquet.schema.Types;
-import org.jspecify.annotations.Nullable;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.ColumnOrder;
+import org.apache.parquet.format.ConvertedType;
+import org.apache.parquet.format.FieldRepetitionType;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.KeyValue;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.Type;
+import org.apache.parquet.format.TypeDefinedOrder;
+import org.apache.parquet.format.Util;
 
 /**
  * Parquet with one list for each row, and the tensor type in the Arrow schema of its footer. Each part is a file of its
  * own, whose row group is copied without being decoded.
  */
-record ParquetEncoder(OutputSchema schema, FileAccess access) implements Encoder {
+record ParquetEncoder(OutputSchema schema) implements Encoder {
+    private static final int COPY_BYTES = 1 << 18;
+
     @Override
     public byte[] header(Shape shape) {
-        return new byte[0];
+        return ParquetFile.MAGIC.getBytes(US_ASCII);
     }
 
     @Override
     public int writePart(Slab rows, OutputStream out) throws IOException {
-        writeFile(rows.values().shape(), rows, out);
+        write(rows.values().shape(), rows, List.of(), out);
         return 0;
     }
 
     @Override
     public void writeFile(Shape shape, Slab rows, OutputStream out) throws IOException {
-        // Floats hardly compress, and would only take longer.
-        try (ParquetWriter<Integer> writer = new Builder(
-                        out, new Rows(shape, new Slab(Storage.dense(rows.values()), rows.keys())))
-                .withConf(access.configuration())
-                .withDictionaryEncoding(!schema.dtype().isFloating())
-                .withCompressionCodec(
-                        schema.dtype().isFloating() ? CompressionCodecName.UNCOMPRESSED : CompressionCodecName.SNAPPY)
-                .build()) {
-            for (int row = 0; row < rows.rows(); row++) {
-                writer.write(row);
-            }
-        }
+        write(shape, rows, arrowSchema(shape), out);
     }
 
     @Override
     public void join(Shape shape, List<Part> parts, List<SourceFile> files, OutputStream out) throws IOException {
-        try (ParquetFileWriter writer = new ParquetFileWriter(
-                outputOf(out),
-                messageType(shape),
-                ParquetFileWriter.Mode.CREATE,
-                ParquetWriter.DEFAULT_BLOCK_SIZE,
-                0,
-                null,
-                ParquetProperties.builder().build())) {
-            writer.start();
-            for (SourceFile file : files) {
-                writer.appendFile(ParquetFile.inputOf(file));
+        byte[] header = header(shape);
+        out.write(header);
+        List<RowGroup> groups = new ArrayList<>();
+        byte[] buffer = new byte[COPY_BYTES];
+        long shift = 0;
+        for (SourceFile file : files) {
+            try (FSDataInputStream in = file.open()) {
+                RowGroup group = ParquetFile.footer(file, in).row_groups.get(0);
+                in.seek(header.length);
+                for (long left = group.total_compressed_size; left > 0; left -= buffer.length) {
+                    int count = (int) Math.min(left, buffer.length);
+                    in.readFully(buffer, 0, count);
+                    out.write(buffer, 0, count);
+                }
+                for (ColumnChunk column : group.columns) {
+                    ColumnMetaData pages = column.meta_data;
+                    pages.data_page_offset += shift;
+                    pages.dictionary_page_offset += shift;
+                }
+                shift += group.total_compressed_size;
+                groups.add(group);
             }
-            writer.end(footerKeys(shape));
         }
+        writeFooter(shape, groups, arrowSchema(shape), out);
     }
 
-    private Map<String, String> footerKeys(Shape shape) {
-        return Map.of(
-                ParquetFile.ARROW_SCHEMA,
-                Base64.getEncoder().encodeToString(schema.arrow(shape).serializeAsMessage()));
-    }
-
-    private MessageType messageType(Shape shape) {
-        List<Type> fields = new ArrayList<>();
+    private void write(Shape shape, Slab rows, List<KeyValue> metadata, OutputStream out) throws IOException {
+        byte[] header = header(shape);
+        out.write(header);
+        if (rows.rows() == 0) {
+            writeFooter(shape, List.of(), metadata, out);
+            return;
+        }
+        ParquetChunks chunks = new ParquetChunks(out, header.length);
         KeyType key = schema.key();
+        if (key != null && schema.hasIntegerKeys()) {
+            chunks.writeIntegerKeys(key.column(), rows.requireKeys());
+        } else if (key != null) {
+            chunks.writeTextKeys(key.column(), schema.textKeys(rows));
+        }
+        boolean lists = shape.rank() >= 2;
+        chunks.writeValues(
+                lists ? List.of(schema.column(), "list", "element") : List.of(schema.column()), rows.values());
+        writeFooter(shape, List.of(chunks.rowGroup(rows.rows())), metadata, out);
+    }
+
+    private void writeFooter(Shape shape, List<RowGroup> groups, List<KeyValue> metadata, OutputStream out)
+            throws IOException {
+        FileMetaData footer = new FileMetaData(
+                        1,
+                        fields(shape),
+                        groups.stream().mapToLong(RowGroup::getNum_rows).sum(),
+                        groups)
+                .setKey_value_metadata(metadata)
+                .setCreated_by("spark-tensor")
+                .setColumn_orders(Collections.nCopies(
+                        schema.key() == null ? 1 : 2, ColumnOrder.TYPE_ORDER(new TypeDefinedOrder())));
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        Util.writeFileMetaData(footer, bytes);
+        bytes.writeTo(out);
+        out.write(ByteBuffer.allocate(Integer.BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(bytes.size())
+                .array());
+        out.write(header(shape));
+    }
+
+    private List<KeyValue> arrowSchema(Shape shape) {
+        return List.of(new KeyValue(ParquetFile.ARROW_SCHEMA)
+                .setValue(Base64.getEncoder().encodeToString(schema.arrow(shape).serializeAsMessage())));
+    }
+
+    private List<SchemaElement> fields(Shape shape) {
+        KeyType key = schema.key();
+        List<SchemaElement> fields = new ArrayList<>();
+        fields.add(new SchemaElement("schema").setNum_children(key == null ? 1 : 2));
         if (key != null) {
+            SchemaElement keys = field(key.column(), FieldRepetitionType.REQUIRED);
             fields.add(
                     schema.hasIntegerKeys()
-                            ? Types.required(PrimitiveTypeName.INT64).named(key.column())
-                            : Types.required(PrimitiveTypeName.BINARY)
-                                    .as(LogicalTypeAnnotation.stringType())
-                                    .named(key.column()));
+                            ? keys.setType(Type.INT64)
+                            : keys.setType(Type.BYTE_ARRAY).setConverted_type(ConvertedType.UTF8));
         }
-        fields.add(
-                shape.rank() < 2
-                        ? element(schema.column())
-                        : Types.optionalList().element(element("element")).named(schema.column()));
-        return new MessageType("schema", fields);
+        if (shape.rank() >= 2) {
+            fields.add(field(schema.column(), FieldRepetitionType.OPTIONAL)
+                    .setNum_children(1)
+                    .setConverted_type(ConvertedType.LIST));
+            fields.add(field("list", FieldRepetitionType.REPEATED).setNum_children(1));
+        }
+        fields.add(field(shape.rank() >= 2 ? "element" : schema.column(), FieldRepetitionType.OPTIONAL)
+                .setType(ParquetChunks.physicalType(schema.dtype()))
+                .setConverted_type(
+                        switch (schema.dtype()) {
+                            case UINT8 -> ConvertedType.UINT_8;
+                            case INT8 -> ConvertedType.INT_8;
+                            case INT16 -> ConvertedType.INT_16;
+                            case BOOL, INT32, INT64, FLOAT32, FLOAT64 -> null;
+                        }));
+        return fields;
     }
 
-    private Type element(String name) {
-        DType dtype = schema.dtype();
-        return switch (dtype) {
-            case BOOL -> Types.optional(PrimitiveTypeName.BOOLEAN).named(name);
-            case UINT8, INT8, INT16, INT32 ->
-                Types.optional(PrimitiveTypeName.INT32)
-                        .as(LogicalTypeAnnotation.intType(Byte.SIZE * dtype.byteSize(), dtype != DType.UINT8))
-                        .named(name);
-            case INT64 -> Types.optional(PrimitiveTypeName.INT64).named(name);
-            case FLOAT32 -> Types.optional(PrimitiveTypeName.FLOAT).named(name);
-            case FLOAT64 -> Types.optional(PrimitiveTypeName.DOUBLE).named(name);
-        };
-    }
-
-    /** The library closes what it writes to, but the stream belongs to the caller. */
-    private static OutputFile outputOf(OutputStream out) {
-        PositionOutputStream counted = new PositionOutputStream() {
-            private long position;
-
-            @Override
-            public long getPos() {
-                return position;
-            }
-
-            @Override
-            public void write(int value) throws IOException {
-                out.write(value);
-                position++;
-            }
-
-            @Override
-            public void write(byte[] bytes, int from, int count) throws IOException {
-                out.write(bytes, from, count);
-                position += count;
-            }
-        };
-        return new OutputFile() {
-            @Override
-            public PositionOutputStream create(long blockSizeHint) {
-                return counted;
-            }
-
-            @Override
-            public PositionOutputStream createOrOverwrite(long blockSizeHint) {
-                return counted;
-            }
-
-            @Override
-            public boolean supportsBlockSize() {
-                return false;
-            }
-
-            @Override
-            public long defaultBlockSize() {
-                return 0;
-            }
-        };
-    }
-
-    private static final class Builder extends ParquetWriter.Builder<Integer, Builder> {
-        private final Rows rows;
-
-        Builder(OutputStream out, Rows rows) {
-            super(outputOf(out));
-            this.rows = rows;
-        }
-
-        @Override
-        protected Builder self() {
-            return this;
-        }
-
-        @Override
-        @SuppressWarnings("deprecation") // the library still declares it abstract
-        protected WriteSupport<Integer> getWriteSupport(Configuration configuration) {
-            return rows;
-        }
-    }
-
-    /** Writes the row with a given number. */
-    private final class Rows extends WriteSupport<Integer> {
-        private final Shape shape;
-        private final Slab slab;
-        private final int width;
-        private @Nullable RecordConsumer consumer;
-
-        Rows(Shape shape, Slab slab) {
-            this.shape = shape;
-            this.slab = slab;
-            width = (int) slab.values().shape().with(0, 1).count();
-        }
-
-        @Override
-        @SuppressWarnings("deprecation") // the library still declares it abstract
-        public WriteContext init(Configuration configuration) {
-            return new WriteContext(messageType(shape), footerKeys(shape));
-        }
-
-        @Override
-        public void prepareForWrite(RecordConsumer recordConsumer) {
-            consumer = recordConsumer;
-        }
-
-        @Override
-        public void write(Integer row) {
-            RecordConsumer out = Objects.requireNonNull(consumer);
-            out.startMessage();
-            KeyType key = schema.key();
-            if (key != null) {
-                out.startField(key.column(), 0);
-                if (schema.hasIntegerKeys()) {
-                    out.addLong(KeyType.decodeLong(slab.requireKeys().get(row)));
-                } else {
-                    out.addBinary(Binary.fromString(schema.keyText(slab, row)));
-                }
-                out.endField(key.column(), 0);
-            }
-            out.startField(schema.column(), key == null ? 0 : 1);
-            if (shape.rank() < 2) {
-                add(out, row);
-            } else {
-                addList(out, row * width);
-            }
-            out.endField(schema.column(), key == null ? 0 : 1);
-            out.endMessage();
-        }
-
-        private void addList(RecordConsumer out, int first) {
-            out.startGroup();
-            if (width > 0) {
-                out.startField("list", 0);
-                for (int index = first; index < first + width; index++) {
-                    out.startGroup();
-                    out.startField("element", 0);
-                    add(out, index);
-                    out.endField("element", 0);
-                    out.endGroup();
-                }
-                out.endField("list", 0);
-            }
-            out.endGroup();
-        }
-
-        private void add(RecordConsumer out, int index) {
-            Scalar value = Storage.get(slab.values(), index);
-            switch (schema.dtype()) {
-                case BOOL -> out.addBoolean(value.asBoolean());
-                case UINT8, INT8, INT16, INT32 -> out.addInteger((int) value.asLong());
-                case INT64 -> out.addLong(value.asLong());
-                case FLOAT32 -> out.addFloat((float) value.asDouble());
-                case FLOAT64 -> out.addDouble(value.asDouble());
-            }
-        }
+    private static SchemaElement field(String name, FieldRepetitionType repetition) {
+        return new SchemaElement(name).setRepetition_type(repetition);
     }
 }
