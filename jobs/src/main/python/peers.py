@@ -1,48 +1,76 @@
-"""Times one workload of `spark-tensor bench` on PyTorch, Dask or a pandas UDF, and prints one JSON object.
+"""Times one workload of `spark-tensor bench` on a Python peer, and prints one JSON object.
 
-Usage: peers.py SYSTEM WORKLOAD ROWS COLUMNS RUNS THREADS DEVICE DTYPE WARM_UP_RUNS WARM_UP_SECONDS
+Usage: peers.py REQUEST, which is the JSON object that PythonPeer.java writes.
 
-Inputs are in memory beforehand, and every output is computed in full. Errors are those of docs/benchmarks.md.
+Inputs other than a table are in memory beforehand, and every output is computed in full.
+Errors are those of docs/benchmarks.md.
 """
 
+import atexit
 import json
 import os
 import re
+import shutil
 import sys
+import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-SYSTEM, WORKLOAD, DEVICE = sys.argv[1], sys.argv[2], sys.argv[7]
-DTYPE: Any = sys.argv[8]
-ROWS, COLUMNS, RUNS, THREADS = map(int, sys.argv[3:7])
-WARM_UP_RUNS, WARM_UP_SECONDS = map(int, sys.argv[9:11])
+REQUEST = json.loads(sys.argv[1])
+SYSTEM, WORKLOAD, DEVICE, DTYPE = (REQUEST[name] for name in ("system", "workload", "device", "dtype"))
+ROWS, COLUMNS, COMPONENTS, THREADS = (REQUEST[name] for name in ("rows", "columns", "components", "threads"))
+CHECKED_ROWS = 1000
 
 # Dask and Spark run a task on each core, and lose time if BLAS starts threads too. BLAS reads this as it loads.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-    os.environ[variable] = str(THREADS if SYSTEM == "pytorch" else 1)
+    os.environ[variable] = str(1 if SYSTEM in ("dask", "pandas-udf") else THREADS)
 
 Work = Callable[[], Any]
 Fetch = Callable[[Any], list[Any]]
 
 
-def make_inputs() -> list[Any]:
+def make_input(values: str, shape: list[int], seed: int) -> Any:
+    """Draws from the distributions of Input.java."""
     import numpy as np
 
-    random = np.random.default_rng(1)
-    shape = (ROWS, COLUMNS)
-    if WORKLOAD in ("elementwise", "special", "column"):
-        return [random.random(shape, DTYPE).clip(1e-6, 1 - 1e-6) for _ in range(3)]
-    if WORKLOAD == "gather":
-        return [random.random(shape, DTYPE), random.integers(ROWS, size=ROWS)]
-    a = random.standard_normal(shape, DTYPE)
-    if WORKLOAD in ("cholesky", "symeig"):
-        return [a + a.T + 4 * ROWS**0.5 * np.eye(ROWS, dtype=DTYPE)]
-    if WORKLOAD in ("lstsq", "matmul"):
-        return [a, random.standard_normal((ROWS, 1 if WORKLOAD == "lstsq" else COLUMNS), DTYPE)]
-    return [a]
+    random = np.random.default_rng(seed)
+    if values == "row-numbers":
+        return random.integers(ROWS, size=shape)
+    a = np.empty(shape, DTYPE)
+
+    def fill(part: Any, source: Any) -> None:
+        if values == "uniform":
+            source.random(dtype=DTYPE, out=part).clip(1e-6, 1 - 1e-6, out=part)
+        else:
+            source.standard_normal(dtype=DTYPE, out=part)
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(fill, np.array_split(a, THREADS), random.spawn(THREADS)))
+    if values == "positive-definite":
+        a = a + a.T
+        a[np.diag_indices(ROWS)] += 4 * ROWS**0.5
+    if values == "correlated":
+        mixing = np.linalg.qr(random.standard_normal((COLUMNS, COLUMNS))).Q / np.arange(1, COLUMNS + 1)[:, None]
+        mean = random.standard_normal(COLUMNS, DTYPE) / 4
+        for part in np.array_split(a, 64):
+            part[:] = part @ mixing.astype(DTYPE) + mean
+    return a
+
+
+def make_inputs() -> list[Any]:
+    uniform = {"values": "uniform", "shape": [ROWS, COLUMNS]}
+    recipes = [uniform] * 3 if WORKLOAD == "column" else REQUEST["inputs"]
+    return [make_input(**recipe, seed=seed) for seed, recipe in enumerate(recipes)]
+
+
+def embeddings_of(column: Any, width: int) -> Any:
+    import numpy as np
+
+    return np.concatenate([chunk.flatten().to_numpy() for chunk in column.chunks]).reshape(-1, width)
 
 
 def error_of(inputs: list[Any], outputs: list[Any]) -> float:
@@ -58,8 +86,29 @@ def error_of(inputs: list[Any], outputs: list[Any]) -> float:
 
         return (gammaln(a) + erfinv(b) * c).sum()
 
+    if WORKLOAD == "table-pca":
+        import pyarrow.parquet as pq
+
+        path, mean, components, variances = outputs
+        scores = embeddings_of(pq.read_table(path)["scores"], COMPONENTS).astype(np.float64)
+        sample = embeddings_of(pq.ParquetDataset(REQUEST["table"]).fragments[0].head(64)["embedding"], COLUMNS)
+        return max(
+            distance(scores[: len(sample)], (sample.astype(np.float64) - mean) @ components),
+            distance(scores.var(0, ddof=1), variances),
+        )
     a, x = inputs[0], np.random.default_rng(2).standard_normal((COLUMNS, 4))
     match WORKLOAD, outputs:
+        case "pca", [scores, mean, components, variances]:
+            y = scores @ x[:COMPONENTS]
+            parts = zip(np.array_split(a, 64), np.array_split(y, 64), strict=True)
+            product = sum((rows.astype(np.float64) - mean).T @ probes for rows, probes in parts)
+            return distance(product, (components * variances * (ROWS - 1)) @ x[:COMPONENTS])
+        case "softmax", [shares]:
+            powers = np.exp(a[:CHECKED_ROWS].astype(np.float64))
+            return distance(shares[:CHECKED_ROWS], powers / powers.sum(1, keepdims=True))
+        case "sort", [values, indices]:
+            steps = np.abs(np.diff(values.astype(np.float64))).sum()
+            return max(distance(values, a[indices]), distance(steps, np.float64(a.max()) - a.min()))
         case "qr-r", [r]:
             return distance(r.T @ (r @ x), a.T @ (a @ x))
         case "qr", [q, r]:
@@ -83,26 +132,67 @@ def error_of(inputs: list[Any], outputs: list[Any]) -> float:
     return distance(np.float64(outputs[0]), np.float64(want))
 
 
+def pca(a: Any) -> list[Any]:
+    """By the covariance, without a centred copy, as scikit-learn does."""
+    import torch
+
+    mean = a.mean(0)
+    variances, vectors = torch.linalg.eigh((a.T @ a - ROWS * torch.outer(mean, mean)) / (ROWS - 1))
+    components = vectors[:, -COMPONENTS:].flip(1)
+    return [torch.addmm(-mean @ components, a, components), mean, components, variances[-COMPONENTS:].flip(0)]
+
+
+def table_pca() -> Work:
+    import pyarrow as pa
+    import pyarrow.dataset
+    import pyarrow.parquet as pq
+    import torch
+
+    pa.set_cpu_count(THREADS)
+    folder = tempfile.TemporaryDirectory()
+    atexit.register(folder.cleanup)
+    path = f"{folder.name}/scores.parquet"
+
+    def work() -> list[Any]:
+        table = pq.read_table(REQUEST["table"])
+        scores, *model = pca(torch.from_numpy(embeddings_of(table["embedding"], COLUMNS)).to(DEVICE))
+        column = pa.FixedSizeListArray.from_arrays(scores.cpu().numpy().ravel(), COMPONENTS)
+        # Floats do not compress, and trying takes time.
+        pq.write_table(
+            pa.table([table["id"], column], ["id", "scores"]), path, use_dictionary=False, compression="none"
+        )
+        return [path, *model]
+
+    return work
+
+
 def pytorch(inputs: list[Any]) -> tuple[Work, Fetch, str]:
     import torch
 
     if DEVICE == "cuda" and not torch.cuda.is_available():
         raise ImportError(name="torch with CUDA")
     a, b, c = [torch.from_numpy(array).to(DEVICE) for array in inputs] + [None] * (3 - len(inputs))
-    compute = {
-        "qr-r": lambda: [torch.linalg.qr(a, mode="r").R],
-        "qr": lambda: torch.linalg.qr(a),
-        "svd": lambda: torch.linalg.svd(a, full_matrices=False),
-        "svd-square": lambda: torch.linalg.svd(a),
-        "symeig": lambda: torch.linalg.eigh(a),
-        "lstsq": lambda: [torch.linalg.lstsq(a, b, driver="gels").solution],
-        "cholesky": lambda: [torch.linalg.cholesky(a)],
-        "lu": lambda: torch.linalg.lu_factor(a),
-        "matmul": lambda: [a @ b],
-        "elementwise": lambda: [torch.where(a > b, torch.addcmul(a, b, c), c).sum()],
-        "special": lambda: [a.lgamma().addcmul_(b.erfinv(), c).sum()],
-        "gather": lambda: [a.index_select(0, b)],
-    }[WORKLOAD]
+    compute = (
+        table_pca()
+        if WORKLOAD == "table-pca"
+        else {
+            "pca": lambda: pca(a),
+            "softmax": lambda: [a.softmax(1)],
+            "sort": lambda: a.sort(stable=True),
+            "qr-r": lambda: [torch.linalg.qr(a, mode="r").R],
+            "qr": lambda: torch.linalg.qr(a),
+            "svd": lambda: torch.linalg.svd(a, full_matrices=False),
+            "svd-square": lambda: torch.linalg.svd(a),
+            "symeig": lambda: torch.linalg.eigh(a),
+            "lstsq": lambda: [torch.linalg.lstsq(a, b, driver="gels").solution],
+            "cholesky": lambda: [torch.linalg.cholesky(a)],
+            "lu": lambda: torch.linalg.lu_factor(a),
+            "matmul": lambda: [a @ b],
+            "elementwise": lambda: [torch.where(a > b, torch.addcmul(a, b, c), c).sum()],
+            "special": lambda: [a.lgamma().addcmul_(b.erfinv(), c).sum()],
+            "gather": lambda: [a.index_select(0, b)],
+        }[WORKLOAD]
+    )
 
     def work() -> Any:
         outputs = compute()
@@ -114,10 +204,42 @@ def pytorch(inputs: list[Any]) -> tuple[Work, Fetch, str]:
         if WORKLOAD == "lu":
             permutation, lower, upper = torch.lu_unpack(*outputs)
             outputs = permutation.argmax(0), lower, upper
-        return [output.cpu().numpy() for output in outputs]
+        return [output.cpu().numpy() if torch.is_tensor(output) else output for output in outputs]
 
     blas = re.search(r"BLAS_INFO=(\w+)", torch.__config__.show())
     return work, fetch, f"version {version('torch')}, BLAS {blas[1] if blas else 'unknown'}"
+
+
+def torch_compile(inputs: list[Any]) -> tuple[Work, Fetch, str]:
+    import torch
+
+    def elementwise(a: Any, b: Any, c: Any) -> Any:
+        return torch.where(a > b, a + b * c, c).sum()
+
+    def special(a: Any, b: Any, c: Any) -> Any:
+        return (a.lgamma() + b.erfinv() * c).sum()
+
+    if not shutil.which(os.environ.get("CXX", "g++")):
+        raise ImportError(name="C++ compiler")
+    compiled = torch.compile(special if WORKLOAD == "special" else elementwise)
+    tensors = [torch.from_numpy(array) for array in inputs]
+    return lambda: [compiled(*tensors).item()], list, f"version {version('torch')}"
+
+
+def numexpr(inputs: list[Any]) -> tuple[Work, Fetch, str]:
+    import numexpr as ne
+    import numpy as np
+
+    # Its own sum would run on one thread. Parts of this size are summed while they are in the cache.
+    height = max(1, 2**20 // COLUMNS)
+    buffer = np.empty((height, COLUMNS), DTYPE)
+    ne.set_num_threads(THREADS)
+
+    def part_sum(start: int) -> float:
+        a, b, c = (array[start : start + height] for array in inputs)
+        return float(ne.evaluate("where(a > b, a + b * c, c)", {"a": a, "b": b, "c": c}, out=buffer[: len(a)]).sum())
+
+    return lambda: [sum(map(part_sum, range(0, ROWS, height)))], list, f"version {version('numexpr')}"
 
 
 def dask_chunkings() -> list[tuple[int, int]]:
@@ -176,9 +298,6 @@ def dask(inputs: list[Any]) -> tuple[Work, Fetch, str]:
 
 
 def pandas_udf(inputs: list[Any]) -> tuple[Work, Fetch, str]:
-    import atexit
-    import tempfile
-
     import numpy as np
     import pandas as pd
     import pyarrow as pa
@@ -222,29 +341,35 @@ def seconds_of(work: Work) -> tuple[float, Any]:
 
 
 def measure(inputs: list[Any], work: Work, fetch: Fetch, note: str) -> dict[str, Any]:
-    warm = time.perf_counter() + WARM_UP_SECONDS
-    outputs, runs = work(), []
-    for _ in range(WARM_UP_RUNS - 1):
+    warm = time.perf_counter() + REQUEST["warmUpSeconds"]
+    (first, outputs), runs = seconds_of(work), []
+    for _ in range(REQUEST["warmUpRuns"] - 1):
         if time.perf_counter() >= warm:
             break
         del outputs
         outputs = work()
-    for _ in range(RUNS):
+    for _ in range(REQUEST["runs"]):
         del outputs
         seconds, outputs = seconds_of(work)
         runs.append(seconds)
-    answer: dict[str, Any] = {"runs": runs, "note": note}
+    answer: dict[str, Any] = {"runs": runs, "note": note, "costs": {}}
+    if SYSTEM != "dask":  # It has run its trials by now.
+        answer["first"] = first
     status = Path("/proc/self/status")
     # Dask's peak would include its trials, and a UDF runs in other processes.
     if SYSTEM == "pytorch" and status.exists():
-        answer["peak"] = 1024 * int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0])
+        answer["costs"]["peakMemoryBytes"] = 1024 * int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0])
     return answer | {"error": error_of(inputs, fetch(outputs))}
 
 
 def main() -> None:
-    prepare, package = {"pytorch": (pytorch, "torch"), "dask": (dask, "dask"), "pandas-udf": (pandas_udf, "pyspark")}[
-        SYSTEM
-    ]
+    prepare, package = {
+        "pytorch": (pytorch, "torch"),
+        "torch-compile": (torch_compile, "torch"),
+        "numexpr": (numexpr, "numexpr"),
+        "dask": (dask, "dask"),
+        "pandas-udf": (pandas_udf, "pyspark"),
+    }[SYSTEM]
     try:
         __import__(package)
         inputs = make_inputs()

@@ -1,6 +1,7 @@
 package io.sparktensor.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -22,10 +23,12 @@ class BenchCommandTest extends CommandTest {
 
     @Test
     void printsJsonAndWritesAReportThatNeedsNoNetwork() throws IOException {
-        String lines = printed("bench qr-r --json --runs 2 --scale 0.0001 --width 10 --dtype float32 --out @out");
+        String lines =
+                printed("bench qr-r --warm-only --json --runs 2 --scale 0.0001 --width 10 --dtype float32 --out @out");
         assertThat(objects(lines)).singleElement().satisfies(ours -> {
             assertThat(ours.get("system").asText()).isEqualTo("spark-tensor");
             assertThat(ours.get("rows").asLong()).isEqualTo(1000);
+            assertThat(ours.get("correlated").asBoolean()).isTrue();
             assertThat(ours.get("runs")).hasSize(2);
             assertThat(ours.get("error").asDouble()).isBetween(1e-10, 1e-5);
             assertThat(ours.get("jobs").asLong()).isPositive();
@@ -40,8 +43,8 @@ class BenchCommandTest extends CommandTest {
 
     @Test
     void timesOnlyThePeersThatAreNamed() throws IOException {
-        Cli.Result result =
-                run("bench qr-r --json --runs 1 --warm-up 1 --scale 0.00001 --width 4 --peer mllib --python @none");
+        Cli.Result result = run(
+                "bench qr-r --warm-only --json --runs 1 --warm-up 1 --scale 0.00001 --width 4 --peer mllib --python @none");
         assertThat(objects(result.out()))
                 .extracting(line -> line.get("system").asText())
                 .containsExactly("spark-tensor", "mllib");
@@ -54,7 +57,7 @@ class BenchCommandTest extends CommandTest {
     @CsvSource({"float64, 1e-11", "float32, 1e-4"})
     void everyWorkloadIsRightAndAMissingPeerIsSkipped(String dtype, double error) throws IOException {
         Cli.Result result = run(
-                "bench qr-r qr svd lstsq cholesky lu matmul elementwise column special gather symeig svd-square var cumsum masked-select sort transpose shuffle --json --runs 1 --scale 0.001 --peers --python @none --dtype "
+                "bench --warm-only table-pca table-pca-shuffled table-pca-text frame-pca frame-pca-shuffled frame-pca-text pca gather-exchange softmax sort-columns knn qr-r qr svd lstsq cholesky lu matmul elementwise column special gather symeig svd-square var cumsum masked-select sort transpose shuffle --json --runs 1 --scale 0.001 --peers --python @none --dtype "
                         + dtype);
         assertThat(result.exitCode()).as(result.err()).isZero();
         assertThat(result.err()).containsOnlyOnce("pytorch is skipped");
@@ -63,6 +66,18 @@ class BenchCommandTest extends CommandTest {
                         .as(line.toString())
                         .isLessThan(error))
                 .filteredOn(line -> line.get("system").asText().equals("spark-tensor"))
-                .hasSize(19);
+                .hasSize(30);
+    }
+
+    @Tag("long")
+    @Test
+    void timesTheFirstCallInAFreshJvmThatReadsTheSameInput() throws IOException {
+        String call = "bench qr-r --json --runs 1 --warm-up 1 --scale 0.0001 --width 10 --dtype float32 --data @data";
+        JsonNode warm = objects(printed(call + " --warm-only")).get(0);
+        JsonNode fresh = objects(printed(call)).get(0);
+        assertThat(warm.has("firstSeconds")).isFalse();
+        assertThat(fresh.get("firstSeconds").asDouble()).isPositive();
+        assertThat(fresh.get("error").asDouble()).isCloseTo(warm.get("error").asDouble(), withinPercentage(1));
+        assertThat(folder.resolve("data/correlated-1000x10-float32-1.npy")).exists();
     }
 }

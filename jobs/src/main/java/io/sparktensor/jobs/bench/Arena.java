@@ -16,39 +16,56 @@ import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /** Lets each system solve a problem in turn, on the cores of one Spark application. */
-final class Arena {
+final class Arena implements AutoCloseable {
     private final List<Contender> contenders = new ArrayList<>();
     private final Set<String> missing = new HashSet<>();
+    private final List<Inputs> inputs = new ArrayList<>();
     private final int cores;
     private final Stopwatch stopwatch;
     private final @Nullable Ceilings ceilings;
     private final PrintWriter notes;
-    private boolean peerFailed;
+    private boolean anyFailed;
 
-    Arena(SparkSession spark, int cores, Stopwatch stopwatch, long[] blockSizes, Peers peers, PrintWriter notes) {
+    /** With {@code fresh}, that stands in for this library in this JVM. */
+    Arena(
+            DataFolder folder,
+            int cores,
+            Stopwatch stopwatch,
+            long[] blockSizes,
+            @Nullable FreshJvm fresh,
+            Peers peers,
+            PrintWriter notes) {
+        SparkSession spark = folder.spark();
         boolean gpu = Tensors.zeros(spark, DType.BOOL).backend().equals("gpu");
         this.cores = cores;
         this.stopwatch = stopwatch;
         this.ceilings = gpu ? null : new Ceilings(JavaSparkContext.fromSparkContext(spark.sparkContext()), cores);
         this.notes = notes;
-        contenders.addAll(ours(Comparison.OURS, spark, blockSizes));
+        Inputs shared = new Inputs(spark, blockSizes, folder);
+        inputs.add(shared);
+        contenders.addAll(fresh == null ? ours(Comparison.OURS, shared, folder) : List.of(fresh));
         if (gpu && !peers.names().isEmpty()) {
-            SparkSession onCpu = spark.newSession();
-            onCpu.conf().set("spark.tensor.backend", "cpu");
-            contenders.addAll(ours(Comparison.OURS + "-cpu", onCpu, blockSizes));
+            Inputs onCpu = new Inputs(spark.newSession(), blockSizes, folder);
+            onCpu.spark().conf().set("spark.tensor.backend", "cpu");
+            inputs.add(onCpu);
+            contenders.addAll(ours(Comparison.OURS + "-cpu", onCpu, folder));
         }
-        contenders.addAll(peers.contenders(spark, cores, gpu));
+        contenders.add(new TableScan(spark, folder));
+        contenders.addAll(peers.contenders(shared, folder, cores, gpu));
     }
 
-    private static List<Contender> ours(String name, SparkSession spark, long[] blockSizes) {
+    /** Returns this library's contenders, of which at most one runs any problem. */
+    static List<Contender> ours(String name, Inputs inputs, DataFolder folder) {
         return List.of(
-                new TensorWorkloads(name, spark, blockSizes),
-                ArrayColumns.tensorFunctions(name, spark),
-                new NearestRows(name, spark, false),
-                new PcaStage(name, spark, false));
+                new TensorWorkloads(name, inputs),
+                new TablePca(name, inputs.spark(), folder),
+                ArrayColumns.tensorFunctions(name, inputs.spark()),
+                new NearestRows(name, inputs, false),
+                new PcaStage(name, inputs, false));
     }
 
     Comparison compare(Problem problem, @Nullable Scaling scaling) throws InterruptedException {
+        inputs.forEach(each -> each.keepOnly(problem.inputs()));
         Double ceiling = ceilings == null ? null : ceilings.of(problem);
         Map<String, Timing> timings = new LinkedHashMap<>();
         for (Contender contender : contenders) {
@@ -64,13 +81,18 @@ final class Arena {
             } catch (IOException failure) {
                 notes.println("warning: " + contender.name() + " failed on " + problem.workload() + ": "
                         + failure.getMessage());
-                peerFailed = true;
+                anyFailed = true;
             }
         }
         return new Comparison(problem, cores, scaling, ceiling, timings);
     }
 
-    boolean peerFailed() {
-        return peerFailed;
+    boolean anyFailed() {
+        return anyFailed;
+    }
+
+    @Override
+    public void close() {
+        inputs.forEach(Inputs::close);
     }
 }

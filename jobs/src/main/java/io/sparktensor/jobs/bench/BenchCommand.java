@@ -1,8 +1,12 @@
 package io.sparktensor.jobs.bench;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.sparktensor.core.DType;
+import io.sparktensor.core.TensorException;
+import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.jobs.cli.BlockOption;
 import io.sparktensor.jobs.cli.Job;
+import io.sparktensor.jobs.cli.Master;
 import io.sparktensor.jobs.cli.TextFiles;
 import io.sparktensor.spark.Tensors;
 import java.io.IOException;
@@ -18,7 +22,9 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,7 +41,7 @@ public final class BenchCommand extends Job {
     @Parameters(
             paramLabel = "WORKLOAD",
             completionCandidates = Names.class,
-            description = "Any of ${COMPLETION-CANDIDATES}. Default: those up to gather.")
+            description = "Any of ${COMPLETION-CANDIDATES}. Default: table-pca, and pca to sort.")
     List<String> names = new ArrayList<>();
 
     @Option(names = "--peers", description = "Also time the peers that are installed.")
@@ -81,6 +87,24 @@ public final class BenchCommand extends Job {
     @Nullable
     DType dtype;
 
+    @Option(names = "--random", description = "Give tall matrices independent columns, and not correlated ones.")
+    boolean random;
+
+    @Option(
+            names = "--warm-only",
+            description = "Time all workloads in this JVM, which is quicker but shows no first calls.")
+    boolean warmOnly;
+
+    @Option(names = FreshJvm.OPTION, hidden = true)
+    boolean inFreshJvm;
+
+    @Option(
+            names = "--data",
+            paramLabel = "DIR",
+            description = "Keep the input files here for later calls. Default: a temporary folder.")
+    @Nullable
+    String dataFolder;
+
     @Mixin
     BlockOption block = new BlockOption();
 
@@ -113,7 +137,7 @@ public final class BenchCommand extends Job {
     boolean overwrite;
 
     private final List<Comparison> comparisons = new ArrayList<>();
-    private boolean peerFailed;
+    private boolean anyFailed;
 
     @Override
     protected void validate() {
@@ -138,7 +162,7 @@ public final class BenchCommand extends Job {
 
     @Override
     protected boolean usesColumnFunctions() {
-        return workloads().contains(Workload.COLUMN) || workloads().contains(Workload.PCA_STAGE);
+        return names.isEmpty() || named().contains(Workload.COLUMN) || named().contains(Workload.PCA_STAGE);
     }
 
     @Override
@@ -153,25 +177,42 @@ public final class BenchCommand extends Job {
 
     @Override
     protected int run() throws IOException, InterruptedException {
+        if (inFreshJvm) {
+            return answerParent(Objects.requireNonNull(dataFolder));
+        }
         TextFiles files = textFiles();
         if (folder != null) {
             files.checkWritable(folder + REPORT, overwrite);
             files.checkWritable(folder + RESULTS, overwrite);
+        }
+        if (dataFolder == null
+                && !master().isOnThisMachine()
+                && named().stream().anyMatch(Workload::readsTable)) {
+            throw new TensorException(
+                    Kind.ARGUMENT, "on a cluster, a table needs --data with a folder that all machines share");
         }
         String setting = setting();
         if (!json) {
             out().println(setting);
             out().println(TextReport.HEADING);
         }
+        // Spark deletes its temporary folders when the JVM ends, also after a signal.
+        String data = dataFolder != null
+                ? dataFolder
+                : Utils.createTempDir(System.getProperty("java.io.tmpdir"), "spark-tensor-bench")
+                        .toString();
         if (scalings.isEmpty()) {
-            measure(arena(), null, scale);
+            try (Arena arena = arena(data)) {
+                measure(arena, null, scale);
+            }
         } else {
             SortedSet<Integer> points = coreCounts.isEmpty() ? halvings(cores()) : coreCounts;
             for (int point : points) {
                 restartOn(point);
-                Arena arena = arena();
-                for (Scaling scaling : scalings) {
-                    measure(arena, scaling, scale * scaling.share(point, points.last()));
+                try (Arena arena = arena(data)) {
+                    for (Scaling scaling : scalings) {
+                        measure(arena, scaling, scale * scaling.share(point, points.last()));
+                    }
                 }
             }
         }
@@ -185,36 +226,85 @@ public final class BenchCommand extends Job {
             files.write(folder + REPORT, HtmlReport.render(setting, comparisons));
             err().println("wrote " + folder + REPORT);
         }
-        return peerFailed ? 1 : 0;
+        return anyFailed ? 1 : 0;
     }
 
     private List<Workload> workloads() {
         return (names.isEmpty() ? Workload.USUAL : named())
                 .stream()
                         .filter(workload -> width == null || !workload.isSquare())
+                        .filter(workload -> dataFolder != null
+                                || !names.isEmpty()
+                                || !workload.readsTable()
+                                || master().isOnThisMachine())
                         .distinct()
                         .toList();
     }
 
     private void measure(Arena arena, @Nullable Scaling scaling, double size) throws InterruptedException {
         for (Workload workload : workloads()) {
-            Problem problem = Problem.scaled(
-                    workload,
-                    size,
-                    Objects.requireNonNullElse(width, workload.columns),
-                    Objects.requireNonNullElse(dtype, workload.dtype));
-            Comparison comparison = arena.compare(problem, scaling);
+            Comparison comparison = arena.compare(problem(workload, size), scaling);
             (json ? comparison.json() : TextReport.lines(comparison)).forEach(out()::println);
             comparisons.add(comparison);
         }
-        peerFailed |= arena.peerFailed();
+        anyFailed |= arena.anyFailed();
     }
 
-    private Arena arena() {
-        WarmUp warmUp = warmUpSeconds == null ? WarmUp.USUAL : WarmUp.lasting(warmUpSeconds);
+    private Problem problem(Workload workload, double size) {
+        return Problem.scaled(
+                workload,
+                size,
+                Objects.requireNonNullElse(width, workload.columns),
+                Objects.requireNonNullElse(dtype, workload.dtype),
+                random ? Input.Values.RANDOM : Input.Values.CORRELATED);
+    }
+
+    private Arena arena(String data) {
+        DataFolder files = new DataFolder(spark(), data);
+        // On a cluster this application holds the cores that a second one would need.
+        boolean firstCalls = !warmOnly && scalings.isEmpty() && master().isOneJvm();
         Peers chosen = new Peers(peers && peerNames.isEmpty() ? Set.copyOf(Peers.NAMES) : peerNames, python);
         return new Arena(
-                spark(), cores(), new Stopwatch(spark().sparkContext(), warmUp, runs), block.sizes(), chosen, err());
+                files,
+                cores(),
+                stopwatch(),
+                block.sizes(),
+                firstCalls ? new FreshJvm(files, timingOptions()) : null,
+                chosen,
+                err());
+    }
+
+    private List<String> timingOptions() {
+        List<String> options = new ArrayList<>(List.of("--runs=" + runs, "--scale=" + scale, "--random=" + random));
+        Optional.ofNullable(warmUpSeconds).ifPresent(seconds -> options.add("--warm-up=" + seconds));
+        Optional.ofNullable(width).ifPresent(columns -> options.add("--width=" + columns));
+        Optional.ofNullable(dtype).ifPresent(type -> options.add("--dtype=" + type));
+        LongStream.of(block.sizes()).forEach(size -> options.add("--block=" + size));
+        return options;
+    }
+
+    /** Times one problem for the {@link FreshJvm} that started this JVM, and does nothing else before. */
+    private int answerParent(String data) throws IOException, InterruptedException {
+        Problem problem = problem(named().get(0), scale);
+        DataFolder files = new DataFolder(spark(), data);
+        try (Inputs inputs = new Inputs(spark(), block.sizes(), files)) {
+            for (Contender ours : Arena.ours(Comparison.OURS, inputs, files)) {
+                if (ours.runs(problem)) {
+                    Timing timing = ours.time(problem, stopwatch());
+                    out().println(new ObjectMapper().writeValueAsString(timing));
+                }
+            }
+        }
+        return 0;
+    }
+
+    private Stopwatch stopwatch() {
+        WarmUp warmUp = warmUpSeconds == null ? WarmUp.USUAL : WarmUp.lasting(warmUpSeconds);
+        return new Stopwatch(spark().sparkContext(), warmUp, runs, inFreshJvm);
+    }
+
+    private Master master() {
+        return new Master(spark().sparkContext().master());
     }
 
     private static SortedSet<Integer> halvings(int cores) {

@@ -22,6 +22,7 @@ record Comparison(
         @Nullable Double ceiling,
         Map<String, Timing> timings) {
     static final String OURS = "spark-tensor";
+    private static final int RUNS_FOR_A_RATIO = 3;
 
     /** Returns one object for each system. */
     List<ObjectNode> json() {
@@ -38,16 +39,20 @@ record Comparison(
                     .put("columns", problem.columns())
                     .put("dtype", problem.dtype().toString())
                     .put("cores", cores)
+                    .put("correlated", problem.isCorrelated())
                     .put("rate", rate)
                     .put("rateUnit", problem.rateUnit());
-            if (ceiling != null) {
+            if (timing.first() != null) {
+                object.put("firstSeconds", timing.first());
+            }
+            if (ceiling != null && !system.equals(TableScan.NAME)) {
                 object.put("ceiling", ceiling).put("shareOfCeiling", rate / ceiling);
             }
             timing.costs().forEach(object::put);
             if (scaling != null) {
                 object.put("scaling", scaling.toString());
             }
-            if (system.equals(OURS)) {
+            if (system.equals(OURS) && timing.runs().size() >= RUNS_FOR_A_RATIO) {
                 fastestPeer()
                         .ifPresent(peer -> object.put("speedup", peer.getValue().seconds() / timing.seconds())
                                 .put("versus", peer.getKey()));
@@ -60,7 +65,8 @@ record Comparison(
 
     private Optional<Map.Entry<String, Timing>> fastestPeer() {
         return timings.entrySet().stream()
-                .filter(timing -> !timing.getKey().startsWith(OURS))
+                .filter(timing ->
+                        !timing.getKey().startsWith(OURS) && !timing.getKey().equals(TableScan.NAME))
                 .min(Comparator.comparingDouble(timing -> timing.getValue().seconds()));
     }
 }

@@ -5,7 +5,7 @@ import java.io.IOException;
 /** A system that can run workloads. */
 interface Contender {
     /** Says that a peer is not installed here. */
-    final class Missing extends Exception {
+    final class Missing extends IOException {
         private static final long serialVersionUID = 1;
 
         Missing(String reason) {
@@ -17,5 +17,5 @@ interface Contender {
 
     boolean runs(Problem problem);
 
-    Timing time(Problem problem, Stopwatch stopwatch) throws Missing, IOException, InterruptedException;
+    Timing time(Problem problem, Stopwatch stopwatch) throws IOException, InterruptedException;
 }

@@ -12,7 +12,7 @@ final class DataMovements {
             case VAR -> a.var(0);
             case CUMSUM -> a.cumsum(0);
             case MASKED_SELECT -> a.maskedSelect(a.gt(0.5));
-            case SORT -> a.sort(0, false).values();
+            case SORT_COLUMNS -> a.sort(0, false).values();
             case TRANSPOSE -> a.transpose().flatten();
             case SHUFFLE -> a.shuffle(1);
             default -> throw new IllegalArgumentException("another contender runs " + workload);
@@ -29,7 +29,7 @@ final class DataMovements {
                         a.pow(2).sum(0).sub(a.sum(0).pow(2).div(rows)));
             case CUMSUM -> distance(result.narrow(0, rows - 1, 1), a.sum(0));
             case MASKED_SELECT -> distance(result.sum(), a.where(a.gt(0.5), 0).sum());
-            case SORT ->
+            case SORT_COLUMNS ->
                 // Only the steps of a sorted column add up to its range.
                 distance(
                         result.narrow(0, 1, rows - 1)

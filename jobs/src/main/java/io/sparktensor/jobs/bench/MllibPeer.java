@@ -4,6 +4,8 @@ import dev.ludovic.netlib.blas.BLAS;
 import dev.ludovic.netlib.blas.NativeBLAS;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.spark.Mllib;
+import io.sparktensor.spark.Tensors;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -21,18 +23,15 @@ import org.apache.spark.mllib.linalg.Matrix;
 import org.apache.spark.mllib.linalg.Vector;
 import org.apache.spark.mllib.linalg.distributed.BlockMatrix;
 import org.apache.spark.mllib.linalg.distributed.RowMatrix;
-import org.apache.spark.mllib.random.RandomRDDs;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import scala.Tuple2;
 
 /** Spark's own linear algebra, in this application and on the OpenBLAS that this library has loaded. */
-record MllibPeer(SparkSession spark) implements Contender {
-    private static final int ELEMENTS_PER_PARTITION = 1_000_000;
+record MllibPeer(Inputs inputs) implements Contender {
     private static final int TILES_PER_SIDE = 4;
 
     @Override
@@ -58,18 +57,20 @@ record MllibPeer(SparkSession spark) implements Contender {
         shareOpenBlas();
         int slots = 4 * context().defaultParallelism();
         context().parallelize(Collections.nCopies(slots, 0), slots).foreach(slot -> shareOpenBlas());
+        inputs.of(problem);
+        Leftovers leftovers = new Leftovers(context().sc());
         try {
             Timing timing =
                     switch (problem.workload()) {
                         case MATMUL -> multiply(problem, stopwatch);
                         case LSTSQ -> regress(problem, stopwatch);
-                        case PCA_STAGE -> new PcaStage(name(), spark, true).time(problem, stopwatch);
+                        case PCA_STAGE -> new PcaStage(name(), inputs, true).time(problem, stopwatch);
                         default -> factor(problem, stopwatch);
                     };
             boolean isNative = BLAS.getInstance() instanceof NativeBLAS;
             return timing.noting(isNative ? "native BLAS" : "Java BLAS: OpenBLAS did not load");
         } finally {
-            context().getPersistentRDDs().values().forEach(cached -> cached.unpersist(true));
+            leftovers.remove();
         }
     }
 
@@ -83,8 +84,7 @@ record MllibPeer(SparkSession spark) implements Contender {
     }
 
     private Timing factor(Problem problem, Stopwatch stopwatch) {
-        RowMatrix a =
-                cached(new RowMatrix(randomRows(problem, problem.columns()).rdd(), problem.rows(), problem.columns()));
+        RowMatrix a = cached(new RowMatrix(rows(problem).rdd(), problem.rows(), problem.columns()));
         return switch (problem.workload()) {
             case QR_R ->
                 stopwatch.time(
@@ -124,13 +124,13 @@ record MllibPeer(SparkSession spark) implements Contender {
     /** The solver "normal" takes one pass, and is MLlib's fastest at this width. */
     private Timing regress(Problem problem, Stopwatch stopwatch) {
         int n = problem.columns();
-        JavaRDD<Vector> augmented = randomRows(problem, n + 1);
+        JavaRDD<Vector> augmented = rows(problem);
         JavaRDD<Row> rows = augmented
                 .map(Vector::toArray)
                 .map(row -> RowFactory.create(new DenseVector(Arrays.copyOf(row, n)), row[n]));
         StructType schema =
                 new StructType().add("features", SQLDataTypes.VectorType()).add("label", DataTypes.DoubleType);
-        Dataset<Row> table = spark.createDataFrame(rows, schema).cache();
+        Dataset<Row> table = inputs.spark().createDataFrame(rows, schema).cache();
         try {
             table.count();
             Tensor gram =
@@ -159,11 +159,9 @@ record MllibPeer(SparkSession spark) implements Contender {
         return a.toIndexedRowMatrix().multiply(x).toBlockMatrix().toLocalMatrix();
     }
 
-    private JavaRDD<Vector> randomRows(Problem problem, int columns) {
-        int partitions = (int) Math.max(
-                context().defaultParallelism(),
-                problem.rows() / Math.max(4 * columns, ELEMENTS_PER_PARTITION / columns));
-        return RandomRDDs.normalJavaVectorRDD(context(), problem.rows(), columns, partitions, 1);
+    /** Returns the rows of the inputs, side by side. */
+    private JavaRDD<Vector> rows(Problem problem) {
+        return Mllib.toRowMatrix(Tensors.cat(inputs.of(problem), 1)).rows().toJavaRDD();
     }
 
     private BlockMatrix randomTiles(int side, int seed) {
@@ -202,6 +200,6 @@ record MllibPeer(SparkSession spark) implements Contender {
     }
 
     private JavaSparkContext context() {
-        return JavaSparkContext.fromSparkContext(spark.sparkContext());
+        return JavaSparkContext.fromSparkContext(inputs.spark().sparkContext());
     }
 }

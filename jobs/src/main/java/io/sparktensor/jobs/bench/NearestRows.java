@@ -18,7 +18,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 
 /** The {@code knn} workload, by this library or as a SQL cross join. The error is that of a few queries' distances. */
-record NearestRows(String name, SparkSession spark, boolean byCrossJoin) implements Contender {
+record NearestRows(String name, Inputs inputs, boolean byCrossJoin) implements Contender {
     static final int QUERIES = 1000;
     private static final int K = 10;
     private static final int CHECKED_QUERIES = 4;
@@ -36,18 +36,20 @@ record NearestRows(String name, SparkSession spark, boolean byCrossJoin) impleme
     @Override
     public Timing time(Problem problem, Stopwatch stopwatch) {
         long rows = byCrossJoin ? Math.min(JOINED_POINTS, problem.rows()) : problem.rows();
-        DistributedTensor points = Tensors.randn(
-                        spark, problem.dtype(), Shape.of(Math.max(K, rows), problem.columns()), 1)
-                .compute();
+        SparkSession spark = inputs.spark();
+        DistributedTensor points = inputs.of(problem).get(0);
         DistributedTensor queries = Tensors.randn(
                         spark, problem.dtype(), Shape.of(byCrossJoin ? JOINED_QUERIES : QUERIES, problem.columns()), 2)
                 .compute();
         try {
             return byCrossJoin
-                    ? join(queries, points, stopwatch, (double) problem.rows() * QUERIES / (rows * JOINED_QUERIES))
+                    ? join(
+                            queries,
+                            points.narrow(0, 0, rows),
+                            stopwatch,
+                            (double) problem.rows() * QUERIES / (rows * JOINED_QUERIES))
                     : search(queries, points, stopwatch);
         } finally {
-            points.unpersist();
             queries.unpersist();
         }
     }
@@ -59,7 +61,10 @@ record NearestRows(String name, SparkSession spark, boolean byCrossJoin) impleme
                     Tensors.compute(found.indices(), found.distances());
                     return found;
                 },
-                found -> List.of(found.indices(), found.distances()).forEach(DistributedTensor::unpersist),
+                found -> {
+                    List.of(found.indices(), found.distances()).forEach(DistributedTensor::unpersist);
+                    found.unpersist();
+                },
                 found -> error(found.distances().collect(), queries, points));
     }
 
@@ -75,6 +80,7 @@ record NearestRows(String name, SparkSession spark, boolean byCrossJoin) impleme
                 .selectExpr("*", "row_number() OVER (PARTITION BY query ORDER BY distance) AS rank")
                 .where("rank <= " + K);
         try {
+            table.count();
             Timing timing = stopwatch.time(
                     () -> nearest.orderBy("query", "rank").collectAsList(),
                     pairs -> error(
@@ -87,6 +93,7 @@ record NearestRows(String name, SparkSession spark, boolean byCrossJoin) impleme
                             queries,
                             points));
             return new Timing(
+                    null,
                     timing.runs().stream().map(seconds -> seconds * scale).toList(),
                     timing.error(),
                     Map.of(),

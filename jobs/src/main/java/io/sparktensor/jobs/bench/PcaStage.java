@@ -3,7 +3,6 @@ package io.sparktensor.jobs.bench;
 import io.sparktensor.core.DType;
 import io.sparktensor.spark.DistributedTensor;
 import io.sparktensor.spark.Mllib;
-import io.sparktensor.spark.Tensors;
 import io.sparktensor.spark.ml.TensorPca;
 import io.sparktensor.spark.ml.TensorPcaModel;
 import org.apache.spark.ml.Transformer;
@@ -11,25 +10,29 @@ import org.apache.spark.ml.feature.PCA;
 import org.apache.spark.ml.feature.PCAModel;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 
 /**
  * The {@code pca-stage} workload, by {@link TensorPca} or by Spark ML's stage, on one cached column of MLlib vectors. The
  * error is that of the first component's share of the variance, as the model gives it and as its output has it.
  */
-record PcaStage(String name, SparkSession spark, boolean bySparkMl) implements Contender {
+record PcaStage(String name, Inputs inputs, boolean bySparkMl) implements Contender {
     private static final int COMPONENTS = 32;
 
     private record Fitted(Transformer model, double firstShare) {}
 
     @Override
     public boolean runs(Problem problem) {
-        return problem.workload() == Workload.PCA_STAGE && problem.dtype() == DType.FLOAT64;
+        return problem.workload() == Workload.PCA_STAGE && takes(problem.dtype());
+    }
+
+    /** MLlib's vectors have one dtype. */
+    static boolean takes(DType dtype) {
+        return dtype == DType.FLOAT64;
     }
 
     @Override
     public Timing time(Problem problem, Stopwatch stopwatch) {
-        DistributedTensor rows = Tensors.randn(spark, DType.FLOAT64, problem.shape(), 1);
+        DistributedTensor rows = inputs.of(problem).get(0);
         Dataset<Row> table = Mllib.toVectorColumn(rows, "id", "features").cache();
         int k = Math.min(COMPONENTS, problem.columns());
         try {

@@ -7,15 +7,24 @@ import org.apache.spark.sql.SparkSession;
 
 /** The other systems that take part, by name, and the Python that runs some of them. */
 record Peers(Set<String> names, String python) {
-    static final List<String> NAMES =
-            List.of("pytorch", "dask", "mllib", "pandas-udf", "spark-higher-order", "spark-cross-join", "pytorch-cuda");
+    static final List<String> NAMES = List.of(
+            "pytorch",
+            "dask",
+            "numexpr",
+            "torch-compile",
+            "mllib",
+            "pandas-udf",
+            "spark-higher-order",
+            "spark-cross-join",
+            "pytorch-cuda");
 
-    List<Contender> contenders(SparkSession spark, int cores, boolean gpu) {
+    List<Contender> contenders(Inputs inputs, DataFolder folder, int cores, boolean gpu) {
+        SparkSession spark = inputs.spark();
         List<Contender> all = new ArrayList<>(
-                PythonPeer.all(python, Math.min(cores, Runtime.getRuntime().availableProcessors()), gpu));
-        all.add(new MllibPeer(spark));
+                PythonPeer.all(python, Math.min(cores, Runtime.getRuntime().availableProcessors()), gpu, folder));
+        all.add(new MllibPeer(inputs));
         all.add(ArrayColumns.higherOrderFunctions(spark));
-        all.add(new NearestRows("spark-cross-join", spark, true));
+        all.add(new NearestRows("spark-cross-join", inputs, true));
         return all.stream().filter(peer -> names.contains(peer.name())).toList();
     }
 }

@@ -2,20 +2,68 @@ package io.sparktensor.jobs.bench;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
+import io.sparktensor.jobs.bench.Input.Values;
+import java.util.List;
 
-/** A workload at one size and dtype. */
-record Problem(Workload workload, long rows, int columns, DType dtype) {
+/** A workload at one size and dtype. A tall matrix to decompose has the given values. */
+record Problem(Workload workload, long rows, int columns, DType dtype, Values values) {
+    private static final int COMPONENTS = 64;
+    private static final int MIN_ROWS = 16;
+
     /** Dask's factorizations need equal chunks. */
     private static final int SIDE_STEP = 16;
 
     /** Returns the problem with {@code scale} times the usual number of elements; a tall one has the given width. */
-    static Problem scaled(Workload workload, double scale, int width, DType dtype) {
+    static Problem scaled(Workload workload, double scale, int width, DType dtype, Values values) {
         double elements = scale * workload.rows * workload.columns;
+        if (workload.columns == 1) {
+            return new Problem(workload, Math.max(2, Math.round(elements)), 1, dtype, values);
+        }
         if (!workload.isSquare()) {
-            return new Problem(workload, Math.max(2L * width, Math.round(elements / width)), width, dtype);
+            return new Problem(
+                    workload,
+                    Math.max(Math.max(MIN_ROWS, 2L * width), Math.round(elements / width)),
+                    width,
+                    dtype,
+                    values);
         }
         int side = SIDE_STEP * (int) Math.max(2, Math.round(Math.sqrt(elements) / SIDE_STEP));
-        return new Problem(workload, side, side, dtype);
+        return new Problem(workload, side, side, dtype, values);
+    }
+
+    /** Returns the tensors that are cached before the clock starts. */
+    List<Input> inputs() {
+        return switch (workload) {
+            case TABLE_PCA, TABLE_PCA_SHUFFLED, TABLE_PCA_TEXT, FRAME_PCA, FRAME_PCA_SHUFFLED, FRAME_PCA_TEXT, COLUMN ->
+                List.of();
+            case PCA, QR_R, QR, SVD, PCA_STAGE -> List.of(tall());
+            case LSTSQ -> List.of(tall(), new Input(Values.RANDOM, Shape.of(rows, 1), dtype, 2));
+            case CHOLESKY, SYMEIG -> List.of(input(Values.POSITIVE_DEFINITE, 1));
+            case LU, SVD_SQUARE, SOFTMAX, KNN -> List.of(input(Values.RANDOM, 1));
+            case SORT -> List.of(new Input(Values.RANDOM, Shape.of(rows), dtype, 1));
+            case MATMUL -> List.of(input(Values.RANDOM, 1), input(Values.RANDOM, 2));
+            case ELEMENTWISE, SPECIAL ->
+                List.of(input(Values.UNIFORM, 1), input(Values.UNIFORM, 2), input(Values.UNIFORM, 3));
+            case GATHER, GATHER_EXCHANGE ->
+                List.of(input(Values.UNIFORM, 1), new Input(Values.ROW_NUMBERS, Shape.of(rows), DType.INT64, 2));
+            case VAR, CUMSUM, MASKED_SELECT, SORT_COLUMNS, TRANSPOSE, SHUFFLE -> List.of(input(Values.UNIFORM, 1));
+        };
+    }
+
+    Input tall() {
+        return input(values, 1);
+    }
+
+    private Input input(Values kind, int seed) {
+        return new Input(kind, shape(), dtype, seed);
+    }
+
+    boolean isCorrelated() {
+        return values == Values.CORRELATED && (workload.readsTable() || inputs().contains(tall()));
+    }
+
+    int components() {
+        return Math.min(COMPONENTS, columns);
     }
 
     /** Returns the textbook's count of flops, or of bytes if it streams. It is the same for every system. */
@@ -23,6 +71,8 @@ record Problem(Workload workload, long rows, int columns, DType dtype) {
         double m = (double) rows;
         double n = columns;
         return switch (workload) {
+            case TABLE_PCA, TABLE_PCA_SHUFFLED, TABLE_PCA_TEXT, FRAME_PCA, FRAME_PCA_SHUFFLED, FRAME_PCA_TEXT, PCA ->
+                m * n * n + 2 * m * n * components();
             case QR_R, LSTSQ, PCA_STAGE -> 2 * m * n * n - 2 * n * n * n / 3;
             case QR, SVD -> 4 * m * n * n - 4 * n * n * n / 3;
             case CHOLESKY -> n * n * n / 3;
@@ -32,7 +82,9 @@ record Problem(Workload workload, long rows, int columns, DType dtype) {
             case SYMEIG -> 14 * n * n * n / 3;
             case SVD_SQUARE -> 28 * n * n * n / 3;
             case ELEMENTWISE, COLUMN, SPECIAL -> 3 * m * n * dtype.byteSize();
-            case GATHER, CUMSUM, SORT, TRANSPOSE, SHUFFLE -> 2 * m * n * dtype.byteSize();
+            case SORT -> m * (2 * dtype.byteSize() + Long.BYTES);
+            case GATHER, GATHER_EXCHANGE, SOFTMAX, CUMSUM, SORT_COLUMNS, TRANSPOSE, SHUFFLE ->
+                2 * m * n * dtype.byteSize();
             case MASKED_SELECT -> 1.5 * m * n * dtype.byteSize();
             case VAR -> m * n * dtype.byteSize();
         };
@@ -48,6 +100,6 @@ record Problem(Workload workload, long rows, int columns, DType dtype) {
 
     @Override
     public String toString() {
-        return rows + " x " + columns + " " + dtype;
+        return rows + " x " + columns + " " + dtype + (isCorrelated() ? ", correlated" : "");
     }
 }

@@ -1,34 +1,33 @@
 package io.sparktensor.jobs.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.apache.commons.io.IOUtils;
 
-/** A peer that {@code peers.py} runs on the driver's machine, in a process of its own. */
-record PythonPeer(String system, String device, Set<Workload> workloads, String python, int threads)
+/** A peer that {@code peers.py} runs on the driver's machine, in a new process for each problem. */
+record PythonPeer(String system, String device, Set<Workload> workloads, String python, int threads, DataFolder folder)
         implements Contender {
 
-    static List<Contender> all(String python, int threads, boolean gpu) {
-        Set<Workload> dask = EnumSet.copyOf(Workload.USUAL);
+    static List<Contender> all(String python, int threads, boolean gpu, DataFolder folder) {
+        Set<Workload> dask = EnumSet.range(Workload.QR_R, Workload.GATHER);
         dask.remove(Workload.COLUMN);
+        Set<Workload> pytorch = EnumSet.range(Workload.TABLE_PCA, Workload.SVD_SQUARE);
+        pytorch.remove(Workload.COLUMN);
+        Set<Workload> fusable = Set.of(Workload.ELEMENTWISE, Workload.SPECIAL);
         List<Contender> peers = new ArrayList<>();
         if (gpu) {
-            peers.add(new PythonPeer("pytorch", "cuda", Workload.WITH_PYTORCH, python, threads));
+            peers.add(new PythonPeer("pytorch", "cuda", pytorch, python, threads, folder));
         }
-        peers.add(new PythonPeer("pytorch", "cpu", Workload.WITH_PYTORCH, python, threads));
-        peers.add(new PythonPeer("dask", "cpu", dask, python, threads));
-        peers.add(new PythonPeer("pandas-udf", "cpu", Set.of(Workload.COLUMN), python, threads));
+        peers.add(new PythonPeer("pytorch", "cpu", pytorch, python, threads, folder));
+        peers.add(new PythonPeer("torch-compile", "cpu", fusable, python, threads, folder));
+        peers.add(new PythonPeer("numexpr", "cpu", Set.of(Workload.ELEMENTWISE), python, threads, folder));
+        peers.add(new PythonPeer("dask", "cpu", dask, python, threads, folder));
+        peers.add(new PythonPeer("pandas-udf", "cpu", Set.of(Workload.COLUMN), python, threads, folder));
         return peers;
     }
 
@@ -43,62 +42,40 @@ record PythonPeer(String system, String device, Set<Workload> workloads, String 
     }
 
     @Override
-    public Timing time(Problem problem, Stopwatch stopwatch) throws Missing, IOException, InterruptedException {
-        JsonNode answer = new ObjectMapper().readTree(ask(problem, stopwatch));
-        if (answer.has("missing")) {
-            throw new Missing(python + " has no " + answer.get("missing").asText() + "; --python picks another");
+    public Timing time(Problem problem, Stopwatch stopwatch) throws IOException, InterruptedException {
+        ObjectMapper json = new ObjectMapper();
+        ObjectNode request = json.createObjectNode()
+                .put("system", system)
+                .put("device", device)
+                .put("threads", threads)
+                .put("workload", problem.workload().forPeers().toString())
+                .put("rows", problem.rows())
+                .put("columns", problem.columns())
+                .put("components", problem.components())
+                .put("dtype", problem.dtype().toString())
+                .put("table", problem.workload().readsTable() ? folder.table(problem) : null)
+                .put("runs", stopwatch.runs())
+                .put("warmUpRuns", stopwatch.warmUp().runs())
+                .put("warmUpSeconds", stopwatch.warmUp().seconds());
+        request.putArray("inputs");
+        for (Input input : problem.inputs()) {
+            request.withArrayProperty("inputs")
+                    .addObject()
+                    .put("values", input.values().toString())
+                    .set("shape", json.valueToTree(input.shape().toArray()));
         }
-        List<Double> seconds = new ArrayList<>();
-        answer.get("runs").forEach(run -> seconds.add(run.asDouble()));
-        return new Timing(
-                seconds,
-                answer.get("error").asDouble(),
-                answer.has("peak")
-                        ? Map.of(Timing.PEAK_MEMORY_BYTES, answer.get("peak").asLong())
-                        : Map.of(),
-                answer.get("note").asText());
-    }
-
-    private String ask(Problem problem, Stopwatch stopwatch) throws Missing, IOException, InterruptedException {
-        Path log = Files.createTempFile("spark-tensor-peer", ".log");
-        String script = HtmlReport.resource("peers.py");
-        ProcessBuilder builder = new ProcessBuilder(Stream.of(
-                                python,
-                                "-c",
-                                script,
-                                system,
-                                problem.workload(),
-                                problem.rows(),
-                                problem.columns(),
-                                stopwatch.runs(),
-                                threads,
-                                device,
-                                problem.dtype(),
-                                stopwatch.warmUp().runs(),
-                                stopwatch.warmUp().seconds())
-                        .map(String::valueOf)
-                        .toList())
-                .redirectError(log.toFile());
+        ProcessBuilder builder = new ProcessBuilder(python, "-c", HtmlReport.resource("peers.py"), request.toString());
         // PySpark must start the Spark that it came with.
         builder.environment().keySet().removeAll(Set.of("SPARK_HOME", "SPARK_DIST_CLASSPATH", "SPARK_CONF_DIR"));
+        // The launcher gives the JVM huge pages. NumPy asks for them itself, and PyTorch on request.
+        builder.environment().putIfAbsent("THP_MEM_ALLOC_ENABLE", "1");
         try {
-            Process process = start(builder);
-            String answer = IOUtils.toString(process.getInputStream(), UTF_8);
-            if (process.waitFor() != 0) {
-                List<String> lines = IOUtils.readLines(new String(Files.readAllBytes(log), UTF_8));
-                throw new IOException(
-                        lines.isEmpty() ? "exit code " + process.exitValue() : lines.get(lines.size() - 1));
+            JsonNode answer = Subprocess.ask(builder);
+            if (answer.has("missing")) {
+                throw new Missing(python + " has no " + answer.get("missing").asText() + "; --python picks another");
             }
-            return answer;
-        } finally {
-            Files.delete(log);
-        }
-    }
-
-    private Process start(ProcessBuilder builder) throws Missing {
-        try {
-            return builder.start();
-        } catch (IOException e) {
+            return json.treeToValue(answer, Timing.class);
+        } catch (Subprocess.NotStarted e) {
             throw new Missing("there is no " + python + "; --python picks another");
         }
     }

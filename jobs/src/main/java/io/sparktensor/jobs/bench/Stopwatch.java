@@ -9,33 +9,45 @@ import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import org.apache.spark.SparkContext;
 
-/** Times work in this application by the same rule as {@code peers.py}. */
-record Stopwatch(SparkContext context, WarmUp warmUp, int runs) {
+/**
+ * Times work in this application by the same rule as {@code peers.py}.
+ *
+ * @param fresh whether this JVM was started for one problem, so that the first run is a first call
+ */
+record Stopwatch(SparkContext context, WarmUp warmUp, int runs, boolean fresh) {
     /** Runs the work, which must leave its result complete. Releasing a result and judging it are not timed. */
     <R> Timing time(Supplier<R> work, Consumer<R> release, ToDoubleFunction<R> error) {
-        long warm = System.nanoTime() + Duration.ofSeconds(warmUp.seconds()).toNanos();
+        Leftovers leftovers = new Leftovers(context);
+        Consumer<R> forget = release.andThen(result -> leftovers.remove());
+        long start = System.nanoTime();
+        long warm = start + Duration.ofSeconds(warmUp.seconds()).toNanos();
         R result = work.get();
+        double first = secondsSince(start);
         for (int run = 1; run < warmUp.runs() && System.nanoTime() - warm < 0; run++) {
-            release.accept(result);
+            forget.accept(result);
             result = work.get();
         }
         List<Double> seconds = new ArrayList<>();
         Map<String, Long> costs;
         try (CostMeter meter = CostMeter.start(context)) {
             for (int run = 0; run < runs; run++) {
-                release.accept(result);
-                long start = System.nanoTime();
+                forget.accept(result);
+                start = System.nanoTime();
                 result = work.get();
-                seconds.add((System.nanoTime() - start) / 1e9);
+                seconds.add(secondsSince(start));
             }
             costs = meter.perRun(runs);
         }
-        Timing timing = new Timing(seconds, error.applyAsDouble(result), costs, "");
-        release.accept(result);
+        Timing timing = new Timing(fresh ? first : null, seconds, error.applyAsDouble(result), costs, "");
+        forget.accept(result);
         return timing;
     }
 
     <R> Timing time(Supplier<R> work, ToDoubleFunction<R> error) {
         return time(work, result -> {}, error);
+    }
+
+    private static double secondsSince(long start) {
+        return (System.nanoTime() - start) / 1e9;
     }
 }

@@ -5,37 +5,46 @@ import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.spark.Cholesky;
 import io.sparktensor.spark.DistributedTensor;
+import io.sparktensor.spark.LeastSquares;
 import io.sparktensor.spark.Linalg;
 import io.sparktensor.spark.Lu;
+import io.sparktensor.spark.Pca;
 import io.sparktensor.spark.Qr;
 import io.sparktensor.spark.Svd;
 import io.sparktensor.spark.SymmetricEigen;
 import io.sparktensor.spark.Tensors;
-import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.function.BiFunction;
 import java.util.function.DoubleSupplier;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.function.TriFunction;
-import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.RuntimeConfig;
 
 /** The workloads on {@link DistributedTensor}s. The errors are those of {@code peers.py}. */
 final class TensorWorkloads implements Contender {
+    private static final String DIRECT_READS = "spark.tensor.directReads";
+    private static final int CHECKED_ROWS = 1000;
+
     private final String name;
-    private final SparkSession spark;
-    private final long[] blockSizes;
-    private final List<DistributedTensor> inputs = new ArrayList<>();
+    private final Inputs inputs;
 
     /** One run's cached outputs, how to free them, and how to judge them. */
-    private record Result(Runnable release, DoubleSupplier error) {}
+    private record Result(Runnable release, DoubleSupplier error) {
+        Result alsoFreeing(Runnable more) {
+            return new Result(
+                    () -> {
+                        release.run();
+                        more.run();
+                    },
+                    error);
+        }
+    }
 
-    TensorWorkloads(String name, SparkSession spark, long[] blockSizes) {
+    TensorWorkloads(String name, Inputs inputs) {
         this.name = name;
-        this.spark = spark;
-        this.blockSizes = blockSizes;
+        this.inputs = inputs;
     }
 
     @Override
@@ -45,64 +54,100 @@ final class TensorWorkloads implements Contender {
 
     @Override
     public boolean runs(Problem problem) {
-        return Workload.WITH_PYTORCH.contains(problem.workload()) || Workload.MOVEMENTS.contains(problem.workload());
+        return !problem.workload().readsTable()
+                && !EnumSet.of(Workload.COLUMN, Workload.KNN, Workload.PCA_STAGE)
+                        .contains(problem.workload());
     }
 
     @Override
     public Timing time(Problem problem, Stopwatch stopwatch) {
+        List<DistributedTensor> operands = inputs.of(problem);
+        RuntimeConfig settings = inputs.spark().conf();
+        String directReads = settings.get(DIRECT_READS, "true");
+        settings.set(DIRECT_READS, problem.workload() == Workload.GATHER_EXCHANGE ? "false" : directReads);
         try {
             return stopwatch.time(
-                    work(problem),
+                    () -> run(problem, operands),
                     result -> result.release().run(),
                     result -> result.error().getAsDouble());
         } finally {
-            inputs.forEach(DistributedTensor::unpersist);
-            inputs.clear();
+            settings.set(DIRECT_READS, directReads);
         }
     }
 
-    private Supplier<Result> work(Problem problem) {
+    private static Result run(Problem problem, List<DistributedTensor> operands) {
+        DistributedTensor first = operands.get(0);
         return switch (problem.workload()) {
-            case QR_R -> on(normal(problem), TensorWorkloads::triangle);
-            case QR -> on(normal(problem), TensorWorkloads::qr);
-            case SVD, SVD_SQUARE -> on(normal(problem), TensorWorkloads::svd);
-            case SYMEIG -> on(positiveDefinite(problem), TensorWorkloads::symeig);
-            case CHOLESKY -> on(positiveDefinite(problem), TensorWorkloads::cholesky);
-            case LU -> on(normal(problem), TensorWorkloads::lu);
-            case LSTSQ ->
-                on(
-                        normal(problem),
-                        normal(new Problem(problem.workload(), problem.rows(), 1, problem.dtype())),
-                        TensorWorkloads::lstsq);
-            case MATMUL -> on(normal(problem), normal(problem), TensorWorkloads::matmul);
-            case GATHER -> on(uniform(problem), rowNumbers(problem.rows()), TensorWorkloads::gather);
-            case ELEMENTWISE -> sum(problem, (a, b, c) -> Tensors.where(a.gt(b), a.add(b.mul(c)), c));
-            case SPECIAL -> sum(problem, (a, b, c) -> a.lgamma().add(b.erfinv().mul(c)));
-            case VAR, CUMSUM, MASKED_SELECT, SORT, TRANSPOSE, SHUFFLE ->
-                on(uniform(problem), a -> movement(problem.workload(), a));
-            case COLUMN, KNN, PCA_STAGE -> throw new IllegalArgumentException("another contender runs this workload");
+            case PCA -> pca(first, problem.components());
+            case QR_R -> triangle(first);
+            case QR -> qr(first);
+            case SVD, SVD_SQUARE -> svd(first);
+            case SYMEIG -> symeig(first);
+            case CHOLESKY -> cholesky(first);
+            case LU -> lu(first);
+            case LSTSQ -> lstsq(first, operands.get(1));
+            case MATMUL -> matmul(first, operands.get(1));
+            case GATHER, GATHER_EXCHANGE -> gather(first, operands.get(1));
+            case ELEMENTWISE -> sum(operands, (a, b, c) -> Tensors.where(a.gt(b), a.add(b.mul(c)), c));
+            case SPECIAL -> sum(operands, (a, b, c) -> a.lgamma().add(b.erfinv().mul(c)));
+            case SOFTMAX -> softmax(first);
+            case SORT -> sort(first);
+            default -> movement(problem.workload(), first);
         };
     }
 
-    private static Supplier<Result> on(DistributedTensor a, Function<DistributedTensor, Result> work) {
-        return () -> work.apply(a);
+    /** The error is that of the components as eigenvectors of the covariance, by way of the scores. */
+    private static Result pca(DistributedTensor a, int k) {
+        Pca pca = Linalg.pca(a, k);
+        DistributedTensor scores = pca.scores();
+        DistributedTensor components = pca.components();
+        DoubleSupplier error = () -> distance(
+                a.to(DType.FLOAT64).sub(pca.mean().collect()).transpose().matmul(applied(scores, scores)),
+                applied(
+                        scores,
+                        components.mul(pca.explainedVariance().mul(a.shape().size(0) - 1))));
+        return cached(error, scores, components).alsoFreeing(pca::unpersist);
     }
 
-    private static Supplier<Result> on(
-            DistributedTensor a, DistributedTensor b, BiFunction<DistributedTensor, DistributedTensor, Result> work) {
-        return () -> work.apply(a, b);
+    private static Result softmax(DistributedTensor a) {
+        DistributedTensor shares = a.softmax(1);
+        long rows = Math.min(CHECKED_ROWS, a.shape().size(0));
+        return cached(
+                () -> {
+                    Tensor powers =
+                            a.narrow(0, 0, rows).collect().to(DType.FLOAT64).exp();
+                    return Errors.distance(
+                            shares.narrow(0, 0, rows).collect(),
+                            powers.div(powers.sum(1).reshape(rows, 1)));
+                },
+                shares);
+    }
+
+    /** The values must be those that the indices pick, and only the steps of sorted ones add up to their range. */
+    private static Result sort(DistributedTensor a) {
+        var sorted = a.sort(0, false);
+        DistributedTensor values = sorted.values();
+        DistributedTensor indices = sorted.indices();
+        return cached(
+                () -> Math.max(
+                        DataMovements.error(Workload.SORT_COLUMNS, a.to(DType.FLOAT64), values.to(DType.FLOAT64)),
+                        distance(values, a.indexSelect(0, indices))),
+                values,
+                indices);
     }
 
     private static Result triangle(DistributedTensor a) {
-        DistributedTensor r = Linalg.qr(a).r();
-        return cached(() -> distance(applied(a, r.transpose(), r), applied(a, a.transpose(), a)), r);
+        Qr qr = Linalg.qr(a);
+        DistributedTensor r = qr.r();
+        return cached(() -> distance(applied(a, r.transpose(), r), applied(a, a.transpose(), a)), r)
+                .alsoFreeing(qr::unpersist);
     }
 
     private static Result qr(DistributedTensor a) {
         Qr qr = Linalg.qr(a);
         DistributedTensor q = qr.q();
         DistributedTensor r = qr.r();
-        return cached(() -> productError(a, q, r), q, r);
+        return cached(() -> productError(a, q, r), q, r).alsoFreeing(qr::unpersist);
     }
 
     private static Result svd(DistributedTensor a) {
@@ -110,24 +155,26 @@ final class TensorWorkloads implements Contender {
         DistributedTensor u = svd.u();
         DistributedTensor s = svd.s();
         DistributedTensor v = svd.v();
-        return cached(() -> productError(a, u, v.mul(s).transpose()), u, s, v);
+        return cached(() -> productError(a, u, v.mul(s).transpose()), u, s, v).alsoFreeing(svd::unpersist);
     }
 
     private static Result symeig(DistributedTensor a) {
         SymmetricEigen eigen = Linalg.symeig(a);
         DistributedTensor w = eigen.values();
         DistributedTensor v = eigen.vectors();
-        return cached(() -> productError(a, v, v.mul(w).transpose()), w, v);
+        return cached(() -> productError(a, v, v.mul(w).transpose()), w, v).alsoFreeing(eigen::unpersist);
     }
 
     private static Result lstsq(DistributedTensor a, DistributedTensor b) {
-        DistributedTensor x = Linalg.lstsq(a, b).solution();
+        LeastSquares fit = Linalg.lstsq(a, b);
+        DistributedTensor x = fit.solution();
         DistributedTensor exact = a.to(DType.FLOAT64);
         return cached(
-                () -> distance(
-                        exact.transpose().matmul(exact.matmul(x.to(DType.FLOAT64))),
-                        exact.transpose().matmul(b.to(DType.FLOAT64))),
-                x);
+                        () -> distance(
+                                exact.transpose().matmul(exact.matmul(x.to(DType.FLOAT64))),
+                                exact.transpose().matmul(b.to(DType.FLOAT64))),
+                        x)
+                .alsoFreeing(fit::unpersist);
     }
 
     /** The factor is computed and cached when the call returns, as is that of LU. */
@@ -168,19 +215,17 @@ final class TensorWorkloads implements Contender {
         return cached(() -> DataMovements.error(workload, a.to(DType.FLOAT64), moved.to(DType.FLOAT64)), moved);
     }
 
-    private Supplier<Result> sum(
-            Problem problem,
+    private static Result sum(
+            List<DistributedTensor> operands,
             TriFunction<DistributedTensor, DistributedTensor, DistributedTensor, DistributedTensor> formula) {
-        DistributedTensor a = uniform(problem);
-        DistributedTensor b = uniform(problem);
-        DistributedTensor c = uniform(problem);
+        DistributedTensor a = operands.get(0);
+        DistributedTensor b = operands.get(1);
+        DistributedTensor c = operands.get(2);
         Supplier<Tensor> inFloat64 = () -> formula.apply(a.to(DType.FLOAT64), b.to(DType.FLOAT64), c.to(DType.FLOAT64))
                 .sum()
                 .collect();
-        return () -> {
-            Tensor total = formula.apply(a, b, c).sum().collect();
-            return new Result(() -> {}, () -> Errors.distance(total, inFloat64.get()));
-        };
+        Tensor total = formula.apply(a, b, c).sum().collect();
+        return new Result(() -> {}, () -> Errors.distance(total, inFloat64.get()));
     }
 
     private static Result cached(DoubleSupplier error, DistributedTensor... outputs) {
@@ -204,37 +249,5 @@ final class TensorWorkloads implements Contender {
 
     private static double distance(DistributedTensor got, DistributedTensor want) {
         return got.dist(want, 2).div(want.norm()).collect().get().asDouble();
-    }
-
-    private DistributedTensor normal(Problem problem) {
-        return input(Tensors.randn(spark, problem.dtype(), problem.shape(), seed()));
-    }
-
-    private DistributedTensor uniform(Problem problem) {
-        return input(
-                Tensors.rand(spark, problem.dtype(), problem.shape(), seed()).clamp(1e-6, 1 - 1e-6));
-    }
-
-    private DistributedTensor rowNumbers(long rows) {
-        return input(Tensors.rand(spark, DType.FLOAT64, Shape.of(rows), seed())
-                .mul(rows)
-                .to(DType.INT64));
-    }
-
-    /** The eigenvalues of {@code G + G'} lie within 3 times the root of its side. */
-    private DistributedTensor positiveDefinite(Problem problem) {
-        DistributedTensor g = Tensors.randn(spark, problem.dtype(), problem.shape(), seed());
-        long side = problem.rows();
-        return input(g.add(g.transpose()).add(Tensors.eye(spark, problem.dtype(), side), 4 * Math.sqrt((double) side)));
-    }
-
-    private long seed() {
-        return inputs.size() + 1L;
-    }
-
-    private DistributedTensor input(DistributedTensor values) {
-        DistributedTensor cached = values.rechunk(blockSizes).compute();
-        inputs.add(cached);
-        return cached;
     }
 }

@@ -7,8 +7,8 @@ import java.util.Locale;
 
 /** The figures of a benchmark as lines for a terminal. */
 final class TextReport {
-    static final String HEADING =
-            row("system", "seconds", "error", "rate", "ceiling", "shuffle MB", "jobs", "peak MB", "");
+    static final String HEADING = row(
+            "system", "seconds", "first", "error", "rate", "ceiling", "shuffle MB", "jobs", "peak MB", "live MB", "");
 
     private TextReport() {}
 
@@ -26,12 +26,14 @@ final class TextReport {
             lines.add(row(
                     figures.get("system").asText(),
                     figure(figures, "seconds", "%.3f", 1),
+                    figure(figures, "firstSeconds", "%.3f", 1),
                     figure(figures, "error", "%.1e", 1),
                     figure(figures, "rate", "%.1f " + problem.rateUnit(), 1),
                     figure(figures, "shareOfCeiling", "%.0f%%", 100),
                     figure(figures, Timing.SHUFFLE_BYTES, "%.1f", 1e-6),
                     figure(figures, Timing.JOBS, "%.0f", 1),
                     figure(figures, Timing.PEAK_MEMORY_BYTES, "%.0f", 1e-6),
+                    figure(figures, Timing.PEAK_LIVE_BYTES, "%.0f", 1e-6),
                     figures.has("versus")
                             ? figure(figures, "speedup", "%.2fx the speed of ", 1)
                                     + figures.get("versus").asText()
@@ -47,6 +49,8 @@ final class TextReport {
     }
 
     private static String row(Object... cells) {
-        return "  %-18s %8s %8s %14s %7s %10s %5s %7s  %s".formatted(cells).stripTrailing();
+        return "  %-18s %8s %8s %8s %14s %7s %10s %5s %7s %7s  %s"
+                .formatted(cells)
+                .stripTrailing();
     }
 }

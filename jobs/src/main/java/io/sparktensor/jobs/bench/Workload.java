@@ -8,6 +8,13 @@ import java.util.Set;
 
 /** What is timed, at its usual size and dtype. */
 enum Workload {
+    TABLE_PCA(250_000, 768, DType.FLOAT32, "From Parquet embeddings to 64 keyed scores in Parquet"),
+    TABLE_PCA_SHUFFLED(TABLE_PCA, "with shuffled keys"),
+    TABLE_PCA_TEXT(TABLE_PCA, "with text keys"),
+    FRAME_PCA(TABLE_PCA, "through DataFrames"),
+    FRAME_PCA_SHUFFLED(FRAME_PCA, "with shuffled keys"),
+    FRAME_PCA_TEXT(FRAME_PCA, "with text keys"),
+    PCA(250_000, 768, DType.FLOAT32, "64 principal components and their scores"),
     QR_R(1_000_000, 100, DType.FLOAT64, "R of a tall matrix"),
     QR(1_000_000, 100, DType.FLOAT64, "Q and R of a tall matrix"),
     SVD(1_000_000, 100, DType.FLOAT64, "U, S and V of a tall matrix"),
@@ -19,6 +26,9 @@ enum Workload {
     COLUMN(500_000, 256, DType.FLOAT32, "sum(where(a > b, a + b * c, c)) on array columns"),
     SPECIAL(500_000, 256, DType.FLOAT32, "sum(lgamma(a) + erfinv(b) * c) on tensors"),
     GATHER(500_000, 256, DType.FLOAT32, "index_select of random rows"),
+    GATHER_EXCHANGE(GATHER, "by the shuffle that a cluster needs"),
+    SOFTMAX(500_000, 256, DType.FLOAT32, "softmax of each row"),
+    SORT(20_000_000, 1, DType.FLOAT32, "A vector's values and indices in ascending order"),
     SYMEIG(4096, 4096, DType.FLOAT64, "Eigenvalues and eigenvectors of a symmetric matrix"),
     SVD_SQUARE(4096, 4096, DType.FLOAT64, "U, S and V of a square matrix"),
     KNN(1_000_000, 128, DType.FLOAT32, "The 10 nearest rows for each of 1000 queries"),
@@ -26,15 +36,15 @@ enum Workload {
     VAR(500_000, 256, DType.FLOAT32, "The variance of each column"),
     CUMSUM(500_000, 256, DType.FLOAT32, "Running sums down the columns"),
     MASKED_SELECT(500_000, 256, DType.FLOAT32, "The half of the elements that a mask picks"),
-    SORT(500_000, 256, DType.FLOAT32, "Each column sorted"),
+    SORT_COLUMNS(500_000, 256, DType.FLOAT32, "Each column sorted"),
     TRANSPOSE(500_000, 256, DType.FLOAT32, "The elements in column-major order"),
     SHUFFLE(500_000, 256, DType.FLOAT32, "The rows in random order");
 
     /** What runs when none is named. */
-    static final Set<Workload> USUAL = Collections.unmodifiableSet(EnumSet.range(QR_R, GATHER));
+    static final Set<Workload> USUAL = Collections.unmodifiableSet(
+            EnumSet.of(TABLE_PCA, EnumSet.range(PCA, SORT).toArray(Workload[]::new)));
 
-    static final Set<Workload> WITH_PYTORCH =
-            Set.of(QR_R, QR, SVD, LSTSQ, CHOLESKY, LU, MATMUL, ELEMENTWISE, SPECIAL, GATHER, SYMEIG, SVD_SQUARE);
+    static final Set<Workload> FRAMES = Collections.unmodifiableSet(EnumSet.range(FRAME_PCA, FRAME_PCA_TEXT));
 
     static final Set<Workload> MOVEMENTS = Collections.unmodifiableSet(EnumSet.range(VAR, SHUFFLE));
 
@@ -50,13 +60,34 @@ enum Workload {
         this.work = work;
     }
 
+    Workload(Workload base, String variation) {
+        this(base.rows, base.columns, base.dtype, base.work + ", " + variation);
+    }
+
+    boolean readsTable() {
+        return EnumSet.range(TABLE_PCA, FRAME_PCA_TEXT).contains(this);
+    }
+
+    Keys keys() {
+        return switch (this) {
+            case TABLE_PCA_SHUFFLED, FRAME_PCA_SHUFFLED -> Keys.SHUFFLED;
+            case TABLE_PCA_TEXT, FRAME_PCA_TEXT -> Keys.TEXT;
+            default -> Keys.ASCENDING;
+        };
+    }
+
+    /** Returns the workload of which this is a variant that one process cannot tell apart. */
+    Workload forPeers() {
+        return readsTable() ? TABLE_PCA : this == GATHER_EXCHANGE ? GATHER : this;
+    }
+
     boolean isSquare() {
         return rows == columns;
     }
 
     /** Tells whether the speed of memory is its ceiling, and not that of arithmetic. */
     boolean streams() {
-        return EnumSet.of(ELEMENTWISE, COLUMN, SPECIAL, GATHER).contains(this) || MOVEMENTS.contains(this);
+        return EnumSet.range(ELEMENTWISE, SORT).contains(this) || MOVEMENTS.contains(this);
     }
 
     @Override
