@@ -163,6 +163,7 @@
                   <exclude>META-INF/native-image/**</exclude>
                   <exclude>**/module-info.class</exclude>
                   <exclude>org/bytedeco/**/include/**</exclude>
+                  <exclude>org/bytedeco/openblas/linux-*/libjni*</exclude>
                 </excludes>
               </filter>
             </filters>

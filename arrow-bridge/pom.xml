@@ -86,18 +86,24 @@
       <version>${javacpp.version}</version>
       <classifier>linux-arm64</classifier>
     </dependency>
+    <!-- Calls OpenBLAS through its own handle, which JNI bindings cannot do. -->
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.17.0</version>
+    </dependency>
     <!-- Spark's own, which stands in where OpenBLAS does not load. -->
     <dependency>
       <groupId>dev.ludovic.netlib</groupId>
       <artifactId>blas</artifactId>
       <version>3.0.4</version>
-      <scope>test</scope>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>dev.ludovic.netlib</groupId>
       <artifactId>lapack</artifactId>
       <version>3.0.4</version>
-      <scope>test</scope>
+      <scope>provided</scope>
     </dependency>
   </dependencies>
 

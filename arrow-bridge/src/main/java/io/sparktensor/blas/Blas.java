@@ -26,7 +26,7 @@ public final class Blas {
         }
     }
 
-    public static TileAlgebra algebra() {
+    static TileAlgebra algebra() {
         return ALGEBRA.get();
     }
 
@@ -70,9 +70,11 @@ public final class Blas {
     public static void scale(double factor, Matrix a) {
         if (factor == 0) {
             a.fill(0);
+        } else if (factor != 1 && a.stored().rows() == 1) {
+            a.workspace().library().scal(a.stored().columns(), factor, a.values(), a.leading());
         } else if (factor != 1) {
             for (Matrix run : runs(a)) {
-                a.workspace().blas("scal", run.rows() * run.columns(), factor, run.values(), 1);
+                a.workspace().library().scal(run.rows() * run.columns(), factor, run.values(), 1);
             }
         }
     }
@@ -81,15 +83,33 @@ public final class Blas {
     public static double absoluteSum(Matrix a) {
         double sum = 0;
         for (Matrix run : runs(a)) {
-            sum += a.workspace().blas("asum", run.rows() * run.columns(), run.values(), 1);
+            sum += a.workspace().library().asum(run.rows() * run.columns(), run.values());
         }
         return sum;
+    }
+
+    /** Returns the sum of the squares, which may overflow. */
+    public static double squareSum(Matrix a) {
+        double sum = 0;
+        for (Matrix run : runs(a)) {
+            sum += a.workspace().library().dot(run.rows() * run.columns(), run.values(), run.values());
+        }
+        return sum;
+    }
+
+    /** Returns the Frobenius norm, without overflow or underflow. */
+    public static double norm(Matrix a) {
+        double norm = 0;
+        for (Matrix run : runs(a)) {
+            norm = Math.hypot(norm, a.workspace().library().nrm2(run.rows() * run.columns(), run.values()));
+        }
+        return norm;
     }
 
     /** Returns views that cover a matrix and have no gaps. */
     private static List<Matrix> runs(Matrix a) {
         Matrix stored = a.stored();
-        if (a.isEmpty() || stored.leading() == stored.rows()) {
+        if (a.isEmpty() || stored.columns() == 1 || stored.leading() == stored.rows()) {
             return a.isEmpty() ? List.of() : List.of(stored);
         }
         return IntStream.range(0, stored.columns())

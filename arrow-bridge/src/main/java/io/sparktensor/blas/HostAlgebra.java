@@ -12,33 +12,25 @@ enum HostAlgebra implements TileAlgebra {
     /** With fewer right-hand sides, reading the triangle takes the time. */
     private static final int FEWEST_SIDES_TO_HALVE = 32;
 
+    private interface TriangularRoutine {
+        void call(Flag side, Flag part, Flag form, Flag diagonal, Matrix a, Matrix b);
+    }
+
     @Override
     public void gemm(double alpha, Matrix a, Matrix b, double beta, Matrix c) {
-        c.workspace()
-                .blas(
-                        "gemm",
-                        form(a),
-                        form(b),
-                        c.rows(),
-                        c.columns(),
-                        a.columns(),
-                        alpha,
-                        a.stored(),
-                        b.stored(),
-                        beta,
-                        c);
+        c.workspace().library().gemm(form(a), form(b), a.columns(), alpha, a.stored(), b.stored(), beta, c);
     }
 
     @Override
     public void syrk(double alpha, Matrix a, double beta, Matrix c) {
-        c.workspace().blas("syrk", lowerPart(c), form(a), c.rows(), a.columns(), alpha, a.stored(), beta, c.stored());
+        c.workspace().library().syrk(lowerPart(c), form(a), a.columns(), alpha, a.stored(), beta, c.stored());
     }
 
     @Override
     public void trsm(Triangle triangle, Matrix a, Matrix b) {
         int size = a.rows();
         if (size <= LARGEST_WHOLE_TRIANGLE || b.columns() < FEWEST_SIDES_TO_HALVE) {
-            triangular("trsm", triangle, a, b);
+            triangular(b.workspace().library()::trsm, triangle, a, b);
             return;
         }
         int half = half(size);
@@ -52,14 +44,14 @@ enum HostAlgebra implements TileAlgebra {
 
     @Override
     public void trmm(Triangle triangle, Matrix a, Matrix b) {
-        triangular("trmm", triangle, a, b);
+        triangular(b.workspace().library()::trmm, triangle, a, b);
     }
 
     @Override
     public int potrf(Matrix a) {
         int size = a.rows();
         if (size <= 2 * LARGEST_WHOLE_TRIANGLE) {
-            return a.workspace().lapack("potrf", lowerPart(a).letter, size, a.stored());
+            return Lapack.hostPotrf(a);
         }
         int half = half(size);
         Matrix corner = a.block(0, 0, half, half);
@@ -78,7 +70,7 @@ enum HostAlgebra implements TileAlgebra {
     @Override
     public int getrf(Matrix a, int[] swaps) {
         IntBuffer found = a.workspace().integers(swaps.length);
-        int info = a.workspace().lapack("getrf", a.rows(), a.columns(), a, found);
+        int info = Lapack.hostGetrf(a, found);
         found.get(0, swaps);
         return info;
     }
@@ -88,14 +80,13 @@ enum HostAlgebra implements TileAlgebra {
         int count = tau.rows();
         try (Workspace workspace = a.workspace().nested()) {
             if (workspace.library() instanceof Netlib) {
-                workspace.lapack("geqrf", a.rows(), a.columns(), a, tau.values(), Workspace.Query.WORK);
+                Lapack.hostGeqrf(a, tau);
                 return;
             }
             // Unlike geqrf, geqrt factors its panels recursively, which is three times as fast on tall ones.
             int width = Math.min(count, Math.max(8, Math.min(64, Integer.highestOneBit(count / 8))));
             Matrix blocks = workspace.matrix(width, count);
-            Matrix work = workspace.matrix(width, a.columns());
-            workspace.lapack("geqrt", a.rows(), a.columns(), width, a, blocks, work.values());
+            Lapack.geqrt(a, blocks);
             for (int i = 0; i < count; i++) {
                 tau.set(i, 0, blocks.get(i % width, i));
             }
@@ -107,20 +98,14 @@ enum HostAlgebra implements TileAlgebra {
         return (size / 2 + 15) / 16 * 16;
     }
 
-    private static void triangular(String routine, Triangle triangle, Matrix a, Matrix b) {
-        Matrix stored = b.stored();
-        b.workspace()
-                .blas(
-                        routine,
-                        b.isColumnMajor() ? Flag.LEFT : Flag.RIGHT,
-                        triangle.isUpper() == a.isColumnMajor() ? Flag.UPPER : Flag.LOWER,
-                        a.isColumnMajor() == b.isColumnMajor() ? Flag.AS_IS : Flag.TRANSPOSED,
-                        triangle.isUnit() ? Flag.UNIT_DIAGONAL : Flag.STORED_DIAGONAL,
-                        stored.rows(),
-                        stored.columns(),
-                        1.0,
-                        a.stored(),
-                        stored);
+    private static void triangular(TriangularRoutine routine, Triangle triangle, Matrix a, Matrix b) {
+        routine.call(
+                b.isColumnMajor() ? Flag.LEFT : Flag.RIGHT,
+                triangle.isUpper() == a.isColumnMajor() ? Flag.UPPER : Flag.LOWER,
+                a.isColumnMajor() == b.isColumnMajor() ? Flag.AS_IS : Flag.TRANSPOSED,
+                triangle.isUnit() ? Flag.UNIT_DIAGONAL : Flag.STORED_DIAGONAL,
+                a.stored(),
+                b.stored());
     }
 
     private static Flag form(Matrix matrix) {

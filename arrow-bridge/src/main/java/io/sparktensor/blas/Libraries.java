@@ -1,6 +1,7 @@
 package io.sparktensor.blas;
 
 import io.sparktensor.core.TensorException.Kind;
+import java.io.IOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,7 +44,7 @@ public final class Libraries {
     private static Choice choose() {
         try {
             return new Choice(new OpenBlas(), "");
-        } catch (LinkageError failure) {
+        } catch (IOException | LinkageError failure) {
             String problem = ("OpenBLAS did not load (%s). The bundled build needs Linux on x86-64 or ARM64 with"
                             + " glibc 2.35; elsewhere add the org.bytedeco:openblas and :javacpp jars for your platform")
                     .formatted(failure.getMessage());
@@ -51,7 +52,7 @@ public final class Libraries {
                 Library netlib = new Netlib();
                 LOG.warn("{}. Using {}, which is slower.", problem, netlib.description());
                 return new Choice(netlib, problem);
-            } catch (ReflectiveOperationException absent) {
+            } catch (NoClassDefFoundError absent) {
                 return new Choice(null, problem);
             }
         }

@@ -4,10 +4,8 @@ import io.sparktensor.core.DType;
 import java.nio.Buffer;
 
 /**
- * An implementation of BLAS and LAPACK. Routines are called by name, so that one line of an algorithm serves both
- * precisions and both implementations. Arguments come in Fortran's order, without {@code info}: {@code Integer}, {@code
- * Double} for a scalar of either precision, {@code Character} or {@link Flag} for an option, and a {@link Buffer} from
- * {@link #allocate} for an array.
+ * An implementation of BLAS and LAPACK. Matrices are column-major and of one precision, and a vector is a {@link Buffer}
+ * from {@link #allocate}. Nothing is checked here.
  */
 interface Library {
     /** Memory that the routines can address, until {@code release} runs. Its content is undefined at first. */
@@ -15,19 +13,19 @@ interface Library {
 
     /** The options of BLAS, as Fortran and as C spell them. */
     enum Flag {
-        AS_IS('N', 111),
-        TRANSPOSED('T', 112),
-        UPPER('U', 121),
-        LOWER('L', 122),
-        STORED_DIAGONAL('N', 131),
-        UNIT_DIAGONAL('U', 132),
-        LEFT('L', 141),
-        RIGHT('R', 142);
+        AS_IS("N", 111),
+        TRANSPOSED("T", 112),
+        UPPER("U", 121),
+        LOWER("L", 122),
+        STORED_DIAGONAL("N", 131),
+        UNIT_DIAGONAL("U", 132),
+        LEFT("L", 141),
+        RIGHT("R", 142);
 
-        final char letter;
+        final String letter;
         final int code;
 
-        Flag(char letter, int code) {
+        Flag(String letter, int code) {
             this.letter = letter;
             this.code = code;
         }
@@ -43,12 +41,28 @@ interface Library {
     /** Allocates float32, float64 or int32 elements. */
     Memory allocate(DType dtype, int count);
 
-    /** Calls a BLAS routine such as {@code "dgemm"} on column-major data; returns its value, or 0 if it has none. */
-    double blas(String routine, Object... arguments);
+    void gemm(Flag formA, Flag formB, int depth, double alpha, Matrix a, Matrix b, double beta, Matrix c);
 
-    /** Calls a LAPACK routine such as {@code "dpotrf"} on column-major data; returns {@code info}. */
-    int lapack(String routine, Object... arguments);
+    void syrk(Flag part, Flag form, int depth, double alpha, Matrix a, double beta, Matrix c);
 
-    /** Copies between column-major matrices, {@code target = source'}. */
-    void transpose(Matrix source, Matrix target);
+    void trsm(Flag side, Flag part, Flag form, Flag diagonal, Matrix a, Matrix b);
+
+    void trmm(Flag side, Flag part, Flag form, Flag diagonal, Matrix a, Matrix b);
+
+    void scal(int count, double factor, Buffer x, int step);
+
+    double asum(int count, Buffer x);
+
+    double nrm2(int count, Buffer x);
+
+    double dot(int count, Buffer x, Buffer y);
+
+    /** {@code target = source}, or its transpose. */
+    void copy(Flag form, Matrix source, Matrix target);
+
+    /** Fills the part {@code 'U'}, {@code 'L'} or {@code 'A'} (all). */
+    void laset(char part, double offDiagonal, double diagonal, Matrix a);
+
+    /** Returns the LAPACK routines of one precision. */
+    Lapacke lapack(DType dtype);
 }

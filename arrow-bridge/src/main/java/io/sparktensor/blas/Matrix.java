@@ -123,12 +123,8 @@ public final class Matrix {
         if (isEmpty()) {
             return this;
         }
-        Matrix target = stored();
-        if (source.columnMajor == columnMajor) {
-            workspace.lapack("lacpy", 'A', target.rows, target.columns, source.stored(), target);
-        } else {
-            workspace.library().transpose(source.stored(), target);
-        }
+        Library.Flag form = source.columnMajor == columnMajor ? Library.Flag.AS_IS : Library.Flag.TRANSPOSED;
+        workspace.library().copy(form, source.stored(), stored());
         return this;
     }
 
@@ -195,10 +191,18 @@ public final class Matrix {
         return "%s %d x %d, %s".formatted(dtype(), rows, columns, columnMajor ? "column-major" : "row-major");
     }
 
+    boolean isSingle() {
+        return memory instanceof FloatBuffer;
+    }
+
+    /** Returns where the first element lies in the memory. */
+    int offset() {
+        return offset;
+    }
+
     private Matrix setPart(char part, double offDiagonal, double diagonal) {
-        Matrix stored = stored();
         if (!isEmpty()) {
-            workspace.lapack("laset", part, stored.rows, stored.columns, offDiagonal, diagonal, stored);
+            workspace.library().laset(part, offDiagonal, diagonal, stored());
         }
         return this;
     }

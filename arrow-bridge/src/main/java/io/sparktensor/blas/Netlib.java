@@ -1,28 +1,18 @@
 package io.sparktensor.blas;
 
+import dev.ludovic.netlib.blas.BLAS;
+import dev.ludovic.netlib.lapack.LAPACK;
 import io.sparktensor.core.DType;
-import io.sparktensor.core.TensorException.Kind;
-import java.lang.reflect.Field;
-import java.lang.reflect.Method;
 import java.nio.Buffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 
 /** The BLAS and LAPACK 3.1 that Spark ships ({@code dev.ludovic.netlib}), on heap arrays. */
 final class Netlib implements Library {
-    private final Class<?> blasType = Class.forName("dev.ludovic.netlib.blas.BLAS");
-    private final Class<?> lapackType = Class.forName("dev.ludovic.netlib.lapack.LAPACK");
-    private final Object blas = blasType.getMethod("getInstance").invoke(null);
-    private final Object lapack = lapackType.getMethod("getInstance").invoke(null);
-    private final Map<String, Method> methods = new ConcurrentHashMap<>();
-
-    Netlib() throws ReflectiveOperationException {}
+    private final BLAS blas = BLAS.getInstance();
+    private final LAPACK lapack = LAPACK.getInstance();
+    private final Lapacke routines = new NetlibLapack(lapack);
 
     @Override
     public String description() {
@@ -42,81 +32,230 @@ final class Netlib implements Library {
     }
 
     @Override
-    public double blas(String routine, Object... arguments) {
-        return invoke(blasType, blas, routine, arguments);
+    public void gemm(Flag formA, Flag formB, int depth, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
+        if (c.isSingle()) {
+            blas.sgemm(
+                    formA.letter,
+                    formB.letter,
+                    c.rows(),
+                    c.columns(),
+                    depth,
+                    (float) alpha,
+                    floats(a.values()),
+                    a.offset(),
+                    a.leading(),
+                    floats(b.values()),
+                    b.offset(),
+                    b.leading(),
+                    (float) beta,
+                    floats(c.values()),
+                    c.offset(),
+                    c.leading());
+        } else {
+            blas.dgemm(
+                    formA.letter,
+                    formB.letter,
+                    c.rows(),
+                    c.columns(),
+                    depth,
+                    alpha,
+                    doubles(a.values()),
+                    a.offset(),
+                    a.leading(),
+                    doubles(b.values()),
+                    b.offset(),
+                    b.leading(),
+                    beta,
+                    doubles(c.values()),
+                    c.offset(),
+                    c.leading());
+        }
     }
 
     @Override
-    public int lapack(String routine, Object... arguments) {
-        return (int) invoke(lapackType, lapack, routine, arguments);
+    public void syrk(Flag part, Flag form, int depth, double alpha, Matrix a, double beta, Matrix c) {
+        if (c.isSingle()) {
+            blas.ssyrk(
+                    part.letter,
+                    form.letter,
+                    c.rows(),
+                    depth,
+                    (float) alpha,
+                    floats(a.values()),
+                    a.offset(),
+                    a.leading(),
+                    (float) beta,
+                    floats(c.values()),
+                    c.offset(),
+                    c.leading());
+        } else {
+            blas.dsyrk(
+                    part.letter,
+                    form.letter,
+                    c.rows(),
+                    depth,
+                    alpha,
+                    doubles(a.values()),
+                    a.offset(),
+                    a.leading(),
+                    beta,
+                    doubles(c.values()),
+                    c.offset(),
+                    c.leading());
+        }
     }
 
     @Override
-    public void transpose(Matrix source, Matrix target) {
+    public void trsm(Flag side, Flag part, Flag form, Flag diagonal, Matrix a, Matrix b) {
+        if (b.isSingle()) {
+            blas.strsm(
+                    side.letter,
+                    part.letter,
+                    form.letter,
+                    diagonal.letter,
+                    b.rows(),
+                    b.columns(),
+                    1,
+                    floats(a.values()),
+                    a.offset(),
+                    a.leading(),
+                    floats(b.values()),
+                    b.offset(),
+                    b.leading());
+        } else {
+            blas.dtrsm(
+                    side.letter,
+                    part.letter,
+                    form.letter,
+                    diagonal.letter,
+                    b.rows(),
+                    b.columns(),
+                    1,
+                    doubles(a.values()),
+                    a.offset(),
+                    a.leading(),
+                    doubles(b.values()),
+                    b.offset(),
+                    b.leading());
+        }
+    }
+
+    @Override
+    public void trmm(Flag side, Flag part, Flag form, Flag diagonal, Matrix a, Matrix b) {
+        if (b.isSingle()) {
+            blas.strmm(
+                    side.letter,
+                    part.letter,
+                    form.letter,
+                    diagonal.letter,
+                    b.rows(),
+                    b.columns(),
+                    1,
+                    floats(a.values()),
+                    a.offset(),
+                    a.leading(),
+                    floats(b.values()),
+                    b.offset(),
+                    b.leading());
+        } else {
+            blas.dtrmm(
+                    side.letter,
+                    part.letter,
+                    form.letter,
+                    diagonal.letter,
+                    b.rows(),
+                    b.columns(),
+                    1,
+                    doubles(a.values()),
+                    a.offset(),
+                    a.leading(),
+                    doubles(b.values()),
+                    b.offset(),
+                    b.leading());
+        }
+    }
+
+    @Override
+    public void scal(int count, double factor, Buffer x, int step) {
+        if (x instanceof FloatBuffer) {
+            blas.sscal(count, (float) factor, floats(x), x.arrayOffset(), step);
+        } else {
+            blas.dscal(count, factor, doubles(x), x.arrayOffset(), step);
+        }
+    }
+
+    @Override
+    public double asum(int count, Buffer x) {
+        return x instanceof FloatBuffer
+                ? blas.sasum(count, floats(x), x.arrayOffset(), 1)
+                : blas.dasum(count, doubles(x), x.arrayOffset(), 1);
+    }
+
+    @Override
+    public double nrm2(int count, Buffer x) {
+        return x instanceof FloatBuffer
+                ? blas.snrm2(count, floats(x), x.arrayOffset(), 1)
+                : blas.dnrm2(count, doubles(x), x.arrayOffset(), 1);
+    }
+
+    @Override
+    public double dot(int count, Buffer x, Buffer y) {
+        return x instanceof FloatBuffer
+                ? blas.sdot(count, floats(x), x.arrayOffset(), 1, floats(y), y.arrayOffset(), 1)
+                : blas.ddot(count, doubles(x), x.arrayOffset(), 1, doubles(y), y.arrayOffset(), 1);
+    }
+
+    @Override
+    public void copy(Flag form, Matrix source, Matrix target) {
+        Buffer from = source.values();
+        Buffer to = target.values();
+        int step = form == Flag.AS_IS ? 1 : target.leading();
         for (int column = 0; column < source.columns(); column++) {
-            Buffer from = source.columns(column, 1).values();
-            source.workspace()
-                    .blas("copy", source.rows(), from, 1, target.rows(column, 1).values(), target.leading());
+            int in = source.offset() + column * source.leading();
+            int out = target.offset() + column * (form == Flag.AS_IS ? target.leading() : 1);
+            if (source.isSingle()) {
+                blas.scopy(source.rows(), floats(from), in, 1, floats(to), out, step);
+            } else {
+                blas.dcopy(source.rows(), doubles(from), in, 1, doubles(to), out, step);
+            }
         }
     }
 
-    /** Arrays become an array and an offset. Output scalars, and the final {@code info}, are objects with one field. */
-    private double invoke(Class<?> type, Object instance, String routine, Object[] arguments) {
-        Method method = methods.computeIfAbsent(routine, unused -> withOffsets(type, routine));
-        Class<?>[] types = method.getParameterTypes();
-        Object[] passed = new Object[types.length];
-        Map<Integer, Buffer> outputs = new HashMap<>();
-        try {
-            int next = 0;
-            for (Object argument : arguments) {
-                if (argument instanceof Buffer buffer && types[next].isArray()) {
-                    passed[next++] = buffer.array();
-                    passed[next++] = buffer.arrayOffset();
-                } else if (argument instanceof Buffer buffer) {
-                    outputs.put(next, buffer);
-                    passed[next] =
-                            holder(types[next], java.lang.reflect.Array.get(buffer.array(), buffer.arrayOffset()));
-                    next++;
-                } else {
-                    passed[next] = scalar(types[next], argument);
-                    next++;
-                }
-            }
-            boolean hasInfo = next < types.length;
-            if (hasInfo) {
-                passed[next] = holder(types[next], 0);
-            }
-            Object result = method.invoke(instance, passed);
-            for (Map.Entry<Integer, Buffer> output : outputs.entrySet()) {
-                Buffer buffer = output.getValue();
-                java.lang.reflect.Array.set(buffer.array(), buffer.arrayOffset(), held(passed[output.getKey()]));
-            }
-            return (hasInfo ? held(passed[next]) : result) instanceof Number number ? number.doubleValue() : 0;
-        } catch (ReflectiveOperationException failure) {
-            throw new IllegalStateException(routine + " failed", failure);
+    @Override
+    public void laset(char part, double offDiagonal, double diagonal, Matrix a) {
+        if (a.isSingle()) {
+            lapack.slaset(
+                    String.valueOf(part),
+                    a.rows(),
+                    a.columns(),
+                    (float) offDiagonal,
+                    (float) diagonal,
+                    floats(a.values()),
+                    a.offset(),
+                    a.leading());
+        } else {
+            lapack.dlaset(
+                    String.valueOf(part),
+                    a.rows(),
+                    a.columns(),
+                    offDiagonal,
+                    diagonal,
+                    doubles(a.values()),
+                    a.offset(),
+                    a.leading());
         }
     }
 
-    private static Object scalar(Class<?> type, Object argument) {
-        if (type == String.class) {
-            return argument instanceof Flag flag ? String.valueOf(flag.letter) : argument.toString();
-        }
-        return type == float.class ? (Object) ((Double) argument).floatValue() : argument;
+    @Override
+    public Lapacke lapack(DType dtype) {
+        return routines;
     }
 
-    private static Object holder(Class<?> type, Object value) throws ReflectiveOperationException {
-        return type.getConstructors()[0].newInstance(value);
+    static float[] floats(Buffer buffer) {
+        return (float[]) buffer.array();
     }
 
-    private static Object held(Object holder) throws ReflectiveOperationException {
-        Field value = holder.getClass().getField("val");
-        return value.get(holder);
-    }
-
-    private static Method withOffsets(Class<?> type, String routine) {
-        return Stream.of(type.getMethods())
-                .filter(method -> method.getName().equals(routine))
-                .max(Comparator.comparingInt(Method::getParameterCount))
-                .orElseThrow(() -> Kind.UNSUPPORTED.error("%s needs OpenBLAS: Spark's netlib lacks it", routine));
+    static double[] doubles(Buffer buffer) {
+        return (double[]) buffer.array();
     }
 }

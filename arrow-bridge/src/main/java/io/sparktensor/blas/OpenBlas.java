@@ -1,48 +1,41 @@
 package io.sparktensor.blas;
 
+import static io.sparktensor.blas.Lapacke.COLUMN_MAJOR;
+
+import com.sun.jna.DefaultTypeMapper;
+import com.sun.jna.FunctionMapper;
+import com.sun.jna.ToNativeContext;
+import com.sun.jna.ToNativeConverter;
 import io.sparktensor.core.DType;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
+import java.io.IOException;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
-import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
-import java.nio.IntBuffer;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
-import java.util.stream.Stream;
-import org.bytedeco.openblas.global.openblas_full;
-import org.jspecify.annotations.Nullable;
 
-/** OpenBLAS through its CBLAS and LAPACKE bindings, on direct buffers: the heap-array overloads copy on each call. */
+/** The bundled OpenBLAS through CBLAS and LAPACKE, on direct buffers. */
 final class OpenBlas implements Library {
-    private static final int COLUMN_MAJOR = 102;
+    private final BundledLibrary bundled = new BundledLibrary();
+    private final Lapacke singles;
+    private final Lapacke doubles;
 
-    /** OpenBLAS ends the process when its table of buffers runs out. */
-    private static final int MOST_CALLERS = 64;
-
-    private static final Set<String> VECTOR_ROUTINES = Set.of("asum", "axpy", "copy", "dot", "nrm2", "scal", "swap");
-    private static final Set<String> FUNCTIONS = Set.of("asum", "dot", "nrm2");
-
-    private final Semaphore callers = new Semaphore(MOST_CALLERS);
-    private final Map<String, MethodHandle> bindings = new ConcurrentHashMap<>();
-
-    OpenBlas() {
+    OpenBlas() throws IOException {
+        bundled.register(Cblas.class);
         // Tasks supply the parallelism; and threaded getrf overflows a Java thread's stack, which kills the JVM.
-        openblas_full.openblas_set_num_threads(1);
+        Cblas.openblas_set_num_threads(1);
+        DefaultTypeMapper singleScalars = new DefaultTypeMapper();
+        singleScalars.addToNativeConverter(Double.class, new ToFloat());
+        singles = lapacke("s", singleScalars);
+        doubles = lapacke("d", new DefaultTypeMapper());
     }
 
     @Override
     public String description() {
         return "%s, kernel %s, %d thread"
                 .formatted(
-                        openblas_full.openblas_get_config().getString().replaceFirst("^(\\S+ \\S+).*", "$1"),
-                        openblas_full.openblas_get_corename().getString(),
-                        openblas_full.openblas_get_num_threads());
+                        Cblas.openblas_get_config().replaceFirst("^(\\S+ \\S+).*", "$1"),
+                        Cblas.openblas_get_corename(),
+                        Cblas.openblas_get_num_threads());
     }
 
     @Override
@@ -59,75 +52,238 @@ final class OpenBlas implements Library {
     }
 
     @Override
-    public double blas(String routine, Object... arguments) {
-        String family = routine.substring(1);
-        boolean single = routine.charAt(0) == 's';
-        Class<?> result = FUNCTIONS.contains(family) ? (single ? float.class : double.class) : void.class;
-        Object value =
-                invoke("cblas_" + routine, result, convert(single, !VECTOR_ROUTINES.contains(family), arguments));
-        return value instanceof Number number ? number.doubleValue() : 0;
-    }
-
-    @Override
-    public int lapack(String routine, Object... arguments) {
-        Object[] converted = convert(routine.charAt(0) == 's', !routine.endsWith("larfg"), arguments);
-        return (Integer) Objects.requireNonNull(invoke("LAPACKE_" + routine + "_work", int.class, converted));
-    }
-
-    @Override
-    public void transpose(Matrix source, Matrix target) {
-        source.workspace().blas("omatcopy", Flag.TRANSPOSED, source.rows(), source.columns(), 1.0, source, target);
-    }
-
-    private static Object[] convert(boolean single, boolean withLayout, Object[] arguments) {
-        Object[] converted = new Object[arguments.length + (withLayout ? 1 : 0)];
-        converted[0] = COLUMN_MAJOR;
-        int next = withLayout ? 1 : 0;
-        for (Object argument : arguments) {
-            if (argument instanceof Flag flag) {
-                converted[next++] = flag.code;
-            } else if (argument instanceof Character letter) {
-                converted[next++] = (byte) letter.charValue();
-            } else if (single && argument instanceof Double scalar) {
-                converted[next++] = scalar.floatValue();
+    public void gemm(Flag formA, Flag formB, int depth, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
+        Callers.enter();
+        try {
+            if (c.isSingle()) {
+                Cblas.cblas_sgemm(
+                        COLUMN_MAJOR,
+                        formA.code,
+                        formB.code,
+                        c.rows(),
+                        c.columns(),
+                        depth,
+                        (float) alpha,
+                        a.values(),
+                        a.leading(),
+                        b.values(),
+                        b.leading(),
+                        (float) beta,
+                        c.values(),
+                        c.leading());
             } else {
-                converted[next++] = argument;
+                Cblas.cblas_dgemm(
+                        COLUMN_MAJOR,
+                        formA.code,
+                        formB.code,
+                        c.rows(),
+                        c.columns(),
+                        depth,
+                        alpha,
+                        a.values(),
+                        a.leading(),
+                        b.values(),
+                        b.leading(),
+                        beta,
+                        c.values(),
+                        c.leading());
             }
-        }
-        return converted;
-    }
-
-    private @Nullable Object invoke(String name, Class<?> result, Object[] arguments) {
-        MethodHandle binding = bindings.computeIfAbsent(name, unused -> bind(name, result, arguments));
-        callers.acquireUninterruptibly();
-        try {
-            return (Object) binding.invokeExact(arguments);
-        } catch (RuntimeException | Error failure) {
-            throw failure;
-        } catch (Throwable checked) {
-            throw new IllegalStateException(name + " failed", checked);
         } finally {
-            callers.release();
+            Callers.leave();
         }
     }
 
-    private static MethodHandle bind(String name, Class<?> result, Object[] arguments) {
-        Class<?>[] types = Stream.of(arguments).map(OpenBlas::typeOf).toArray(Class<?>[]::new);
-        MethodType type = MethodType.methodType(result, types).unwrap();
+    @Override
+    public void syrk(Flag part, Flag form, int depth, double alpha, Matrix a, double beta, Matrix c) {
+        Callers.enter();
         try {
-            return MethodHandles.publicLookup()
-                    .findStatic(openblas_full.class, name, type)
-                    .asSpreader(Object[].class, arguments.length)
-                    .asType(MethodType.methodType(Object.class, Object[].class));
-        } catch (ReflectiveOperationException absent) {
-            throw new IllegalArgumentException("OpenBLAS has no " + name + type, absent);
+            if (c.isSingle()) {
+                Cblas.cblas_ssyrk(
+                        COLUMN_MAJOR,
+                        part.code,
+                        form.code,
+                        c.rows(),
+                        depth,
+                        (float) alpha,
+                        a.values(),
+                        a.leading(),
+                        (float) beta,
+                        c.values(),
+                        c.leading());
+            } else {
+                Cblas.cblas_dsyrk(
+                        COLUMN_MAJOR,
+                        part.code,
+                        form.code,
+                        c.rows(),
+                        depth,
+                        alpha,
+                        a.values(),
+                        a.leading(),
+                        beta,
+                        c.values(),
+                        c.leading());
+            }
+        } finally {
+            Callers.leave();
         }
     }
 
-    private static Class<?> typeOf(Object argument) {
-        return Stream.<Class<?>>of(DoubleBuffer.class, FloatBuffer.class, IntBuffer.class)
-                .filter(type -> type.isInstance(argument))
-                .findFirst()
-                .orElse(argument.getClass());
+    @Override
+    public void trsm(Flag side, Flag part, Flag form, Flag diagonal, Matrix a, Matrix b) {
+        Callers.enter();
+        try {
+            if (b.isSingle()) {
+                Cblas.cblas_strsm(
+                        COLUMN_MAJOR,
+                        side.code,
+                        part.code,
+                        form.code,
+                        diagonal.code,
+                        b.rows(),
+                        b.columns(),
+                        1,
+                        a.values(),
+                        a.leading(),
+                        b.values(),
+                        b.leading());
+            } else {
+                Cblas.cblas_dtrsm(
+                        COLUMN_MAJOR,
+                        side.code,
+                        part.code,
+                        form.code,
+                        diagonal.code,
+                        b.rows(),
+                        b.columns(),
+                        1,
+                        a.values(),
+                        a.leading(),
+                        b.values(),
+                        b.leading());
+            }
+        } finally {
+            Callers.leave();
+        }
+    }
+
+    @Override
+    public void trmm(Flag side, Flag part, Flag form, Flag diagonal, Matrix a, Matrix b) {
+        Callers.enter();
+        try {
+            if (b.isSingle()) {
+                Cblas.cblas_strmm(
+                        COLUMN_MAJOR,
+                        side.code,
+                        part.code,
+                        form.code,
+                        diagonal.code,
+                        b.rows(),
+                        b.columns(),
+                        1,
+                        a.values(),
+                        a.leading(),
+                        b.values(),
+                        b.leading());
+            } else {
+                Cblas.cblas_dtrmm(
+                        COLUMN_MAJOR,
+                        side.code,
+                        part.code,
+                        form.code,
+                        diagonal.code,
+                        b.rows(),
+                        b.columns(),
+                        1,
+                        a.values(),
+                        a.leading(),
+                        b.values(),
+                        b.leading());
+            }
+        } finally {
+            Callers.leave();
+        }
+    }
+
+    @Override
+    public void scal(int count, double factor, Buffer x, int step) {
+        if (x instanceof FloatBuffer) {
+            Cblas.cblas_sscal(count, (float) factor, x, step);
+        } else {
+            Cblas.cblas_dscal(count, factor, x, step);
+        }
+    }
+
+    @Override
+    public double asum(int count, Buffer x) {
+        return x instanceof FloatBuffer ? Cblas.cblas_sasum(count, x, 1) : Cblas.cblas_dasum(count, x, 1);
+    }
+
+    @Override
+    public double nrm2(int count, Buffer x) {
+        return x instanceof FloatBuffer ? Cblas.cblas_snrm2(count, x, 1) : Cblas.cblas_dnrm2(count, x, 1);
+    }
+
+    @Override
+    public double dot(int count, Buffer x, Buffer y) {
+        return x instanceof FloatBuffer ? Cblas.cblas_sdot(count, x, 1, y, 1) : Cblas.cblas_ddot(count, x, 1, y, 1);
+    }
+
+    @Override
+    public void copy(Flag form, Matrix source, Matrix target) {
+        int m = source.rows();
+        int n = source.columns();
+        Buffer from = source.values();
+        Buffer to = target.values();
+        if (form == Flag.AS_IS && source.isSingle()) {
+            Cblas.LAPACKE_slacpy_work(COLUMN_MAJOR, (byte) 'A', m, n, from, source.leading(), to, target.leading());
+        } else if (form == Flag.AS_IS) {
+            Cblas.LAPACKE_dlacpy_work(COLUMN_MAJOR, (byte) 'A', m, n, from, source.leading(), to, target.leading());
+        } else if (source.isSingle()) {
+            Cblas.cblas_somatcopy(COLUMN_MAJOR, form.code, m, n, 1, from, source.leading(), to, target.leading());
+        } else {
+            Cblas.cblas_domatcopy(COLUMN_MAJOR, form.code, m, n, 1, from, source.leading(), to, target.leading());
+        }
+    }
+
+    @Override
+    public void laset(char part, double offDiagonal, double diagonal, Matrix a) {
+        if (a.isSingle()) {
+            Cblas.LAPACKE_slaset_work(
+                    COLUMN_MAJOR,
+                    (byte) part,
+                    a.rows(),
+                    a.columns(),
+                    (float) offDiagonal,
+                    (float) diagonal,
+                    a.values(),
+                    a.leading());
+        } else {
+            Cblas.LAPACKE_dlaset_work(
+                    COLUMN_MAJOR, (byte) part, a.rows(), a.columns(), offDiagonal, diagonal, a.values(), a.leading());
+        }
+    }
+
+    @Override
+    public Lapacke lapack(DType dtype) {
+        return dtype == DType.FLOAT32 ? singles : doubles;
+    }
+
+    private Lapacke lapacke(String precision, DefaultTypeMapper scalars) {
+        FunctionMapper names = (library, routine) -> "LAPACKE_" + precision + routine.getName() + "_work";
+        return bundled.bind(
+                Lapacke.class, Map.of(Lapacke.OPTION_FUNCTION_MAPPER, names, Lapacke.OPTION_TYPE_MAPPER, scalars));
+    }
+
+    private static final class ToFloat implements ToNativeConverter {
+        @Override
+        public Object toNative(Object value, ToNativeContext context) {
+            return ((Double) value).floatValue();
+        }
+
+        @Override
+        public Class<?> nativeType() {
+            return Float.class;
+        }
     }
 }

@@ -2,7 +2,7 @@ package io.sparktensor.blas;
 
 /**
  * The routines in which the algorithms spend their time, so that another processor can take them over. Operands fit each
- * other and are not empty. Call them through {@link Blas}. Implementations are safe to share between threads.
+ * other and are not empty. Call them through {@link Blas} and {@link Lapack}. Implementations are safe to share between threads.
  */
 public interface TileAlgebra {
     /** A back end that has its own implementation. */
@@ -30,7 +30,7 @@ public interface TileAlgebra {
     /** Overwrites the lower triangle with its Cholesky factor. Returns 0, or the first minor that is not positive. */
     int potrf(Matrix a);
 
-    /** Overwrites a column-major matrix with its LU factors, and fills in {@linkplain Pivots the swaps}. Returns info. */
+    /** Overwrites a column-major matrix with its LU factors, and fills in the swaps, from 1. Returns info. */
     int getrf(Matrix a, int[] swaps);
 
     /** Overwrites a column-major matrix with R and its Householder reflectors, and fills in the column tau. */

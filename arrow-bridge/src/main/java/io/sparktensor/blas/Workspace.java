@@ -6,11 +6,7 @@ import io.sparktensor.core.TensorException.Kind;
 import java.nio.Buffer;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Scratch matrices of one precision, for one thread, which all end when it is closed.
@@ -19,18 +15,12 @@ import org.jspecify.annotations.Nullable;
  * try (Workspace workspace = new Workspace(tensor.dtype())) {
  *     Matrix a = workspace.stageColumnMajor(tensor);
  *     Matrix tau = workspace.matrix(Math.min(a.rows(), a.columns()), 1);
- *     workspace.lapack("geqrf", a.rows(), a.columns(), a, tau.values(), Workspace.Query.WORK);
+ *     Lapack.geqrf(a, tau);
  *     return a.toTensor();
  * }
  * }</pre>
  */
 public final class Workspace implements AutoCloseable {
-    /** Stands for a work array and its length, which the routine is first asked for. */
-    public enum Query {
-        WORK,
-        INTEGER_WORK
-    }
-
     private final Library library;
     private final DType dtype;
     private final List<Library.Memory> held = new ArrayList<>();
@@ -84,7 +74,7 @@ public final class Workspace implements AutoCloseable {
     }
 
     /** Returns integers with undefined content. */
-    public IntBuffer integers(int count) {
+    IntBuffer integers(int count) {
         return (IntBuffer) allocate(DType.INT32, count);
     }
 
@@ -104,38 +94,6 @@ public final class Workspace implements AutoCloseable {
     /** Returns a copy of a tensor of rank 2 in the layout that LAPACK needs. */
     public Matrix stageColumnMajor(Tensor tensor) {
         return spaced(tensor.shape().intSize(0), tensor.shape().intSize(1)).load(tensor);
-    }
-
-    /**
-     * Calls a LAPACK routine, named without its precision letter, and returns {@code info}, which is not negative.
-     *
-     * @param arguments in Fortran's order, without {@code info}: an int, a double for a scalar, a char for an option, a
-     *     column-major {@link Matrix} for an array <em>and</em> its leading dimension, {@link Matrix#values} or {@link
-     *     #integers} for a plain array or an output scalar, and a {@link Query} for a work array and its length
-     */
-    public int lapack(String routine, Object... arguments) {
-        int info;
-        if (Stream.of(arguments).anyMatch(Query.class::isInstance)) {
-            try (Workspace work = nested()) {
-                Matrix reals = work.matrix(1, 1).fill(1);
-                IntBuffer integers = work.integers(1).put(0, 1);
-                requireValid(
-                        routine, library.lapack(named(routine), expand(arguments, reals.values(), integers, true)));
-                // A float32 answer may have been rounded down.
-                int length = (int) Math.max(1, Math.ceil(reals.get(0, 0) * (1 + Math.ulp(1f))));
-                Buffer realWork = work.matrix(length, 1).values();
-                IntBuffer integerWork = work.integers(Math.max(1, integers.get(0)));
-                info = library.lapack(named(routine), expand(arguments, realWork, integerWork, false));
-            }
-        } else {
-            info = library.lapack(named(routine), expand(arguments, null, null, false));
-        }
-        return requireValid(routine, info);
-    }
-
-    /** Calls a BLAS routine with arguments as for {@link #lapack}, but {@link Library.Flag} for the options. */
-    public double blas(String routine, Object... arguments) {
-        return library.blas(named(routine), expand(arguments, null, null, false));
     }
 
     /** Returns a workspace of the same kind, for matrices that end sooner. */
@@ -166,34 +124,5 @@ public final class Workspace implements AutoCloseable {
         Library.Memory memory = library.allocate(type, Math.max(1, count));
         held.add(memory);
         return memory.buffer();
-    }
-
-    private String named(String routine) {
-        return (dtype == DType.FLOAT32 ? "s" : "d") + routine;
-    }
-
-    private static int requireValid(String routine, int info) {
-        if (info < 0) {
-            throw new IllegalArgumentException("argument " + -info + " of " + routine + " is invalid");
-        }
-        return info;
-    }
-
-    private static Object[] expand(Object[] arguments, @Nullable Buffer work, @Nullable Buffer integers, boolean ask) {
-        List<Object> expanded = new ArrayList<>();
-        for (Object argument : arguments) {
-            if (argument instanceof Matrix matrix) {
-                if (!matrix.isColumnMajor()) {
-                    throw new IllegalArgumentException("LAPACK needs a column-major matrix, not " + matrix);
-                }
-                Collections.addAll(expanded, matrix.values(), matrix.leading());
-            } else if (argument instanceof Query query) {
-                Buffer array = Objects.requireNonNull(query == Query.WORK ? work : integers);
-                Collections.addAll(expanded, array, ask ? -1 : array.capacity());
-            } else {
-                expanded.add(argument);
-            }
-        }
-        return expanded.toArray();
     }
 }

@@ -1,8 +1,8 @@
 package io.sparktensor.linalg;
 
 import io.sparktensor.blas.Blas;
+import io.sparktensor.blas.Lapack;
 import io.sparktensor.blas.Matrix;
-import io.sparktensor.blas.TileAlgebra;
 import io.sparktensor.blas.Triangle;
 import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.DType;
@@ -102,7 +102,7 @@ final class CholeskyQr {
                 } else {
                     Blas.gemm(1, panel, coefficients, 0, product);
                 }
-                squares += workspace.blas("dot", count * w.columns(), product.values(), 1, product.values(), 1);
+                squares += Blas.squareSum(product);
                 sink.transfer(row, product);
             }
             return squares;
@@ -150,7 +150,7 @@ final class CholeskyQr {
     }
 
     private static boolean factor(Matrix gram) {
-        return TileAlgebra.host().potrf(gram) == 0;
+        return Lapack.potrf(gram) == 0;
     }
 
     private static boolean isUpperTriangular(Matrix matrix) {

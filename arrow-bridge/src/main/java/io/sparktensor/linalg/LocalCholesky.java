@@ -1,6 +1,7 @@
 package io.sparktensor.linalg;
 
 import io.sparktensor.blas.Blas;
+import io.sparktensor.blas.Lapack;
 import io.sparktensor.blas.Matrix;
 import io.sparktensor.blas.Triangle;
 import io.sparktensor.blas.Workspace;
@@ -19,7 +20,7 @@ public final class LocalCholesky {
      * @param first where A starts on the diagonal of the user's matrix, for errors
      */
     public static Matrix factor(Matrix a, long first) {
-        int failed = a.isEmpty() ? 0 : Blas.algebra().potrf(a);
+        int failed = a.isEmpty() ? 0 : Lapack.potrf(a);
         // potrf passes NaN and Infinity as positive. Any in a row of A reach that row's diagonal element.
         for (int i = 0; i < a.rows(); i++) {
             if (i + 1 == failed || !Double.isFinite(a.get(i, i))) {
@@ -76,7 +77,7 @@ public final class LocalCholesky {
     static Tensor inverse(Tensor factor) {
         try (Workspace workspace = new Workspace(factor.dtype())) {
             Matrix l = stageRegular(workspace, factor);
-            workspace.lapack("potri", l.isColumnMajor() ? 'L' : 'U', l.rows(), l.stored());
+            Lapack.potri(l);
             return l.mirrorLower().toTensorAsStored();
         }
     }

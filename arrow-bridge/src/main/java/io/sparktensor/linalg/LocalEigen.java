@@ -1,6 +1,8 @@
 package io.sparktensor.linalg;
 
+import io.sparktensor.blas.Lapack;
 import io.sparktensor.blas.Matrix;
+import io.sparktensor.blas.Triangle;
 import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
@@ -36,17 +38,7 @@ public record LocalEigen(Tensor values, Tensor vectors) {
             Matrix values = workspace.matrix(size, 2);
             Matrix vectors = withVectors ? workspace.matrix(size, size) : workspace.matrix(1, 1);
             if (size > 0) {
-                requireConverged(workspace.lapack(
-                        "geev",
-                        'N',
-                        withVectors ? 'V' : 'N',
-                        size,
-                        staged,
-                        values.values(),
-                        values.columns(1, 1).values(),
-                        workspace.matrix(1, 1),
-                        vectors,
-                        Workspace.Query.WORK));
+                requireConverged(Lapack.geev(staged, values, withVectors, vectors));
             }
             for (int column = 0; withVectors && column < size; column++) {
                 if (values.get(column, 1) == 0) {
@@ -61,22 +53,13 @@ public record LocalEigen(Tensor values, Tensor vectors) {
     static Matrix symmetricInPlace(Matrix a, boolean upper, boolean withVectors) {
         Matrix values = a.workspace().matrix(a.rows(), 1);
         if (!a.isEmpty()) {
-            requireConverged(a.workspace()
-                    .lapack(
-                            "syevd",
-                            withVectors ? 'V' : 'N',
-                            upper ? 'U' : 'L',
-                            a.rows(),
-                            a,
-                            values.values(),
-                            Workspace.Query.WORK,
-                            Workspace.Query.INTEGER_WORK));
+            requireConverged(Lapack.syevd(upper ? Triangle.UPPER : Triangle.LOWER, a, values, withVectors));
         }
         return values;
     }
 
-    private static void requireConverged(int info) {
-        if (info > 0) {
+    private static void requireConverged(boolean converged) {
+        if (!converged) {
             throw Kind.NOT_CONVERGED.error("the eigenvalues of A did not converge");
         }
     }

@@ -1,6 +1,7 @@
 package io.sparktensor.linalg;
 
 import io.sparktensor.blas.Blas;
+import io.sparktensor.blas.Lapack;
 import io.sparktensor.blas.Matrix;
 import io.sparktensor.blas.Triangle;
 import io.sparktensor.blas.Workspace;
@@ -29,7 +30,7 @@ public record LocalLu(Matrix packed, int[] swaps, int info) {
         if (!pivot) {
             return new LocalLu(a, swaps, eliminate(a));
         }
-        return new LocalLu(a, swaps, Blas.algebra().getrf(a, swaps));
+        return new LocalLu(a, swaps, Lapack.getrf(a, swaps));
     }
 
     /** Returns the error for a 1-based zero pivot. */

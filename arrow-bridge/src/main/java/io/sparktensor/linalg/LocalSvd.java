@@ -1,5 +1,7 @@
 package io.sparktensor.linalg;
 
+import io.sparktensor.blas.Lapack;
+import io.sparktensor.blas.Lapack.SingularVectors;
 import io.sparktensor.blas.Matrix;
 import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.DType;
@@ -26,7 +28,7 @@ public record LocalSvd(Tensor u, Tensor s, Tensor v) {
         try (Workspace workspace = new Workspace(DType.FLOAT64)) {
             Matrix u = workspace.matrix(rows, complete ? rows : count).identity();
             Matrix v = workspace.rowMajor(columns, complete ? columns : count).identity();
-            Matrix s = decompose(workspace, a, complete ? 'A' : 'S', u, v);
+            Matrix s = decompose(workspace, a, complete ? SingularVectors.COMPLETE : SingularVectors.THIN, u, v);
             Signs.normalize(rows >= columns ? v : u, rows >= columns ? u : v);
             return new LocalSvd(u.toTensor(), Matrices.vector(s), v.toTensor()).to(a.dtype());
         }
@@ -40,7 +42,7 @@ public record LocalSvd(Tensor u, Tensor s, Tensor v) {
         }
         try (Workspace workspace = new Workspace(DType.FLOAT64)) {
             Matrix unused = workspace.matrix(1, 1);
-            return decompose(workspace, a, 'N', unused, unused.transposed())
+            return decompose(workspace, a, SingularVectors.NONE, unused, unused.transposed())
                     .toTensor()
                     .toDoubleArray();
         }
@@ -63,7 +65,7 @@ public record LocalSvd(Tensor u, Tensor s, Tensor v) {
         return new LocalSvd(Precision.to(dtype, u), Precision.to(dtype, s), Precision.to(dtype, v));
     }
 
-    private static Matrix decompose(Workspace workspace, Tensor a, char job, Matrix u, Matrix v) {
+    private static Matrix decompose(Workspace workspace, Tensor a, SingularVectors job, Matrix u, Matrix v) {
         Tensor wide = Precision.to(DType.FLOAT64, a);
         Matrix staged = workspace.stageColumnMajor(wide);
         Finite.require(staged, "A");
@@ -74,15 +76,8 @@ public record LocalSvd(Tensor u, Tensor s, Tensor v) {
             return s;
         }
         Matrix vt = v.transposed();
-        Object integers = workspace.integers(8 * s.rows());
-        int info = workspace.lapack(
-                "gesdd", job, rows, columns, staged, s.values(), u, vt, Workspace.Query.WORK, integers);
-        if (info > 0) {
-            // Divide and conquer fails on rare matrices that QR iteration handles.
-            info = workspace.lapack(
-                    "gesvd", job, job, rows, columns, staged.load(wide), s.values(), u, vt, Workspace.Query.WORK);
-        }
-        if (info > 0) {
+        // Divide and conquer fails on rare matrices that QR iteration handles.
+        if (!Lapack.gesdd(job, staged, s, u, vt) && !Lapack.gesvd(job, staged.load(wide), s, u, vt)) {
             throw Kind.NOT_CONVERGED.error("the singular values of A did not converge");
         }
         return s;

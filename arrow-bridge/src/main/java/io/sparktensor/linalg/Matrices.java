@@ -1,5 +1,6 @@
 package io.sparktensor.linalg;
 
+import io.sparktensor.blas.Blas;
 import io.sparktensor.blas.Matrix;
 import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.Conversions;
@@ -77,10 +78,7 @@ public final class Matrices {
 
     static double[] columnNorms(Matrix columnMajor) {
         double[] norms = new double[columnMajor.columns()];
-        for (int column = 0; column < norms.length && columnMajor.rows() > 0; column++) {
-            Matrix values = columnMajor.columns(column, 1);
-            norms[column] = columnMajor.workspace().blas("nrm2", values.rows(), values.values(), 1);
-        }
+        Arrays.setAll(norms, column -> Blas.norm(columnMajor.columns(column, 1)));
         return norms;
     }
 
@@ -123,8 +121,6 @@ public final class Matrices {
     }
 
     static void negateRow(Matrix matrix, int row) {
-        int step = matrix.isColumnMajor() ? matrix.leading() : 1;
-        matrix.workspace()
-                .blas("scal", matrix.columns(), -1.0, matrix.rows(row, 1).values(), step);
+        Blas.scale(-1, matrix.rows(row, 1));
     }
 }

@@ -1,6 +1,7 @@
 package io.sparktensor.linalg;
 
 import io.sparktensor.blas.Blas;
+import io.sparktensor.blas.Lapack;
 import io.sparktensor.blas.Matrix;
 import io.sparktensor.blas.Triangle;
 import io.sparktensor.blas.Workspace;
@@ -19,7 +20,7 @@ record Reflectors(Matrix packed, Matrix tau) {
     /** Factors a matrix in place, with room for {@code tau} given. */
     static Reflectors factor(Matrix a, Matrix tau) {
         if (!tau.isEmpty()) {
-            Blas.algebra().geqrf(a, tau);
+            Lapack.geqrf(a, tau);
         }
         return new Reflectors(a, tau);
     }
@@ -57,7 +58,7 @@ record Reflectors(Matrix packed, Matrix tau) {
             }
             gram.set(i, i, isIdentity ? 1 : 1 / tau.get(i, 0));
         }
-        gram.workspace().lapack("trtri", 'U', 'N', count, gram);
+        Lapack.trtri(Triangle.UPPER, gram);
         for (int i = 0; i < count; i++) {
             gram.set(i, i, tau.get(i, 0));
         }
@@ -87,21 +88,7 @@ record Reflectors(Matrix packed, Matrix tau) {
     /** Overwrites a matrix of either layout with {@code Q C} or {@code Q' C}. */
     void apply(boolean transpose, Matrix c) {
         if (count() > 0 && !c.isEmpty()) {
-            Matrix stored = c.stored();
-            char side = c.isColumnMajor() ? 'L' : 'R';
-            char form = transpose == c.isColumnMajor() ? 'T' : 'N';
-            c.workspace()
-                    .lapack(
-                            "ormqr",
-                            side,
-                            form,
-                            stored.rows(),
-                            stored.columns(),
-                            count(),
-                            packed,
-                            tau.values(),
-                            stored,
-                            Workspace.Query.WORK);
+            Lapack.ormqr(packed, tau, transpose, c);
         }
     }
 
@@ -110,7 +97,7 @@ record Reflectors(Matrix packed, Matrix tau) {
         Matrix q = packed.workspace().matrix(packed.rows(), columns);
         q.columns(0, count()).load(packed.columns(0, count()));
         if (!q.isEmpty()) {
-            q.workspace().lapack("orgqr", q.rows(), columns, count(), q, tau.values(), Workspace.Query.WORK);
+            Lapack.orgqr(q, tau);
         }
         return q;
     }

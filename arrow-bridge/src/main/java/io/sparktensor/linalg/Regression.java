@@ -1,6 +1,7 @@
 package io.sparktensor.linalg;
 
 import io.sparktensor.blas.Blas;
+import io.sparktensor.blas.Lapack;
 import io.sparktensor.blas.Matrix;
 import io.sparktensor.blas.Triangle;
 import io.sparktensor.blas.Workspace;
@@ -8,7 +9,6 @@ import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import java.io.Serializable;
-import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -145,13 +145,12 @@ public record Regression(int unknowns, boolean intercept, double ridge, double c
         double[] sorted = new double[v.length];
         Arrays.setAll(sorted, i -> norms[order[i / rank]] * v[order[i / rank] * rank + i % rank]);
         Matrix constraints = workspace.stageColumnMajor(Tensor.of(sorted, unknowns, rank));
-        IntBuffer pivots = workspace.integers(rank).put(0, new int[rank]);
         Matrix tau = workspace.matrix(rank, 1);
-        workspace.lapack("geqp3", unknowns, rank, constraints, pivots, tau.values(), Workspace.Query.WORK);
+        int[] pivots = Lapack.geqp3(constraints, tau);
 
         Matrix y = workspace.matrix(unknowns, x.columns()).fill(0);
         for (int i = 0; i < rank; i++) {
-            int pivot = pivots.get(i) - 1;
+            int pivot = pivots[i];
             for (int target = 0; target < x.columns(); target++) {
                 y.set(
                         i,

@@ -11,12 +11,15 @@ import static io.sparktensor.linalg.TestRatios.solve;
 import static io.sparktensor.linalg.TestRatios.transpose;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
+import io.sparktensor.blas.Lapack.SingularVectors;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Views;
 import io.sparktensor.linalg.Finite;
+import io.sparktensor.linalg.Precision;
 import io.sparktensor.linalg.Products;
 import io.sparktensor.linalg.TestMatrices;
 import java.util.List;
@@ -29,7 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class BlasTest {
-    static Stream<Arguments> libraries() throws ReflectiveOperationException {
+    static Stream<Arguments> libraries() {
         return Stream.of(Library.installed(), new Netlib())
                 .flatMap(library -> Stream.of(DType.FLOAT32, DType.FLOAT64).map(dtype -> Arguments.of(library, dtype)));
     }
@@ -100,12 +103,62 @@ class BlasTest {
         try (Workspace workspace = new Workspace(library, dtype)) {
             Matrix q = workspace.stageColumnMajor(a);
             Matrix tau = workspace.matrix(9, 1);
-            workspace.lapack("geqrf", 40, 9, q, tau.values(), Workspace.Query.WORK);
+            Lapack.geqrf(q, tau);
             Tensor r = workspace.rowMajor(9, 9).load(q.rows(0, 9)).keepUpper().toTensor();
-            workspace.lapack("orgqr", 40, 9, 9, q, tau.values(), Workspace.Query.WORK);
+            Lapack.orgqr(q, tau);
             assertThat(factorization(a, q.toTensor(), r)).isLessThan(THRESHOLD);
             assertThat(orthogonality(q.toTensor())).isLessThan(THRESHOLD);
         }
+    }
+
+    @ParameterizedTest
+    @MethodSource("libraries")
+    void eachRoutineAgreesWithAKnownAnswer(Library library, DType dtype) {
+        try (Workspace workspace = new Workspace(library, dtype)) {
+            Tensor known = Precision.to(dtype, Tensor.of(new double[] {5, 4, 4, 5}, 2, 2));
+            // In the last corner of a larger matrix, where offsets and leading dimensions count.
+            Matrix a = workspace.matrix(5, 4).fill(Double.NaN).block(3, 2, 2, 2);
+            Matrix values = workspace.matrix(2, 2);
+            Matrix first = values.columns(0, 1);
+            Matrix u = workspace.matrix(2, 2);
+            Matrix vt = workspace.matrix(2, 2);
+
+            assertThat(Lapack.syevd(Triangle.LOWER, a.load(known), first, true)).isTrue();
+            assertHolds(first, 1, 9);
+            assertThat(Lapack.gesdd(SingularVectors.THIN, a.load(known), first, u, vt))
+                    .isTrue();
+            assertHolds(first, 9, 1);
+            assertThat(Lapack.gesvd(SingularVectors.THIN, a.load(known), first.fill(0), u, vt))
+                    .isTrue();
+            assertHolds(first, 9, 1);
+            assertThat(Lapack.geev(workspace.stageColumnMajor(known), values, true, u))
+                    .isTrue();
+            assertHolds(values, 9, 0, 1, 0);
+
+            assertThat(Lapack.potrf(a.load(known))).isZero();
+            Lapack.potri(a);
+            assertHolds(a.mirrorLower(), 5 / 9.0, -4 / 9.0, -4 / 9.0, 5 / 9.0);
+            Lapack.trtri(Triangle.UPPER, a.load(known));
+            assertHolds(a, 0.2, -0.16, 4, 0.2);
+            assertThat(Lapack.getrf(a.load(known), new int[2])).isZero();
+            assertHolds(a, 5, 4, 0.8, 1.8);
+
+            a.load(known).set(1, 1, 6);
+            u.load(a);
+            assertThat(Lapack.geqp3(a, first)).containsExactly(1, 0);
+            Lapack.ormqr(a, first, true, u);
+            assertHolds(u.columns(1, 1), -Math.sqrt(52), 0);
+
+            Blas.gemm(1, u.load(known), u, 0, a);
+            Blas.scale(-2, a.rows(1, 1));
+            assertHolds(a, 41, 40, -80, -82);
+            assertThat(Blas.squareSum(a)).isEqualTo(16405);
+            assertThat(Blas.norm(a)).isCloseTo(Math.sqrt(16405), within(1e-4));
+        }
+    }
+
+    private static void assertHolds(Matrix matrix, double... values) {
+        assertThat(matrix.toTensor().toDoubleArray()).containsExactly(values, within(1e-5));
     }
 
     @ParameterizedTest

@@ -6,7 +6,7 @@ import io.sparktensor.core.DType;
 public final class Workspaces {
     private Workspaces() {}
 
-    public static Workspace onNetlib(DType dtype) throws ReflectiveOperationException {
+    public static Workspace onNetlib(DType dtype) {
         return new Workspace(new Netlib(), dtype);
     }
 }

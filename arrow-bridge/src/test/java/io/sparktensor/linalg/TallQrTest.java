@@ -143,7 +143,7 @@ class TallQrTest {
     }
 
     @Test
-    void netlibGivesTheSameFactors() throws ReflectiveOperationException {
+    void netlibGivesTheSameFactors() {
         Tensor a = gaussian(DType.FLOAT64, 2500, 3, 1);
         try (Workspace workspace = Workspaces.onNetlib(DType.FLOAT64)) {
             PanelTree tree = new PanelTree(workspace, 2500, 3, RowBlock.of("A", a, 0)::loadFinite, true);

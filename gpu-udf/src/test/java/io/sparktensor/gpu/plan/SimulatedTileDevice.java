@@ -79,7 +79,7 @@ final class SimulatedTileDevice implements TileDevice {
 
     @Override
     public int potrf(boolean upper, Tile a) {
-        return values(a).workspace().lapack("potrf", upper ? 'U' : 'L', a.rows(), values(a));
+        return TileAlgebra.host().potrf(upper ? values(a).transposed() : values(a));
     }
 
     @Override
@@ -89,9 +89,7 @@ final class SimulatedTileDevice implements TileDevice {
 
     @Override
     public void geqrf(Tile a, Tile tau) {
-        values(a)
-                .workspace()
-                .lapack("geqrf", a.rows(), a.columns(), values(a), values(tau).values(), Workspace.Query.WORK);
+        TileAlgebra.host().geqrf(values(a), values(tau));
     }
 
     /** {@code B op(A)} is the transpose of {@code op(A)' B'}. */

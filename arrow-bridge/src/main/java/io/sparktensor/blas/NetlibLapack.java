@@ -1,0 +1,481 @@
+package io.sparktensor.blas;
+
+import static io.sparktensor.blas.Netlib.doubles;
+import static io.sparktensor.blas.Netlib.floats;
+
+import dev.ludovic.netlib.lapack.LAPACK;
+import java.nio.Buffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import org.netlib.util.intW;
+
+/** LAPACKE's calls on Spark's netlib, in the precision of their buffers. */
+final class NetlibLapack implements Lapacke {
+    private final LAPACK lapack;
+
+    NetlibLapack(LAPACK lapack) {
+        this.lapack = lapack;
+    }
+
+    @Override
+    public int potrf(int layout, byte part, int n, Buffer a, int lda) {
+        intW info = new intW(0);
+        if (a instanceof FloatBuffer) {
+            lapack.spotrf(letter(part), n, floats(a), a.arrayOffset(), lda, info);
+        } else {
+            lapack.dpotrf(letter(part), n, doubles(a), a.arrayOffset(), lda, info);
+        }
+        return info.val;
+    }
+
+    @Override
+    public int potri(int layout, byte part, int n, Buffer a, int lda) {
+        intW info = new intW(0);
+        if (a instanceof FloatBuffer) {
+            lapack.spotri(letter(part), n, floats(a), a.arrayOffset(), lda, info);
+        } else {
+            lapack.dpotri(letter(part), n, doubles(a), a.arrayOffset(), lda, info);
+        }
+        return info.val;
+    }
+
+    @Override
+    public int trtri(int layout, byte part, byte diagonal, int n, Buffer a, int lda) {
+        intW info = new intW(0);
+        if (a instanceof FloatBuffer) {
+            lapack.strtri(letter(part), letter(diagonal), n, floats(a), a.arrayOffset(), lda, info);
+        } else {
+            lapack.dtrtri(letter(part), letter(diagonal), n, doubles(a), a.arrayOffset(), lda, info);
+        }
+        return info.val;
+    }
+
+    @Override
+    public int getrf(int layout, int m, int n, Buffer a, int lda, IntBuffer swaps) {
+        intW info = new intW(0);
+        if (a instanceof FloatBuffer) {
+            lapack.sgetrf(m, n, floats(a), a.arrayOffset(), lda, swaps.array(), swaps.arrayOffset(), info);
+        } else {
+            lapack.dgetrf(m, n, doubles(a), a.arrayOffset(), lda, swaps.array(), swaps.arrayOffset(), info);
+        }
+        return info.val;
+    }
+
+    @Override
+    public int geqrf(int layout, int m, int n, Buffer a, int lda, Buffer tau, Buffer work, int lwork) {
+        intW info = new intW(0);
+        if (a instanceof FloatBuffer) {
+            lapack.sgeqrf(
+                    m,
+                    n,
+                    floats(a),
+                    a.arrayOffset(),
+                    lda,
+                    floats(tau),
+                    tau.arrayOffset(),
+                    floats(work),
+                    work.arrayOffset(),
+                    lwork,
+                    info);
+        } else {
+            lapack.dgeqrf(
+                    m,
+                    n,
+                    doubles(a),
+                    a.arrayOffset(),
+                    lda,
+                    doubles(tau),
+                    tau.arrayOffset(),
+                    doubles(work),
+                    work.arrayOffset(),
+                    lwork,
+                    info);
+        }
+        return info.val;
+    }
+
+    @Override
+    public int geqrt(int layout, int m, int n, int width, Buffer a, int lda, Buffer t, int ldt, Buffer work) {
+        throw new UnsupportedOperationException("LAPACK 3.1 has no geqrt");
+    }
+
+    @Override
+    public int geqp3(
+            int layout, int m, int n, Buffer a, int lda, IntBuffer pivots, Buffer tau, Buffer work, int lwork) {
+        intW info = new intW(0);
+        if (a instanceof FloatBuffer) {
+            lapack.sgeqp3(
+                    m,
+                    n,
+                    floats(a),
+                    a.arrayOffset(),
+                    lda,
+                    pivots.array(),
+                    pivots.arrayOffset(),
+                    floats(tau),
+                    tau.arrayOffset(),
+                    floats(work),
+                    work.arrayOffset(),
+                    lwork,
+                    info);
+        } else {
+            lapack.dgeqp3(
+                    m,
+                    n,
+                    doubles(a),
+                    a.arrayOffset(),
+                    lda,
+                    pivots.array(),
+                    pivots.arrayOffset(),
+                    doubles(tau),
+                    tau.arrayOffset(),
+                    doubles(work),
+                    work.arrayOffset(),
+                    lwork,
+                    info);
+        }
+        return info.val;
+    }
+
+    @Override
+    public int orgqr(int layout, int m, int n, int k, Buffer a, int lda, Buffer tau, Buffer work, int lwork) {
+        intW info = new intW(0);
+        if (a instanceof FloatBuffer) {
+            lapack.sorgqr(
+                    m,
+                    n,
+                    k,
+                    floats(a),
+                    a.arrayOffset(),
+                    lda,
+                    floats(tau),
+                    tau.arrayOffset(),
+                    floats(work),
+                    work.arrayOffset(),
+                    lwork,
+                    info);
+        } else {
+            lapack.dorgqr(
+                    m,
+                    n,
+                    k,
+                    doubles(a),
+                    a.arrayOffset(),
+                    lda,
+                    doubles(tau),
+                    tau.arrayOffset(),
+                    doubles(work),
+                    work.arrayOffset(),
+                    lwork,
+                    info);
+        }
+        return info.val;
+    }
+
+    @Override
+    public int ormqr(
+            int layout,
+            byte side,
+            byte form,
+            int m,
+            int n,
+            int k,
+            Buffer a,
+            int lda,
+            Buffer tau,
+            Buffer c,
+            int ldc,
+            Buffer work,
+            int lwork) {
+        intW info = new intW(0);
+        if (a instanceof FloatBuffer) {
+            lapack.sormqr(
+                    letter(side),
+                    letter(form),
+                    m,
+                    n,
+                    k,
+                    floats(a),
+                    a.arrayOffset(),
+                    lda,
+                    floats(tau),
+                    tau.arrayOffset(),
+                    floats(c),
+                    c.arrayOffset(),
+                    ldc,
+                    floats(work),
+                    work.arrayOffset(),
+                    lwork,
+                    info);
+        } else {
+            lapack.dormqr(
+                    letter(side),
+                    letter(form),
+                    m,
+                    n,
+                    k,
+                    doubles(a),
+                    a.arrayOffset(),
+                    lda,
+                    doubles(tau),
+                    tau.arrayOffset(),
+                    doubles(c),
+                    c.arrayOffset(),
+                    ldc,
+                    doubles(work),
+                    work.arrayOffset(),
+                    lwork,
+                    info);
+        }
+        return info.val;
+    }
+
+    @Override
+    public int gesdd(
+            int layout,
+            byte job,
+            int m,
+            int n,
+            Buffer a,
+            int lda,
+            Buffer s,
+            Buffer u,
+            int ldu,
+            Buffer vt,
+            int ldvt,
+            Buffer work,
+            int lwork,
+            IntBuffer iwork) {
+        intW info = new intW(0);
+        if (a instanceof FloatBuffer) {
+            lapack.sgesdd(
+                    letter(job),
+                    m,
+                    n,
+                    floats(a),
+                    a.arrayOffset(),
+                    lda,
+                    floats(s),
+                    s.arrayOffset(),
+                    floats(u),
+                    u.arrayOffset(),
+                    ldu,
+                    floats(vt),
+                    vt.arrayOffset(),
+                    ldvt,
+                    floats(work),
+                    work.arrayOffset(),
+                    lwork,
+                    iwork.array(),
+                    iwork.arrayOffset(),
+                    info);
+        } else {
+            lapack.dgesdd(
+                    letter(job),
+                    m,
+                    n,
+                    doubles(a),
+                    a.arrayOffset(),
+                    lda,
+                    doubles(s),
+                    s.arrayOffset(),
+                    doubles(u),
+                    u.arrayOffset(),
+                    ldu,
+                    doubles(vt),
+                    vt.arrayOffset(),
+                    ldvt,
+                    doubles(work),
+                    work.arrayOffset(),
+                    lwork,
+                    iwork.array(),
+                    iwork.arrayOffset(),
+                    info);
+        }
+        return info.val;
+    }
+
+    @Override
+    public int gesvd(
+            int layout,
+            byte jobU,
+            byte jobVt,
+            int m,
+            int n,
+            Buffer a,
+            int lda,
+            Buffer s,
+            Buffer u,
+            int ldu,
+            Buffer vt,
+            int ldvt,
+            Buffer work,
+            int lwork) {
+        intW info = new intW(0);
+        if (a instanceof FloatBuffer) {
+            lapack.sgesvd(
+                    letter(jobU),
+                    letter(jobVt),
+                    m,
+                    n,
+                    floats(a),
+                    a.arrayOffset(),
+                    lda,
+                    floats(s),
+                    s.arrayOffset(),
+                    floats(u),
+                    u.arrayOffset(),
+                    ldu,
+                    floats(vt),
+                    vt.arrayOffset(),
+                    ldvt,
+                    floats(work),
+                    work.arrayOffset(),
+                    lwork,
+                    info);
+        } else {
+            lapack.dgesvd(
+                    letter(jobU),
+                    letter(jobVt),
+                    m,
+                    n,
+                    doubles(a),
+                    a.arrayOffset(),
+                    lda,
+                    doubles(s),
+                    s.arrayOffset(),
+                    doubles(u),
+                    u.arrayOffset(),
+                    ldu,
+                    doubles(vt),
+                    vt.arrayOffset(),
+                    ldvt,
+                    doubles(work),
+                    work.arrayOffset(),
+                    lwork,
+                    info);
+        }
+        return info.val;
+    }
+
+    @Override
+    public int syevd(
+            int layout,
+            byte job,
+            byte part,
+            int n,
+            Buffer a,
+            int lda,
+            Buffer w,
+            Buffer work,
+            int lwork,
+            IntBuffer iwork,
+            int liwork) {
+        intW info = new intW(0);
+        if (a instanceof FloatBuffer) {
+            lapack.ssyevd(
+                    letter(job),
+                    letter(part),
+                    n,
+                    floats(a),
+                    a.arrayOffset(),
+                    lda,
+                    floats(w),
+                    w.arrayOffset(),
+                    floats(work),
+                    work.arrayOffset(),
+                    lwork,
+                    iwork.array(),
+                    iwork.arrayOffset(),
+                    liwork,
+                    info);
+        } else {
+            lapack.dsyevd(
+                    letter(job),
+                    letter(part),
+                    n,
+                    doubles(a),
+                    a.arrayOffset(),
+                    lda,
+                    doubles(w),
+                    w.arrayOffset(),
+                    doubles(work),
+                    work.arrayOffset(),
+                    lwork,
+                    iwork.array(),
+                    iwork.arrayOffset(),
+                    liwork,
+                    info);
+        }
+        return info.val;
+    }
+
+    @Override
+    public int geev(
+            int layout,
+            byte jobLeft,
+            byte jobRight,
+            int n,
+            Buffer a,
+            int lda,
+            Buffer real,
+            Buffer imaginary,
+            Buffer left,
+            int ldl,
+            Buffer right,
+            int ldr,
+            Buffer work,
+            int lwork) {
+        intW info = new intW(0);
+        if (a instanceof FloatBuffer) {
+            lapack.sgeev(
+                    letter(jobLeft),
+                    letter(jobRight),
+                    n,
+                    floats(a),
+                    a.arrayOffset(),
+                    lda,
+                    floats(real),
+                    real.arrayOffset(),
+                    floats(imaginary),
+                    imaginary.arrayOffset(),
+                    floats(left),
+                    left.arrayOffset(),
+                    ldl,
+                    floats(right),
+                    right.arrayOffset(),
+                    ldr,
+                    floats(work),
+                    work.arrayOffset(),
+                    lwork,
+                    info);
+        } else {
+            lapack.dgeev(
+                    letter(jobLeft),
+                    letter(jobRight),
+                    n,
+                    doubles(a),
+                    a.arrayOffset(),
+                    lda,
+                    doubles(real),
+                    real.arrayOffset(),
+                    doubles(imaginary),
+                    imaginary.arrayOffset(),
+                    doubles(left),
+                    left.arrayOffset(),
+                    ldl,
+                    doubles(right),
+                    right.arrayOffset(),
+                    ldr,
+                    doubles(work),
+                    work.arrayOffset(),
+                    lwork,
+                    info);
+        }
+        return info.val;
+    }
+
+    private static String letter(byte option) {
+        return Character.toString(option);
+    }
+}
