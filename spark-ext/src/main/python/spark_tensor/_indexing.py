@@ -21,6 +21,9 @@ def select(tensor: DistributedTensor, key: Any) -> DistributedTensor:
     if sum(isinstance(item, Handle | np.ndarray) for item in items) > 1:
         raise error("unsupported", "only one index may be a list or tensor; use gather or take for more")
     rest = tensor.ndim - sum(spans)
+    if all(item is Ellipsis for item in items):
+        # A new tensor, so that persisting or freeing it leaves the old one alone.
+        return tensor.to(tensor.dtype)
     dim = 0
     for item in items:
         rank = tensor.ndim
@@ -53,12 +56,7 @@ def _along(tensor: DistributedTensor, dim: int, item: Any) -> DistributedTensor:
     if item is None:
         return tensor.unsqueeze(dim)
     if isinstance(item, slice):
-        # The identity is left out, so that x[:, 1:] keeps the keys of its rows.
-        return (
-            tensor
-            if item == slice(None)
-            else tensor.slice(dim, item.start, item.stop, 1 if item.step is None else item.step)
-        )
+        return tensor.slice(dim, item.start, item.stop, 1 if item.step is None else item.step)
     if isinstance(item, int | np.integer):
         if not -shape[dim] <= item < shape[dim]:
             raise error("index", f"index {item} is out of range for dim {dim} of size {shape[dim]}")
@@ -75,10 +73,6 @@ def _along(tensor: DistributedTensor, dim: int, item: Any) -> DistributedTensor:
 def _masked(tensor: DistributedTensor, dim: int, mask: Any) -> DistributedTensor:
     if mask.ndim == 0 or mask.shape != tensor.shape[dim : dim + mask.ndim]:
         raise error("index", f"a mask of shape {list(mask.shape)} does not fit shape {list(tensor.shape)} at dim {dim}")
-    if isinstance(mask, np.ndarray):
-        return tensor.flatten(dim, dim + mask.ndim - 1).index_select(dim, np.flatnonzero(mask))
-    if mask.ndim == tensor.ndim:
+    if mask.ndim == tensor.ndim and mask.ndim > 1:
         return tensor.masked_select(mask)
-    # Refuses a mask whose row keys differ, which the positions below would no longer show.
-    tensor.logical_and(mask.reshape(mask.shape + (1,) * (tensor.ndim - dim - mask.ndim)))
-    return tensor.flatten(dim, dim + mask.ndim - 1).index_select(dim, mask.flatten().nonzero().flatten())
+    return tensor.flatten(dim, dim + mask.ndim - 1).compress(dim, mask.flatten())

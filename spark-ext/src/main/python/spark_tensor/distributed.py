@@ -82,10 +82,21 @@ class DistributedTensor(_jvm.Handle, operators.Methods):
         return self.numpy().item()
 
     def to_column(self, key: str, column: str, *, vectors: bool = False) -> DataFrame:
-        """Returns each row with its key, or with its number if it has none; with `vectors`, as a Spark ML vector."""
+        """Returns each row with its key, or with its number if it never had one; with `vectors`, as a Spark ML vector.
+
+        Rows that have lost their keys, as in a sort along them, are refused: call `without_keys` to number them.
+        """
         if vectors:
             return DataFrame(invoke(_jvm.java_class("spark.Mllib").toVectorColumn, self, key, column), self.spark)
         return DataFrame(invoke(self._java.toColumn, key, column), self.spark)
+
+    def keys(self, key: str) -> DataFrame:
+        """Returns the `position` of each row and its key, which leads from `nonzero` or `argmax` back to the keys."""
+        return DataFrame(invoke(self._java.keys, key), self.spark)
+
+    def compress(self, dim: int, mask: DistributedTensor | np.ndarray) -> DistributedTensor:
+        """Returns the positions along a dimension where a bool vector holds, with their keys."""
+        return self._wrap(invoke(self._java.compress, dim, mask))
 
     def write(
         self,
@@ -110,11 +121,12 @@ class DistributedTensor(_jvm.Handle, operators.Methods):
         return self
 
     def unpersist(self) -> DistributedTensor:
+        """Frees what this tensor holds, and nothing that another one does."""
         invoke(self._java.unpersist)
         return self
 
     def checkpoint(self) -> DistributedTensor:
-        """Returns a computed copy without a lineage."""
+        """Returns a computed and persisted copy, which keeps the plans of a long loop short."""
         return self._wrap(invoke(self._java.checkpoint))
 
     def rechunk(self, *block_sizes: int) -> DistributedTensor:

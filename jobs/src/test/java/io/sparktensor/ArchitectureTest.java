@@ -48,6 +48,7 @@ class ArchitectureTest {
         "spark.runtime, core program local",
         "spark.block, core program arrow spark.runtime",
         "spark.distributed, core program cpu local spark.runtime spark.block",
+        "spark.plan, core program spark.runtime spark.block spark.distributed",
         "spark.linalg, core program arrow format blas linalg neighbors local ops spark.runtime spark.block spark.distributed",
         "spark.catalyst, core program cpu blas linalg local ops arrow spark.runtime",
         "spark.io, core program arrow format local spark.runtime spark.block spark.catalyst.encoding",

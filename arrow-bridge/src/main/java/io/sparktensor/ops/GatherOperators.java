@@ -53,7 +53,15 @@ final class GatherOperators {
         Engine engine = call.engine();
         int axis = call.axis("dim", source.rank());
         if (call.shape("index").count() == 0) {
-            return source.like(0).expand(call.shape("index"));
+            Node nothing = source.like(0).expand(call.shape("index"));
+            for (int own = 0; own < nothing.rank(); own++) {
+                boolean shared = own != axis
+                        && own < source.rank()
+                        && source.shape().size(own) == nothing.shape().size(own);
+                nothing = engine.paired(nothing, own, call.node("index"), own);
+                nothing = shared ? engine.paired(nothing, own, source, own) : nothing;
+            }
+            return nothing;
         }
         requireWithin(call, "self", axis);
         Node index = Axes.withAnAxis(engine, call.node("index"));

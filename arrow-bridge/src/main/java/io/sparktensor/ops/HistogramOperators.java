@@ -139,9 +139,11 @@ final class HistogramOperators {
         if (call.has("weight") && !call.shape("weight").equals(points)) {
             throw call.mismatch("weight", "must have shape " + points + " for", "self");
         }
-        Node weights = call.has("weight")
-                ? Axes.flatten(call.engine(), call.node("weight"))
-                : call.self().like(1);
+        Node weights = call.has("weight") ? call.node("weight") : call.self().like(1);
+        for (int axis = 0; axis < weights.rank(); axis++) {
+            weights = call.engine().paired(weights, axis, call.self(), axis);
+        }
+        weights = call.has("weight") ? Axes.flatten(call.engine(), weights) : weights;
         Node totals = Binning.totals(call, coordinates, edges, weights);
         return call.flag("density") ? Binning.density(call.engine(), totals, edges) : totals;
     }

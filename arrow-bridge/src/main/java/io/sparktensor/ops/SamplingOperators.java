@@ -62,9 +62,13 @@ final class SamplingOperators {
                 throw call.mismatch(tensor, "differs in dim 0 from", "self");
             }
         }
+        Engine engine = call.engine();
+        Node rows = engine.paired(
+                call.self(), 0, engine.paired(call.node(tensors[tensors.length - 1]), 0, call.self(), 0), 0);
         Node order = RandomNodes.permutation(call.shape("self").size(0), seed(call));
         return Arrays.stream(tensors)
-                .map(tensor -> call.engine().indexSelect(call.operator(), call.node(tensor), 0, order))
+                .map(tensor ->
+                        engine.indexSelect(call.operator(), engine.paired(call.node(tensor), 0, rows, 0), 0, order))
                 .toList();
     }
 

@@ -21,6 +21,11 @@ public interface TensorKind<T> {
     /** Returns the value of a tensor that is not a local {@link Tensor}, or refuses one of another kind. */
     Value open(TensorValue<?> tensor);
 
+    /** Returns the value of a local operand. */
+    default Value openLocal(Tensor tensor) {
+        return Value.of(tensor);
+    }
+
     /** Returns a result as a tensor of this kind. */
     T close(Value result);
 
@@ -62,6 +67,9 @@ public interface TensorKind<T> {
         if (argument instanceof List<?> list) {
             return list.stream().map(this::opened).toList();
         }
-        return argument instanceof TensorValue<?> tensor && !(tensor instanceof Tensor) ? open(tensor) : argument;
+        if (argument instanceof Tensor local) {
+            return openLocal(local);
+        }
+        return argument instanceof TensorValue<?> tensor ? open(tensor) : argument;
     }
 }

@@ -6,7 +6,10 @@ import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -151,6 +154,28 @@ public final class Node {
     public Node expand(Shape target) {
         Shape broadcast = shape.broadcast(target);
         return broadcast.equals(shape) ? this : new Node(dtype, broadcast, source, constant, primitive, operands);
+    }
+
+    /** Returns this value with others in the place of its sources. Each has its source's dtype and shape. */
+    public Node withSources(Function<Source, Node> replacement) {
+        return withSources(replacement, new IdentityHashMap<>());
+    }
+
+    private Node withSources(Function<Source, Node> replacement, Map<Object, Node> done) {
+        Node known = done.get(source == null ? this : source);
+        if (known == null) {
+            known = source != null ? replacement.apply(source) : withOperands(replacement, done);
+            done.put(source == null ? this : source, known);
+        }
+        return known.expand(shape);
+    }
+
+    private Node withOperands(Function<Source, Node> replacement, Map<Object, Node> done) {
+        List<Node> replaced = new ArrayList<>();
+        for (Node operand : operands) {
+            replaced.add(operand.withSources(replacement, done));
+        }
+        return replaced.equals(operands) ? this : new Node(dtype, shape, null, null, primitive, replaced);
     }
 
     public Node plus(Node other) {

@@ -2,7 +2,6 @@ package io.sparktensor.spark;
 
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.linalg.Determinant;
-import io.sparktensor.spark.distributed.Keys;
 import io.sparktensor.spark.linalg.BlockedCholesky;
 import io.sparktensor.spark.linalg.CholeskyFactor;
 import io.sparktensor.spark.linalg.Diagonal;
@@ -54,7 +53,7 @@ public final class Cholesky implements Result {
 
     /** Returns the lower triangular factor, with a positive diagonal and the row keys of A. */
     public DistributedTensor l() {
-        return DistributedTensor.of(factor.l().withKeys(Keys.selected(a.keys(), 0)));
+        return DistributedTensor.of(factor.l().borrowed()).withAxis(0, a, 0);
     }
 
     /**

@@ -2,15 +2,12 @@ package io.sparktensor.spark;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.DimensionNames;
-import io.sparktensor.core.LazyTensor;
+import io.sparktensor.core.Operand;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.core.TensorOperators;
-import io.sparktensor.core.TensorValue;
 import io.sparktensor.local.Backends;
-import io.sparktensor.ops.TensorKind;
-import io.sparktensor.ops.Value;
-import io.sparktensor.program.Engine;
 import io.sparktensor.program.Node;
 import io.sparktensor.spark.block.Blocking;
 import io.sparktensor.spark.block.Blocks;
@@ -19,20 +16,24 @@ import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.block.RowKeys;
 import io.sparktensor.spark.distributed.ClusterEngine;
-import io.sparktensor.spark.distributed.Keys;
 import io.sparktensor.spark.distributed.MatrixAlgorithms;
 import io.sparktensor.spark.io.table.ToColumn;
 import io.sparktensor.spark.linalg.Algorithms;
+import io.sparktensor.spark.plan.Axis;
+import io.sparktensor.spark.plan.Explanation;
+import io.sparktensor.spark.plan.Plan;
+import io.sparktensor.spark.plan.PlanEngine;
 import io.sparktensor.spark.runtime.Actions;
-import io.sparktensor.spark.runtime.Plans;
 import io.sparktensor.spark.runtime.Sessions;
 import io.sparktensor.spark.runtime.Settings;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
 import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +51,9 @@ import org.jspecify.annotations.Nullable;
  * The object lives on the driver, and may be shared between its threads.
  */
 public final class DistributedTensor implements TensorOperators<DistributedTensor> {
-    private static final MatrixAlgorithms MATRICES = new Algorithms();
+    static final MatrixAlgorithms MATRICES = new Algorithms();
+
+    private static final String POSITION = "position";
 
     private final SparkSession spark;
     private final List<String> names;
@@ -58,31 +61,32 @@ public final class DistributedTensor implements TensorOperators<DistributedTenso
     /** What made this tensor, for the Spark UI. */
     private final String operator;
 
-    /** Becomes the node of this tensor's blocks when they are persisted, so that later operators read those. */
-    private volatile Node node;
+    private final Plan plan;
 
-    private DistributedTensor(SparkSession spark, String operator, Node node, List<String> names) {
+    private DistributedTensor(SparkSession spark, String operator, Plan plan, List<String> names) {
         Sessions.context(spark);
         this.spark = spark;
         this.operator = operator;
-        this.node = node;
-        this.names = names;
+        this.plan = plan;
+        this.names = List.copyOf(names);
     }
 
+    /** Returns a result, whose axes fit rows in any order. It frees what the blocks hold. */
     static DistributedTensor of(Blocks blocks) {
-        return of(blocks, List.of());
+        return of(blocks.spark(), blocks.step(), Plan.of(blocks, Axis.Unkeyed.FREE), List.of());
     }
 
-    static DistributedTensor of(Blocks blocks, List<String> names) {
-        return new DistributedTensor(blocks.spark(), blocks.step(), Node.of(blocks), List.copyOf(names));
-    }
-
-    static DistributedTensor of(SparkSession spark, Node node) {
-        return of(spark, "tensor", node);
+    /** Returns a user's data, whose rows have their keys or else the user's order. It frees what the blocks hold. */
+    static DistributedTensor ofData(Blocks blocks, List<String> names) {
+        return of(blocks.spark(), blocks.step(), Plan.of(blocks, Axis.Unkeyed.POSITIONAL), names);
     }
 
     static DistributedTensor of(SparkSession spark, String operator, Node node) {
-        return new DistributedTensor(spark, operator, node, List.of());
+        return of(spark, operator, Plan.of(node), List.of());
+    }
+
+    static DistributedTensor of(SparkSession spark, String operator, Plan plan, List<String> names) {
+        return new DistributedTensor(spark, operator, plan, names);
     }
 
     /** Returns the session that computes this tensor, and whose settings its operators use. */
@@ -92,12 +96,12 @@ public final class DistributedTensor implements TensorOperators<DistributedTenso
 
     @Override
     public DType dtype() {
-        return node.dtype();
+        return plan.dtype();
     }
 
     @Override
     public Shape shape() {
-        return node.shape();
+        return plan.shape();
     }
 
     @Override
@@ -107,13 +111,12 @@ public final class DistributedTensor implements TensorOperators<DistributedTenso
 
     @Override
     public DistributedTensor withNames(String... names) {
-        return new DistributedTensor(spark, operator, node, List.of(DimensionNames.checked(shape(), names)));
+        return of(spark, operator, plan.withAxes(plan.axes()), List.of(DimensionNames.checked(shape(), names)));
     }
 
     @Override
     public List<Object> call(String operator, @Nullable Object... arguments) {
-        return Actions.described(
-                spark.sparkContext(), operator, () -> new Lowering(engine(), operator).call(operator, arguments));
+        return DistributedCall.run(spark, operator, call -> call.call(operator, arguments));
     }
 
     /**
@@ -124,16 +127,44 @@ public final class DistributedTensor implements TensorOperators<DistributedTenso
      */
     public Tensor collect() {
         DriverLimits.requireCollectable(spark, dtype(), shape());
-        return blocks().collect("collect " + operator).withNames(names.toArray(String[]::new));
+        return Actions.described(spark.sparkContext(), "plan " + operator, this::blocks)
+                .collect("collect " + operator)
+                .withNames(names.toArray(String[]::new));
     }
 
     /**
      * Returns a lazy DataFrame with one row for each position of the first dimension: its key, or its number from 0 if
-     * the rows have no keys, and its elements. Those are nested arrays, or a struct where arrays would lose the dtype, a
-     * size or a name.
+     * the rows never had keys, and its elements. Those are nested arrays, or a struct where arrays would lose the dtype,
+     * a size or a name.
+     *
+     * @throws TensorException if the rows have lost their keys, as a sort along them does; see {@link #withoutKeys}
      */
     public Dataset<Row> toColumn(String key, String column) {
-        return ToColumn.write(blocks(), names, key, column);
+        return ToColumn.write(Systems.named("toColumn", this::keyedBlocks), names, key, column);
+    }
+
+    /**
+     * Returns a lazy DataFrame with the {@code position} of each row and, in a column of the given name, its key. It
+     * leads from the indices that {@code nonzero}, {@code argmax} or {@code sort} give back to the keys.
+     */
+    public Dataset<Row> keys(String key) {
+        if (key.equalsIgnoreCase(POSITION)) {
+            throw Kind.ARGUMENT.error("keys: the keys cannot be named '%s', as the positions are", key);
+        }
+        if (shape().rank() == 0) {
+            throw Kind.SHAPE.error("keys: a tensor of rank 0 has no rows");
+        }
+        DistributedTensor positions = Tensors.arange(spark, shape().size(0)).withAxis(0, this, 0);
+        return ToColumn.write(Systems.named("keys", positions::keyedBlocks), List.of(), "key", POSITION)
+                .select(functions.col(POSITION), functions.col("key").as(key));
+    }
+
+    /**
+     * Returns the positions along a dimension where a bool vector holds, as {@code x[mask]} does in PyTorch. Rows keep
+     * their keys, and a keyed mask is matched to them by key. This counts the mask now.
+     */
+    public DistributedTensor compress(int dim, Operand mask) {
+        return DistributedCall.run(spark, "compress", call -> call.compress(this, dim, mask));
     }
 
     /** Keeps this tensor once it is computed, in memory and on disk what does not fit, for the operators called later. */
@@ -142,10 +173,8 @@ public final class DistributedTensor implements TensorOperators<DistributedTenso
     }
 
     /** As {@link #persist()}, at any of Spark's storage levels. */
-    public synchronized DistributedTensor persist(StorageLevel level) {
-        Blocks blocks = blocks();
-        blocks.persist(level);
-        node = Node.of(blocks);
+    public DistributedTensor persist(StorageLevel level) {
+        plan.persist(planner(), level);
         return this;
     }
 
@@ -155,26 +184,26 @@ public final class DistributedTensor implements TensorOperators<DistributedTenso
         return this;
     }
 
-    /** Frees what was persisted. The tensor stays usable, and is computed again when it is needed. */
+    /**
+     * Frees what this tensor holds: its blocks if it was persisted, and what the call that made it has cached. What
+     * another tensor holds stays. This one stays usable, and is computed again when it is needed.
+     */
     public DistributedTensor unpersist() {
-        // Also blocks that are not persisted: the result of a factorization frees its panels this way.
-        if (node.source() instanceof Blocks blocks && blocks.shape().equals(shape())) {
-            blocks.unpersist();
-        }
+        plan.holdings().close();
         return this;
     }
 
     public boolean isPersisted() {
-        return node.source() instanceof Blocks blocks && blocks.shape().equals(shape()) && blocks.isPersisted();
+        return plan.isPersisted();
     }
 
     /**
-     * Computes this tensor now, and returns a persisted copy that has forgotten how it was made, which keeps the plans of
-     * a long loop short. The copy is saved in Spark's checkpoint directory. If none is set it lives on the executors
-     * alone, and is lost with one of them or by {@link #unpersist}.
+     * Computes this tensor now, and returns a persisted copy, which keeps the plans of a long loop short. The copy is
+     * saved in Spark's checkpoint directory, or in local mode in Spark's scratch space, and forgets how it was made. On
+     * a cluster without such a directory it keeps that knowledge, to recover from a lost executor.
      */
     public DistributedTensor checkpoint() {
-        return of(blocks().checkpoint("checkpoint " + operator), names);
+        return of(spark, "checkpoint", plan.checkpoint(planner(), "checkpoint " + operator), names);
     }
 
     /**
@@ -182,22 +211,23 @@ public final class DistributedTensor implements TensorOperators<DistributedTenso
      * blocks are the default for this shape.
      */
     public DistributedTensor rechunk(long... blockSizes) {
-        return of(blocks(Blocking.requested(shape(), blockSizes)), names);
+        Node cut = planner().inGrid(Node.of(plan), Blocking.requested(shape(), blockSizes));
+        return of(spark, "rechunk", Plan.of(cut).withAxes(plan.axes()), names);
     }
 
     /** Returns the sizes of the blocks along one dimension, which add up to its size. */
     public long[] blockSizes(int dim) {
         shape().size(dim);
         int axis = Math.floorMod(dim, shape().rank());
-        Grid grid = engine().grid(node);
+        Grid grid = grid();
         return IntStream.range(0, grid.segments(axis))
                 .mapToLong(segment -> grid.extent(axis, segment))
                 .toArray();
     }
 
-    /** Returns this tensor without its row keys, so that it meets any other by position. */
+    /** Returns this tensor without its row keys, so that it meets any other by position, and its rows are numbered. */
     public DistributedTensor withoutKeys() {
-        return keys().isEmpty() ? this : of(blocks().withKeys(Map.of()), names);
+        return of(spark, operator, Plan.of(Node.of(plan)), names);
     }
 
     /** Applies a function that keeps the dtype and shape of each block. */
@@ -207,26 +237,27 @@ public final class DistributedTensor implements TensorOperators<DistributedTenso
 
     /** Applies a function that keeps the shape of each block, and gives another dtype. */
     public DistributedTensor mapBlocks(DType result, BlockFunction function) {
-        Blocks blocks = blocks();
         return of(
-                UserFunctions.map("mapBlocks", blocks, result, blocks.grid(), function)
-                        .withKeys(blocks.keys()),
+                spark,
+                "mapBlocks",
+                UserFunctions.map("mapBlocks", this, grid(), result, grid(), function)
+                        .withAxes(plan.axes()),
                 names);
     }
 
     /** Applies a function to blocks of whole rows, which gives as many rows of some dtype and shape. */
     public DistributedTensor mapRows(DType result, Shape row, BlockFunction function) {
-        return of(UserFunctions.mapRows("mapRows", this, result, row, function));
+        return UserFunctions.mapRows("mapRows", this, result, row, function);
     }
 
     /** As {@link #mapRows}, with the rows as Arrow record batches. */
     public DistributedTensor mapBatches(DType result, Shape row, BatchFunction function) {
-        return of(UserFunctions.mapRows("mapBatches", this, result, row, UserFunctions.overBatches(function)));
+        return UserFunctions.mapRows("mapBatches", this, result, row, UserFunctions.overBatches(function));
     }
 
     /** Returns the plan of this tensor: one line for each pass, with its fused steps and its grid, and each shuffle. */
     public String explain() {
-        return Plans.explain(blocks().rdd().rdd());
+        return Explanation.of(blocks());
     }
 
     /** Returns {@code "cpu"}, {@code "gpu"} or {@code "mixed"}: the back end of this session. */
@@ -236,71 +267,60 @@ public final class DistributedTensor implements TensorOperators<DistributedTenso
 
     @Override
     public String toString() {
-        return "distributed " + dtype() + " " + shape() + " in " + engine().grid(node);
+        return "distributed " + dtype() + " " + shape() + " in " + grid();
     }
 
+    Plan plan() {
+        return plan;
+    }
+
+    /** Returns the value for an algorithm, which reads it by position. */
     Node node() {
-        return node;
+        return planner().planned(Node.of(plan));
     }
 
     String operator() {
         return operator;
     }
 
+    /** Returns the engine for an algorithm, which makes RDDs at once. */
     ClusterEngine engine() {
         return new ClusterEngine(spark, MATRICES);
     }
 
-    Map<Integer, RowKeys> keys() {
-        return Keys.of(node);
+    ClusterEngine planner() {
+        return PlanEngine.planner(spark, MATRICES);
+    }
+
+    Grid grid() {
+        return planner().grid(Node.of(plan));
     }
 
     Blocks blocks() {
-        return engine().blocks(node);
+        return blocks(grid());
     }
 
     Blocks blocks(Grid grid) {
-        return engine().blocks(node, grid);
+        return planner().blocks(Node.of(plan), grid).borrowed();
     }
 
     Blocks blocks(Grid grid, Placement placement) {
-        return engine().blocks(node, grid, placement);
+        return planner().blocks(Node.of(plan), grid, placement).borrowed();
     }
 
-    /** One call of an operator. */
-    private static final class Lowering implements TensorKind<DistributedTensor> {
-        private final ClusterEngine engine;
-        private final String operator;
-        private Map<Integer, RowKeys> shuffledKeys = Map.of();
+    /** Returns the blocks with the keys of their rows, and refuses rows that have lost them. */
+    Blocks keyedBlocks() {
+        Optional<RowKeys> keys = shape().rank() == 0 ? Optional.empty() : plan.keys(planner(), 0);
+        return keys.map(own -> blocks().withKeys(Map.of(0, own))).orElseGet(this::blocks);
+    }
 
-        Lowering(ClusterEngine engine, String operator) {
-            this.engine = engine;
-            this.operator = operator;
-        }
+    /** Returns this result, of which an axis stands for what one of a model does. It takes over this one's caches. */
+    DistributedTensor withAxis(int axis, DistributedTensor model, int modelAxis) {
+        return of(spark, operator, plan.withAxis(axis, model.plan.axes().get(modelAxis)), names);
+    }
 
-        @Override
-        public Engine engine() {
-            return engine;
-        }
-
-        @Override
-        public Value open(TensorValue<?> tensor) {
-            if (tensor instanceof LazyTensor lazy) {
-                return Value.of(lazy.evaluate());
-            }
-            DistributedTensor distributed = (DistributedTensor) tensor;
-            if (operator.equals("par_shuffle")) {
-                // The two tensors pair their rows, yet no primitive sees both.
-                shuffledKeys = Keys.merged(shuffledKeys, Keys.selected(distributed.keys(), 0));
-            }
-            return new Value(distributed.node, distributed.names);
-        }
-
-        @Override
-        public DistributedTensor close(Value result) {
-            // Refuses rows of different keys now, and not at some later action.
-            Keys.of(result.node());
-            return new DistributedTensor(engine.spark(), operator, result.node(), result.names());
-        }
+    /** Returns this operand with its rows in the order of a model's as many rows, or refuses rows that do not match. */
+    DistributedTensor withRowsOf(DistributedTensor model) {
+        return DistributedCall.run(spark, operator, call -> call.paired(this, model));
     }
 }

@@ -4,12 +4,8 @@ import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.program.Node;
-import io.sparktensor.spark.block.RowKeys;
-import io.sparktensor.spark.distributed.Keys;
 import io.sparktensor.spark.linalg.DistributedLeastSquares;
 import io.sparktensor.spark.linalg.LeastSquaresProblem;
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,10 +91,7 @@ public final class LeastSquares implements Result {
                         "weights of shape %s must have one value for each row of A of shape %s",
                         weights.shape(), matrix.shape());
             }
-            Map<Integer, RowKeys> keys = Map.of();
-            for (DistributedTensor rows : weights == null ? List.of(matrix, b) : List.of(matrix, b, weights)) {
-                keys = Keys.merged(keys, Keys.selected(rows.keys(), 0)); // refuses keys that differ
-            }
+
             LeastSquaresProblem problem = new LeastSquaresProblem(
                     a.node(),
                     columns("B", b, matrix),
@@ -119,7 +112,9 @@ public final class LeastSquares implements Result {
                     "%s of shape %s must be a vector or matrix with the rows of A of shape %s",
                     name, shape, matrix.shape());
         }
-        return (shape.rank() == 1 ? values.unsqueeze(1) : values).withoutKeys().node();
+        return (shape.rank() == 1 ? values.unsqueeze(1) : values)
+                .withRowsOf(matrix)
+                .node();
     }
 
     /** Returns X: a vector if B is one, and float32 only if A and B are. */

@@ -66,7 +66,7 @@ public final class Lu implements Result {
 
     /** Returns L below the diagonal and U on and above it, as LAPACK and {@code lu_solve} have them. */
     public DistributedTensor packed() {
-        return DistributedTensor.of(factors.packed());
+        return DistributedTensor.of(factors.packed().borrowed());
     }
 
     /** Returns LAPACK's 1-based row swaps, as int32. */

@@ -8,14 +8,11 @@ import io.sparktensor.linalg.Precision;
 import io.sparktensor.linalg.Rank;
 import io.sparktensor.program.Node;
 import io.sparktensor.spark.block.Blocks;
-import io.sparktensor.spark.block.RowKeys;
-import io.sparktensor.spark.distributed.Keys;
 import io.sparktensor.spark.linalg.Algebra;
 import io.sparktensor.spark.linalg.Lazy;
 import io.sparktensor.spark.runtime.Actions;
 import java.util.Arrays;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Random;
 import java.util.function.Supplier;
 
@@ -26,7 +23,7 @@ final class MatrixInput {
 
     private final String function;
     private final DistributedTensor matrix;
-    private final Map<Integer, RowKeys> keys;
+    private final Node node;
     private final Algebra algebra;
 
     MatrixInput(String function, DistributedTensor matrix) {
@@ -34,8 +31,8 @@ final class MatrixInput {
             throw Kind.SHAPE.error("%s: A must be one matrix, not of shape %s", function, matrix.shape());
         }
         this.function = function;
-        this.matrix = matrix.withoutKeys().withNames();
-        this.keys = matrix.keys();
+        this.matrix = matrix.withNames();
+        this.node = matrix.node();
         this.algebra = new Algebra(matrix.engine());
     }
 
@@ -44,7 +41,7 @@ final class MatrixInput {
     }
 
     Node node() {
-        return matrix.node();
+        return node;
     }
 
     Blocks blocks() {
@@ -117,10 +114,7 @@ final class MatrixInput {
 
     /** Returns a result whose rows stand for the matrix's rows (axis 0) or columns (axis 1), with their keys. */
     DistributedTensor keyedResult(Node value, int axis) {
-        DistributedTensor result = result(value);
-        return keys.containsKey(axis)
-                ? DistributedTensor.of(result.blocks().withKeys(Keys.selected(keys, axis)))
-                : result;
+        return result(value).withAxis(0, matrix, axis);
     }
 
     /** Returns the matrix in float64, without keys. */

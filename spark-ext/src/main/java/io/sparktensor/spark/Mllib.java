@@ -19,8 +19,8 @@ import io.sparktensor.spark.block.Rechunk;
 import io.sparktensor.spark.io.rows.Bands;
 import io.sparktensor.spark.io.rows.Slab;
 import io.sparktensor.spark.io.table.ToColumn;
+import io.sparktensor.spark.runtime.CacheableRdd;
 import io.sparktensor.spark.runtime.Iterators;
-import io.sparktensor.spark.runtime.Reuse;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Iterator;
@@ -90,7 +90,7 @@ public final class Mllib {
             }
             return values;
         });
-        return DistributedTensor.of(Rechunk.to(blocks, grid));
+        return DistributedTensor.ofData(Rechunk.to(blocks, grid), List.of());
     }
 
     /** Returns the matrix in its own blocks. As in MLlib, a missing block is zeros; a repeated one is an error. */
@@ -122,17 +122,19 @@ public final class Mllib {
                             1,
                             0));
         });
-        return DistributedTensor.of(assembled(spark, "BlockMatrix", grid, parcels, (block, arrived) -> {
-            if (arrived.size() > 1) {
-                throw Kind.ARGUMENT.error(
-                        "BlockMatrix: the block at %s is repeated", Arrays.toString(grid.coordinates(block)));
-            }
-            Window window = grid.window(block);
-            Assembly assembly = new Assembly(DType.FLOAT64, window);
-            arrived.forEach(part ->
-                    assembly.add(new Window(window.origin(), part.tensor(0).shape()), part.tensor(0)));
-            return assembly.tensor();
-        }));
+        return DistributedTensor.ofData(
+                assembled(spark, "BlockMatrix", grid, parcels, (block, arrived) -> {
+                    if (arrived.size() > 1) {
+                        throw Kind.ARGUMENT.error(
+                                "BlockMatrix: the block at %s is repeated", Arrays.toString(grid.coordinates(block)));
+                    }
+                    Window window = grid.window(block);
+                    Assembly assembly = new Assembly(DType.FLOAT64, window);
+                    arrived.forEach(part -> assembly.add(
+                            new Window(window.origin(), part.tensor(0).shape()), part.tensor(0)));
+                    return assembly.tensor();
+                }),
+                List.of());
     }
 
     public static RowMatrix toRowMatrix(DistributedTensor matrix) {
@@ -145,7 +147,7 @@ public final class Mllib {
     /** Returns each row with its position as the index, in that order. */
     public static IndexedRowMatrix toIndexedRowMatrix(DistributedTensor matrix) {
         DistributedTensor values = doubles(matrix);
-        Grid bands = Bands.of(values.blocks().grid());
+        Grid bands = Bands.of(values.grid());
         JavaRDD<IndexedRow> rows = values.blocks(bands, Placement.standard(matrix.spark(), bands))
                 .rdd()
                 .flatMap(band -> {
@@ -191,7 +193,7 @@ public final class Mllib {
     public static Dataset<Row> toVectorColumn(DistributedTensor matrix, String key, String column) {
         var type = (UserDefinedType<org.apache.spark.ml.linalg.Vector>) SQLDataTypes.VectorType();
         return ToColumn.write(
-                doubles(matrix).blocks(),
+                Systems.named("toVectorColumn", doubles(matrix)::keyedBlocks),
                 key,
                 column,
                 type,
@@ -236,6 +238,6 @@ public final class Mllib {
         Placement placement = Placement.standard(spark, grid);
         JavaRDD<Block> blocks = Exchange.deliver(
                 parcels, placement, (block, arrived) -> new Block(block, receiver.receive(block, arrived)));
-        return Blocks.of(spark, step, DType.FLOAT64, grid, placement, Reuse.rereadable(blocks));
+        return Blocks.of(spark, step, DType.FLOAT64, grid, placement, CacheableRdd.rereadable(blocks));
     }
 }

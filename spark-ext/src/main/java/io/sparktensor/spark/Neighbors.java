@@ -5,12 +5,8 @@ import io.sparktensor.core.Metric;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.linalg.Precision;
 import io.sparktensor.spark.block.Blocking;
-import io.sparktensor.spark.block.Blocks;
-import io.sparktensor.spark.block.RowKeys;
-import io.sparktensor.spark.distributed.Keys;
 import io.sparktensor.spark.linalg.BlockedNeighbors;
 import java.util.Locale;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -56,11 +52,11 @@ public final class Neighbors implements Result {
         }
         DType dtype = Precision.ofFactors(queries.dtype()).promote(Precision.ofFactors(points.dtype()));
         BlockedNeighbors found = BlockedNeighbors.of(queries.blocks(), points.blocks(), k, metric);
-        Map<Integer, RowKeys> keys = Keys.selected(queries.keys(), 0);
-        DistributedTensor ascending = DistributedTensor.of(found.distances().withKeys(keys));
+
+        DistributedTensor ascending = DistributedTensor.of(found.distances()).withAxis(0, queries, 0);
         this.points = points;
         this.distances = (metric == Metric.DOT ? ascending.neg() : ascending).to(dtype);
-        this.indices = DistributedTensor.of(found.indices().withKeys(keys));
+        this.indices = DistributedTensor.of(found.indices()).withAxis(0, queries, 0);
     }
 
     /**
@@ -98,10 +94,7 @@ public final class Neighbors implements Result {
                 .toColumn("query", "pairs")
                 .select(functions.col("query"), functions.posexplode(functions.col("pairs")))
                 .withColumn("position", pair.getItem(0).cast(DataTypes.LongType));
-        Blocks positions =
-                Tensors.arange(points.spark(), points.shape().size(0)).blocks();
-        return DistributedTensor.of(positions.withKeys(Keys.selected(points.keys(), 0)))
-                .toColumn("point", "position")
+        return points.keys("point")
                 .join(indices.shape().count() <= FEW_PAIRS ? functions.broadcast(pairs) : pairs, "position")
                 .select(
                         functions.col("query").as(queryKey),

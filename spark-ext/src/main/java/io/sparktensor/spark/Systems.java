@@ -6,7 +6,6 @@ import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.linalg.Precision;
 import io.sparktensor.spark.block.Blocks;
-import io.sparktensor.spark.distributed.Keys;
 import io.sparktensor.spark.linalg.NotFinite;
 import io.sparktensor.spark.linalg.Symmetry;
 import java.util.function.Supplier;
@@ -51,8 +50,7 @@ final class Systems {
                     "B of shape %s must be a vector or matrix with as many rows as A of shape %s",
                     b.shape(), a.shape());
         }
-        Keys.merged(Keys.selected(a.keys(), 0), Keys.selected(b.keys(), 0));
-        DistributedTensor matrix = rank == 1 ? b.unsqueeze(1) : b;
+        DistributedTensor matrix = (rank == 1 ? b.unsqueeze(1) : b).withRowsOf(a);
         return matrix.dtype() == a.dtype() ? matrix : matrix.to(a.dtype());
     }
 
@@ -95,7 +93,7 @@ final class Systems {
 
     /** Returns {@code |B - A X| / (|A| |X|)} in Frobenius norms. */
     static double backwardError(DistributedTensor a, DistributedTensor x, DistributedTensor b) {
-        DistributedTensor residual = wide(b).sub(wide(a).matmul(wide(x)));
+        DistributedTensor residual = wide(b.withRowsOf(a)).sub(wide(a).matmul(wide(x)));
         double[] norms = residual.norm()
                 .stack(0, wide(a).norm(), wide(x).norm())
                 .collect()

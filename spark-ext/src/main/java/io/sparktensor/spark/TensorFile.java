@@ -55,12 +55,12 @@ public final class TensorFile {
 
     /** Returns the whole tensor. The files must not change while it is in use. */
     public DistributedTensor tensor() {
-        return DistributedTensor.of(file.blocks(), names());
+        return DistributedTensor.ofData(file.blocks(), names());
     }
 
     /** Returns the matrix of the columns at some positions, with the rows' keys. */
     public DistributedTensor select(int... columns) {
-        return DistributedTensor.of(file.select(columns), names());
+        return DistributedTensor.ofData(file.select(columns), names());
     }
 
     /** Reads the box that starts at some coordinates, and of the files no more than the blocks or chunks it lies in. */

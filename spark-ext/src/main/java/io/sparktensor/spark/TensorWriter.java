@@ -1,6 +1,7 @@
 package io.sparktensor.spark;
 
 import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.io.files.FileAccess;
 import io.sparktensor.spark.io.files.Format;
 import io.sparktensor.spark.io.write.Output;
@@ -154,8 +155,11 @@ public final class TensorWriter {
     }
 
     private Output output(FileAccess access, DistributedTensor tensor, String path) {
-        return new Output(
-                Target.of(access, path, overwrite), formatOf(path), tensor.blocks(), tensor.names(), columnNames, key);
+        Format chosen = formatOf(path);
+        // Rows that have lost their keys are written without any, unless a key column was asked for.
+        boolean keyed = tensor.plan().hasKeys(0) || (key != null && chosen.isTable());
+        Blocks blocks = keyed ? Systems.named(path, tensor::keyedBlocks) : tensor.blocks();
+        return new Output(Target.of(access, path, overwrite), chosen, blocks, tensor.names(), columnNames, key);
     }
 
     private Format formatOf(String path) {

@@ -18,6 +18,7 @@ import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.io.rows.StackedRows;
 import io.sparktensor.spark.io.table.FromColumn;
+import io.sparktensor.spark.plan.Plan;
 import io.sparktensor.spark.runtime.Actions;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -42,7 +43,10 @@ public final class Tensors {
      */
     public static DistributedTensor distribute(SparkSession spark, Tensor tensor, long... blockSizes) {
         return DistributedTensor.of(
-                Blocks.distribute(spark, tensor, Blocking.requested(tensor.shape(), blockSizes)), tensor.names());
+                spark,
+                "local tensor",
+                Plan.of(spark, tensor, Blocking.requested(tensor.shape(), blockSizes)),
+                tensor.names());
     }
 
     /** Returns the tensor in a file, folder or glob of any {@link TensorFormat}. {@link TensorReader} has options. */
@@ -52,7 +56,7 @@ public final class Tensors {
 
     /**
      * Stacks a column of arrays, tensors, MLlib vectors or numbers in ascending order of a key column. The rows keep their
-     * keys, which {@link DistributedTensor#toColumn} gives back, and tensors whose keys differ refuse to meet.
+     * keys, which {@link DistributedTensor#toColumn} gives back. Tensors with the same keys are paired by key, and others refuse to meet.
      *
      * <p>The DataFrame is read once, now, and the result is persisted. Its blocks are as for {@link #distribute}.
      *
@@ -65,13 +69,13 @@ public final class Tensors {
     /** As {@link #fromColumn(Dataset, String, String, long...)}, for expressions such as {@code array(x, y)}. */
     public static DistributedTensor fromColumn(Dataset<?> table, Column key, Column column, long... blockSizes) {
         StackedRows rows = FromColumn.read(table, key, column, blockSizes);
-        return DistributedTensor.of(rows.blocks(), rows.names());
+        return DistributedTensor.ofData(rows.blocks(), rows.names());
     }
 
     /** As {@link #fromColumn}, but the rows stay in the table's order and partitions, and get no keys. */
     public static DistributedTensor fromColumnInPlace(Dataset<?> table, Column column) {
         StackedRows rows = FromColumn.readInPlace(table, column);
-        return DistributedTensor.of(rows.blocks(), rows.names());
+        return DistributedTensor.ofData(rows.blocks(), rows.names());
     }
 
     public static DistributedTensor zeros(SparkSession spark, DType dtype, long... shape) {
@@ -157,13 +161,15 @@ public final class Tensors {
     public static DistributedTensor fromFunction(
             SparkSession spark, DType dtype, Shape shape, CoordinateFunction function, long... blockSizes) {
         Grid grid = Blocking.requested(shape, blockSizes);
-        return DistributedTensor.of(Blocks.generate(
-                spark,
-                "fromFunction",
-                dtype,
-                grid,
-                Placement.standard(spark, grid),
-                block -> Filling.of(dtype, grid.window(block), function, false)));
+        return DistributedTensor.ofData(
+                Blocks.generate(
+                        spark,
+                        "fromFunction",
+                        dtype,
+                        grid,
+                        Placement.standard(spark, grid),
+                        block -> Filling.of(dtype, grid.window(block), function, false)),
+                List.of());
     }
 
     /** Returns one operand where a bool condition holds, and the other where it does not. */

@@ -6,11 +6,14 @@ import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.program.Backend;
+import io.sparktensor.program.Node;
 import io.sparktensor.spark.block.Blocking;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
-import io.sparktensor.spark.distributed.Keys;
+import io.sparktensor.spark.distributed.ClusterEngine;
+import io.sparktensor.spark.plan.Plan;
 import io.sparktensor.spark.runtime.Settings;
+import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -19,7 +22,16 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 final class UserFunctions {
     private UserFunctions() {}
 
-    static Blocks map(String step, Blocks source, DType dtype, Grid result, BlockFunction function) {
+    /** Maps the blocks of a tensor in one grid to those of another with as many. */
+    static Plan map(
+            String step, DistributedTensor tensor, Grid grid, DType dtype, Grid result, BlockFunction function) {
+        ClusterEngine planner = tensor.planner();
+        Node value = Node.of(tensor.plan());
+        return Plan.of(planner.schedule(
+                List.of(value), dtype, result, () -> map(step, planner.blocks(value, grid), dtype, result, function)));
+    }
+
+    private static Blocks map(String step, Blocks source, DType dtype, Grid result, BlockFunction function) {
         Grid grid = source.grid();
         Settings settings = Settings.of(source.spark());
         boolean persisted = source.isPersisted();
@@ -42,7 +54,8 @@ final class UserFunctions {
     }
 
     /** Maps blocks of whole rows to as many rows of another shape, which keep their keys. */
-    static Blocks mapRows(String step, DistributedTensor tensor, DType dtype, Shape row, BlockFunction function) {
+    static DistributedTensor mapRows(
+            String step, DistributedTensor tensor, DType dtype, Shape row, BlockFunction function) {
         Shape shape = tensor.shape();
         if (shape.rank() == 0) {
             throw Kind.SHAPE.error("%s: a tensor of rank 0 has no rows", step);
@@ -52,13 +65,14 @@ final class UserFunctions {
             throw Kind.LIMIT.error(
                     "%s: a row has at most %d elements, not %d", step, Blocking.MAX_BLOCK_ELEMENTS, widest);
         }
-        Grid own = tensor.engine().grid(tensor.node());
+        Grid own = tensor.grid();
         long budget = Math.max(Blocking.BLOCK_ELEMENTS, own.largestBlock().count());
         long[] cuts = Blocking.limited(own.select(0), Math.max(1, budget / Math.max(1, widest)))
                 .cuts(0);
-        Blocks rows = tensor.blocks(Grid.whole(shape).withCuts(0, cuts));
+        Grid rows = Grid.whole(shape).withCuts(0, cuts);
         Grid result = Grid.whole(Shape.of(shape.size(0)).append(row.toArray())).withCuts(0, cuts);
-        return map(step, rows, dtype, result, function).withKeys(Keys.selected(rows.keys(), 0));
+        return DistributedTensor.of(tensor.spark(), step, map(step, tensor, rows, dtype, result, function), List.of())
+                .withAxis(0, tensor, 0);
     }
 
     static BlockFunction overBatches(BatchFunction function) {

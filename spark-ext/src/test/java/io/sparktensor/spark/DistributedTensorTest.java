@@ -141,12 +141,12 @@ class DistributedTensorTest {
         DistributedTensor index = Tensors.distribute(spark, Tensor.of(new long[] {0, 5, 1, 6, 2}), 2);
         JobLog log = JobLog.of(spark, () -> {
             matrix(2).sum(0).collect();
-            assertThatThrownBy(() -> matrix(2).indexSelect(0, index))
+            assertThatThrownBy(matrix(2).indexSelect(0, index)::collect)
                     .isInstanceOf(TensorException.class)
                     .hasMessage("index_select: index 6 at [3] is out of range for dim 0 of size 6");
         });
         assertThat(log.descriptions())
-                .containsExactly("spark-tensor: collect sum", "spark-tensor: index_select > count the load");
+                .containsExactly("spark-tensor: collect sum", "spark-tensor: plan index_select > count the load");
         assertThat(log.failedTasks()).isZero();
     }
 

@@ -1,31 +1,34 @@
 package io.sparktensor.spark.block;
 
 import io.sparktensor.core.DType;
-import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Window;
 import io.sparktensor.program.Source;
 import io.sparktensor.spark.runtime.Actions;
+import io.sparktensor.spark.runtime.CacheableRdd;
+import io.sparktensor.spark.runtime.Holdings;
 import io.sparktensor.spark.runtime.Iterators;
 import io.sparktensor.spark.runtime.NarrowRdd;
-import io.sparktensor.spark.runtime.Plans;
-import io.sparktensor.spark.runtime.Reuse;
 import io.sparktensor.spark.runtime.Sessions;
 import java.io.Serializable;
+import java.lang.ref.WeakReference;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A tensor as a lazy RDD that has every block of a grid once, in the partition that a placement names, and in ascending
  * order there. Lives on the driver: closures take its grid and placement, never this object.
  */
-public final class Blocks implements Source {
+public final class Blocks implements Gridded {
     /** Computes one block. */
     public interface Maker extends Serializable {
         Tensor make(int block);
@@ -36,9 +39,6 @@ public final class Blocks implements Source {
         Tensor map(int block, Tensor tensor);
     }
 
-    /** A task is sent all the RDDs of its stage, and serializing a much longer chain overflows the stack. */
-    private static final int DEEPEST_STAGE = 110;
-
     private final SparkSession spark;
     private final DType dtype;
     private final Grid grid;
@@ -47,8 +47,22 @@ public final class Blocks implements Source {
     private final Source.@Nullable Portable origin;
     private final Map<Integer, RowKeys> keys;
 
-    /** What is persisted and freed with these blocks. */
-    private final List<JavaRDD<?>> companions;
+    private final Holdings holdings;
+
+    /** The shuffles of these blocks that some plan still holds, so that two readers of one layout share one. */
+    private final Map<Demand, WeakReference<RDD<Parcel>>> shuffles;
+
+    private Blocks(Blocks same, Map<Integer, RowKeys> keys, Holdings holdings) {
+        this.spark = same.spark;
+        this.dtype = same.dtype;
+        this.grid = same.grid;
+        this.placement = same.placement;
+        this.rdd = same.rdd;
+        this.origin = same.origin;
+        this.shuffles = same.shuffles;
+        this.keys = keys;
+        this.holdings = holdings;
+    }
 
     private Blocks(
             SparkSession spark,
@@ -56,9 +70,7 @@ public final class Blocks implements Source {
             Grid grid,
             Placement placement,
             JavaRDD<Block> rdd,
-            Source.@Nullable Portable origin,
-            Map<Integer, RowKeys> keys,
-            List<JavaRDD<?>> companions) {
+            Source.@Nullable Portable origin) {
         if (placement.blockCount() != grid.blockCount() || placement.numPartitions() != rdd.getNumPartitions()) {
             throw new IllegalArgumentException("the placement does not fit " + grid + " in " + rdd);
         }
@@ -68,8 +80,9 @@ public final class Blocks implements Source {
         this.placement = placement;
         this.rdd = rdd;
         this.origin = origin;
-        this.keys = keys;
-        this.companions = companions;
+        this.shuffles = new HashMap<>();
+        this.keys = Map.of();
+        this.holdings = new Holdings();
     }
 
     /**
@@ -79,18 +92,8 @@ public final class Blocks implements Source {
      */
     public static Blocks of(
             SparkSession spark, String step, DType dtype, Grid grid, Placement placement, JavaRDD<Block> rdd) {
-        rdd.setName(step + ": " + dtype + " " + grid.shape() + " in " + grid);
-        Plans.settleParents(rdd.rdd());
-        JavaRDD<Block> own = Plans.isDeeperThan(rdd.rdd(), DEEPEST_STAGE) ? relayed(rdd, placement) : rdd;
-        return new Blocks(spark, dtype, grid, placement, own, null, Map.of(), List.of());
-    }
-
-    /** Passes each block through a shuffle to its own partition. That ends the stage, and keeps recovery possible. */
-    private static JavaRDD<Block> relayed(JavaRDD<Block> rdd, Placement placement) {
-        JavaRDD<Parcel> sent = NarrowRdd.map(rdd, block -> new Parcel(block.index(), 0, block.tensor()));
-        JavaRDD<Block> received = Exchange.deliver(
-                sent, placement, (block, own) -> new Block(block, own.get(0).tensor(0)));
-        return Reuse.rereadable(received.setName(rdd.name()));
+        JavaRDD<Block> own = CacheableRdd.of(rdd).setName(step + ": " + dtype + " " + grid.shape() + " in " + grid);
+        return new Blocks(spark, dtype, grid, placement, Lineage.bounded(own, placement), null);
     }
 
     /** Returns blocks that tasks make from nothing, once in each action. */
@@ -114,7 +117,7 @@ public final class Blocks implements Source {
         Source.Portable shipped = BroadcastTensor.shipped(spark, origin);
         Maker reader = block -> Storage.dense(shipped.read(grid.window(block)));
         JavaRDD<Block> rdd = generate(spark, step, origin.dtype(), grid, placement, reader).rdd;
-        return new Blocks(spark, origin.dtype(), grid, placement, Reuse.rereadable(rdd), shipped, Map.of(), List.of());
+        return new Blocks(spark, origin.dtype(), grid, placement, CacheableRdd.rereadable(rdd), shipped);
     }
 
     /** Distributes a local tensor. */
@@ -137,14 +140,15 @@ public final class Blocks implements Source {
     }
 
     @Override
-    public Shape shape() {
-        return grid.shape();
+    public Blocks blocks() {
+        return this;
     }
 
     public long bytes() {
         return shape().count() * dtype.byteSize();
     }
 
+    @Override
     public Grid grid() {
         return grid;
     }
@@ -162,31 +166,29 @@ public final class Blocks implements Source {
         return isPersisted() ? null : origin;
     }
 
-    /** Tells whether the blocks come from an origin, be they persisted or not. */
+    @Override
     public boolean hasOrigin() {
         return origin != null;
     }
 
-    /** Returns the row keys of the axes that have some. */
+    /** Returns the row keys of the axes that have some. Only tables give and take them here; operators go by the plan. */
     public Map<Integer, RowKeys> keys() {
         return keys;
     }
 
     /** Returns the same blocks, and the same cache, with other keys. */
     public Blocks withKeys(Map<Integer, RowKeys> replacement) {
-        return keys.equals(replacement)
-                ? this
-                : new Blocks(spark, dtype, grid, placement, rdd, origin, Map.copyOf(replacement), companions);
+        return new Blocks(this, Map.copyOf(replacement), holdings);
     }
 
-    /** Returns the same blocks, with which an RDD of their own, such as that of their keys, is persisted and freed. */
-    public Blocks cachedWith(JavaRDD<?> companion) {
-        return new Blocks(spark, dtype, grid, placement, rdd, origin, keys, List.of(companion));
+    /** Returns the same blocks without keys, for a reader who holds none of their caches and so can free none. */
+    public Blocks borrowed() {
+        return new Blocks(this, Map.of(), new Holdings());
     }
 
-    /** Returns all that {@link #persist()} keeps. */
-    public List<JavaRDD<?>> cachedRdds() {
-        return Stream.<JavaRDD<?>>concat(Stream.of(rdd), companions.stream()).toList();
+    /** Returns the caches that {@link #unpersist} frees: these blocks if they are persisted, and what they rest on. */
+    public Holdings holdings() {
+        return holdings;
     }
 
     /** Maps each block in place to the block with its number in a grid of as many blocks. The result has no keys. */
@@ -197,33 +199,28 @@ public final class Blocks implements Source {
     }
 
     public boolean isPersisted() {
-        return Reuse.isPersisted(rdd.rdd());
+        return CacheableRdd.isPersisted(rdd);
     }
 
-    /** Keeps the blocks once they are computed: in memory, and on disk what does not fit. */
+    /** Keeps the blocks and their keys once they are computed: in memory, and on disk what does not fit. */
     public void persist() {
-        persist(StorageLevel.MEMORY_AND_DISK());
+        withKeyRdds().forEach(holdings::keep);
     }
 
-    public void persist(StorageLevel level) {
-        cachedRdds().forEach(cached -> Reuse.persist(cached.rdd(), level));
+    /** Persists the blocks and their keys and computes them now. Nothing stays cached if that fails. */
+    public Blocks computed(String description) {
+        persist();
+        try {
+            Actions.compute(description, withKeyRdds());
+            return this;
+        } catch (Exception failure) { // Scala throws the checked SparkException undeclared.
+            unpersist();
+            throw failure;
+        }
     }
 
     public void unpersist() {
-        cachedRdds().forEach(cached -> cached.unpersist(true));
-    }
-
-    /** Computes a persisted copy without a lineage: in the checkpoint directory if there is one, else on the executors. */
-    public Blocks checkpoint(String description) {
-        Blocks copy = map("checkpoint", dtype, grid, (block, tensor) -> tensor).withKeys(keys);
-        copy.persist();
-        if (rdd.context().getCheckpointDir().isDefined()) {
-            copy.rdd.checkpoint();
-        } else {
-            copy.rdd.rdd().localCheckpoint();
-        }
-        Actions.compute(description, List.of(copy.rdd));
-        return copy;
+        holdings.close();
     }
 
     /** Returns the whole tensor on the driver, or refuses before any work if the driver cannot take it. */
@@ -239,5 +236,22 @@ public final class Blocks implements Source {
     @Override
     public String toString() {
         return rdd.name();
+    }
+
+    /** Returns the shuffle that meets a demand, which is planned unless another reader has done so. */
+    JavaRDD<Parcel> shuffleFor(Demand demand, Supplier<JavaRDD<Parcel>> planner) {
+        synchronized (shuffles) {
+            shuffles.values().removeIf(shuffle -> shuffle.get() == null);
+            RDD<Parcel> shared = Optional.ofNullable(shuffles.get(demand))
+                    .map(WeakReference::get)
+                    .orElseGet(() -> planner.get().rdd());
+            shuffles.put(demand, new WeakReference<>(shared));
+            return shared.toJavaRDD();
+        }
+    }
+
+    private List<JavaRDD<?>> withKeyRdds() {
+        return Stream.<JavaRDD<?>>concat(Stream.of(rdd), keys.values().stream().map(RowKeys::rdd))
+                .toList();
     }
 }

@@ -4,9 +4,9 @@ import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.spark.runtime.SparkInternals;
 import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.util.Utils;
 
 /** What the driver can take. */
 public final class DriverLimits {
@@ -25,9 +25,9 @@ public final class DriverLimits {
         long heap = Runtime.getRuntime().maxMemory();
         String limit;
         if (resultLimit > 0 && bytes >= resultLimit) {
-            limit = RESULT_LIMIT + " (" + Utils.bytesToString(resultLimit) + ")";
+            limit = RESULT_LIMIT + " (" + SparkInternals.bytesToString(resultLimit) + ")";
         } else if (bytes > heap / COPIES) {
-            limit = "a third of the driver's memory (" + Utils.bytesToString(heap) + ")";
+            limit = "a third of the driver's memory (" + SparkInternals.bytesToString(heap) + ")";
         } else if (shape.count() > Tensor.MAX_ELEMENTS) {
             limit = "the " + Tensor.MAX_ELEMENTS + " elements of a local tensor";
         } else {
@@ -35,6 +35,6 @@ public final class DriverLimits {
         }
         throw Kind.LIMIT.error(
                 "collect: %s %s is %s, past %s; write it to a file, or collect a slice",
-                dtype, shape, Utils.bytesToString(bytes), limit);
+                dtype, shape, SparkInternals.bytesToString(bytes), limit);
     }
 }

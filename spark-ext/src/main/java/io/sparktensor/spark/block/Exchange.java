@@ -1,10 +1,10 @@
 package io.sparktensor.spark.block;
 
 import io.sparktensor.spark.runtime.Actions;
+import io.sparktensor.spark.runtime.CacheableRdd;
 import io.sparktensor.spark.runtime.Failure;
 import io.sparktensor.spark.runtime.Iterators;
 import io.sparktensor.spark.runtime.NarrowRdd;
-import io.sparktensor.spark.runtime.Reuse;
 import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -57,8 +57,8 @@ public final class Exchange {
 
     /** Returns the parcels of each partition in ascending order of target and sender, under the same bound. */
     public static JavaRDD<Parcel> sorted(JavaRDD<Parcel> parcels, Placement targets) {
-        JavaRDD<List<Parcel>> delivered = Reuse.rereadable(deliver(parcels, targets, (target, own) -> own));
-        return Reuse.rereadable(NarrowRdd.flatMap(delivered, List::iterator));
+        JavaRDD<List<Parcel>> delivered = CacheableRdd.rereadable(deliver(parcels, targets, (target, own) -> own));
+        return CacheableRdd.rereadable(NarrowRdd.flatMap(delivered, List::iterator));
     }
 
     /** Returns the parcels of each partition as they arrive, one at a time, in an order that nothing may depend on. */
@@ -71,7 +71,7 @@ public final class Exchange {
                 NarrowRdd.objectTag(),
                 NarrowRdd.objectTag(),
                 NarrowRdd.objectTag());
-        return Reuse.rereadable(
+        return CacheableRdd.rereadable(
                 NarrowRdd.map(shuffled.setSerializer(new ParcelSerializer()).toJavaRDD(), mail -> {
                     if (mail._2() instanceof Failure failure) {
                         throw failure.toException();

@@ -4,11 +4,10 @@ import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Window;
 import io.sparktensor.program.Source;
+import io.sparktensor.spark.runtime.CacheableRdd;
 import io.sparktensor.spark.runtime.Iterators;
 import io.sparktensor.spark.runtime.NarrowRdd;
-import io.sparktensor.spark.runtime.Reuse;
 import io.sparktensor.spark.runtime.Sessions;
-import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -16,11 +15,8 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.WeakHashMap;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.rdd.RDD;
 import org.apache.spark.storage.StorageLevel;
 
 /**
@@ -28,8 +24,6 @@ import org.apache.spark.storage.StorageLevel;
  * where they are, or by a shuffle.
  */
 public final class Rechunk {
-    /** For each RDD the shuffles of it that some plan still holds, so that two readers of one layout share one. */
-    private static final Map<Object, Map<Demand, WeakReference<RDD<Parcel>>>> SHUFFLES = new WeakHashMap<>();
 
     private Rechunk() {}
 
@@ -67,10 +61,10 @@ public final class Rechunk {
         }
         Source.Portable origin = source.origin();
         if (origin != null) {
-            return Reuse.rereadable(reread(source, origin, demand).setName(source + ", read in " + grid));
+            return CacheableRdd.rereadable(reread(source, origin, demand).setName(source + ", read in " + grid));
         }
         int[][] reads = demand.partitionsRead(source, isSharedCache(source));
-        return Reuse.rereadable(reads == null ? shuffle(source, demand) : readInPlace(source, demand, reads));
+        return CacheableRdd.rereadable(reads == null ? shuffle(source, demand) : readInPlace(source, demand, reads));
     }
 
     /** Tells whether any task can read any block of a tensor at no cost. */
@@ -135,7 +129,7 @@ public final class Rechunk {
     private static JavaRDD<Block> shuffle(Blocks source, Demand demand) {
         DType dtype = source.dtype();
         Grid from = source.grid();
-        JavaRDD<Parcel> pieces = pieces(source, demand);
+        JavaRDD<Parcel> pieces = source.shuffleFor(demand, () -> pieces(source, demand));
         return NarrowRdd.over(pieces, (partition, inputs) -> {
             // Pieces are copied into their blocks as they arrive, so the task never holds both in full.
             Map<Integer, Assembly> blocks = new HashMap<>();
@@ -153,22 +147,13 @@ public final class Rechunk {
         });
     }
 
-    private static synchronized JavaRDD<Parcel> pieces(Blocks source, Demand demand) {
-        var known = SHUFFLES.computeIfAbsent(source.rdd().rdd(), rdd -> new HashMap<>());
-        known.values().removeIf(shuffle -> shuffle.get() == null);
-        RDD<Parcel> shared =
-                Optional.ofNullable(known.get(demand)).map(WeakReference::get).orElse(null);
-        if (shared != null) {
-            return shared.toJavaRDD();
-        }
+    private static JavaRDD<Parcel> pieces(Blocks source, Demand demand) {
         Grid from = source.grid();
         JavaRDD<Parcel> cut = NarrowRdd.mapPartitions(source.rdd(), blocks -> {
             Map<Integer, List<Integer>> receivers = demand.firstUnitsByBlock();
             return Iterators.flatMap(blocks, block -> cut(block, from.window(block.index()), demand.grid(), receivers));
         });
-        JavaRDD<Parcel> pieces = Exchange.unordered(cut, demand.units());
-        known.put(demand, new WeakReference<>(pieces.rdd()));
-        return pieces;
+        return Exchange.unordered(cut, demand.units());
     }
 
     private static Iterator<Parcel> cut(Block block, Window held, Grid grid, Map<Integer, List<Integer>> receivers) {

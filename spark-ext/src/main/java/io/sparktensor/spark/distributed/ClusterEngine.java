@@ -12,25 +12,30 @@ import io.sparktensor.program.Reduction;
 import io.sparktensor.program.Source;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
+import io.sparktensor.spark.block.Gridded;
 import io.sparktensor.spark.block.Placement;
-import io.sparktensor.spark.block.RowKeys;
 import io.sparktensor.spark.runtime.Settings;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Plans the primitives on distributed tensors. A call starts no job, except where the plan depends on the data: {@link
- * #fetch}, {@link #compact}, and the routing of an index through a shuffle.
+ * Runs the primitives on distributed tensors, by position: keys are the plan's. A call starts no job, except {@link #fetch} and {@link #compact}. Building the RDDs that route an index through a shuffle starts one too.
  */
 public final class ClusterEngine implements Engine {
     private final SparkSession spark;
     private final Settings settings;
     private final @Nullable MatrixAlgorithms matrices;
+    private final Timing timing;
 
     public ClusterEngine(SparkSession spark, @Nullable MatrixAlgorithms matrices) {
+        this(spark, matrices, Timing.AT_ONCE);
+    }
+
+    public ClusterEngine(SparkSession spark, @Nullable MatrixAlgorithms matrices, Timing timing) {
+        this.timing = timing;
         this.spark = spark;
         this.settings = Settings.of(spark);
         this.matrices = matrices;
@@ -49,23 +54,28 @@ public final class ClusterEngine implements Engine {
         return matrices;
     }
 
-    /** Returns a value's blocks, with its keys, in the grid of its largest distributed source. */
+    /** Returns a value's blocks, in the grid of its largest distributed source. */
     public Blocks blocks(Node value) {
-        Layout layout = Layout.of(spark, value);
-        return blocks(value, layout.grid(), layout.placement());
+        return blocks(value, grid(value));
     }
 
     public Blocks blocks(Node value, Grid grid) {
-        return blocks(value, grid, Layout.of(spark, value).placementFor(grid));
+        Node planned = planned(value);
+        return blocks(planned, grid, Layout.of(spark, planned).placementFor(grid));
     }
 
     public Blocks blocks(Node value, Grid grid, Placement placement) {
-        return Elementwise.blocks(this, value, grid, placement).withKeys(Keys.of(value));
+        return Elementwise.blocks(this, planned(value), grid, placement);
     }
 
     /** Returns the grid that {@link #blocks(Node)} would have. */
     public Grid grid(Node value) {
         return Layout.of(spark, value).grid();
+    }
+
+    /** Returns the distributed sources that decide a value's grid. */
+    public static List<Gridded> anchors(Node value) {
+        return Layout.anchors(value);
     }
 
     @Override
@@ -77,12 +87,17 @@ public final class ClusterEngine implements Engine {
 
     @Override
     public Node materialize(Node value) {
-        return Node.of(blocks(value));
+        return inGrid(value, grid(value));
+    }
+
+    /** Returns a value that is cut in a given way. */
+    public Node inGrid(Node value, Grid grid) {
+        return schedule(List.of(value), value.dtype(), grid, () -> blocks(value, grid));
     }
 
     @Override
     public Node reduce(Reduction reduction, Node value, int... axes) {
-        return keyed(Reductions.reduce(this, reduction, value, axes), Keys.without(Keys.of(value), axes));
+        return Reductions.reduce(this, reduction, value, axes);
     }
 
     @Override
@@ -90,7 +105,7 @@ public final class ClusterEngine implements Engine {
         if (isView(value)) {
             return LocalEngine.cpu().permute(value, order);
         }
-        return keyed(Rearranging.permute(this, value, order), Keys.selected(Keys.of(value), order));
+        return Rearranging.permute(this, value, order);
     }
 
     @Override
@@ -101,7 +116,7 @@ public final class ClusterEngine implements Engine {
         if (isView(value)) {
             return LocalEngine.cpu().reshape(value, shape);
         }
-        return keyed(Reshaping.reshape(this, value, shape), Keys.reshaped(Keys.of(value), value.shape(), shape));
+        return Reshaping.reshape(this, value, shape);
     }
 
     @Override
@@ -112,7 +127,7 @@ public final class ClusterEngine implements Engine {
         if (isView(value)) {
             return LocalEngine.cpu().slice(value, axis, start, length, step);
         }
-        return keyed(Rearranging.slice(this, value, axis, start, length, step), Keys.without(Keys.of(value), axis));
+        return Rearranging.slice(this, value, axis, start, length, step);
     }
 
     @Override
@@ -126,19 +141,16 @@ public final class ClusterEngine implements Engine {
         if (parts.size() == 1) {
             return parts.get(0);
         }
-        Map<Integer, RowKeys> keys =
-                parts.stream().map(part -> Keys.without(Keys.of(part), axis)).reduce(Map.of(), Keys::merged);
-        return keyed(Rearranging.concatenate(this, parts, axis), keys);
+        return Rearranging.concatenate(this, parts, axis);
     }
 
     @Override
     public Node gather(String operator, Node source, int axis, Node index) {
-        Map<Integer, RowKeys> keys = Keys.merged(Keys.without(Keys.of(source), axis), Keys.of(index));
         if (isEmpty(index) || isEmpty(source)) {
             Indices.check(this, operator, index, axis, source.shape().size(axis));
             return uniform(source, index.shape());
         }
-        return keyed(Gathering.gather(this, operator, source, axis, index), keys);
+        return Gathering.gather(this, operator, source, axis, index);
     }
 
     @Override
@@ -147,30 +159,32 @@ public final class ClusterEngine implements Engine {
             Indices.check(this, operator, index, axis, source.shape().size(axis));
             return uniform(source, source.shape().with(axis, index.shape().count()));
         }
-        Map<Integer, RowKeys> keys =
-                Keys.merged(Keys.without(Keys.of(source), axis), Keys.shifted(Keys.of(index), axis));
-        return keyed(Gathering.indexSelect(this, operator, source, axis, index), keys);
+        return Gathering.indexSelect(this, operator, source, axis, index);
     }
 
     @Override
     public Node scatterSum(String operator, Node values, int axis, Node index, long size) {
-        Map<Integer, RowKeys> keys = Keys.without(Keys.merged(Keys.of(values), Keys.of(index)), axis);
         if (isEmpty(index) || size == 0) {
             Indices.check(this, operator, index, axis, size);
             return Node.constant(Reduction.accumulator(values.dtype()), -0.0)
                     .expand(values.shape().with(axis, size));
         }
-        return keyed(Scattering.scatterSum(this, operator, values, axis, index, size), keys);
+        return Scattering.scatterSum(this, operator, values, axis, index, size);
     }
 
     @Override
     public Node compact(Node values, Node mask) {
+        return compact(List.of(values), mask).get(0);
+    }
+
+    /** As {@link #compact(Node, Node)} for several values, with one count of the mask. */
+    public List<Node> compact(List<Node> values, Node mask) {
         return Compaction.compact(this, values, mask);
     }
 
     @Override
     public Node cumulativeSum(Node value, int axis) {
-        return isEmpty(value) ? value : keyed(Scanning.cumulativeSum(this, value, axis), Keys.of(value));
+        return isEmpty(value) ? value : Scanning.cumulativeSum(this, value, axis);
     }
 
     @Override
@@ -180,9 +194,8 @@ public final class ClusterEngine implements Engine {
             return new Sorted(
                     uniform(value, shape), Node.constant(DType.INT64, 0).expand(shape));
         }
-        Map<Integer, RowKeys> keys = Keys.without(Keys.of(value), axis);
-        List<Blocks> sorted = Ordering.sort(this, value, new SortOrder(axis, descending, shape.size(axis)));
-        return new Sorted(keyed(sorted.get(0), keys), keyed(sorted.get(1), keys));
+        List<Node> sorted = Ordering.sort(this, value, new SortOrder(axis, descending, shape.size(axis)));
+        return new Sorted(sorted.get(0), sorted.get(1));
     }
 
     @Override
@@ -190,8 +203,7 @@ public final class ClusterEngine implements Engine {
         if (isEmpty(edges) || isEmpty(values)) {
             return Node.constant(DType.INT64, 0).expand(values.shape());
         }
-        Map<Integer, RowKeys> keys = Keys.merged(Keys.without(Keys.of(edges), 1), Keys.of(values));
-        return keyed(Searching.countAtMost(this, edges, values), keys);
+        return Searching.countAtMost(this, edges, values);
     }
 
     @Override
@@ -200,8 +212,7 @@ public final class ClusterEngine implements Engine {
         if (isEmpty(left) || isEmpty(right)) {
             return Node.constant(left.dtype(), 0).expand(shape);
         }
-        Map<Integer, RowKeys> keys = Keys.ofProduct(left, right, shape);
-        return keyed(Multiplying.matmul(this, left, right), keys);
+        return Multiplying.matmul(this, left, right);
     }
 
     @Override
@@ -209,8 +220,19 @@ public final class ClusterEngine implements Engine {
         return PerMatrix.apply(this, kernel, batch, operands);
     }
 
-    private static Node keyed(Blocks blocks, Map<Integer, RowKeys> keys) {
-        return Node.of(blocks.withKeys(keys));
+    /** Returns the result of a primitive, whose RDD some code builds when the {@link Timing} says so. */
+    public Node schedule(List<Node> operands, DType dtype, Grid grid, Supplier<Blocks> build) {
+        return schedule(operands, List.of(new Timing.Promised(dtype, grid)), () -> List.of(build.get()))
+                .get(0);
+    }
+
+    List<Node> schedule(List<Node> operands, List<Timing.Promised> results, Supplier<List<Blocks>> build) {
+        return timing.schedule(this, operands, results, build);
+    }
+
+    /** Returns a value whose distributed sources are all {@link Blocks}. */
+    public Node planned(Node value) {
+        return timing.planned(this, value);
     }
 
     private static boolean isEmpty(Node value) {

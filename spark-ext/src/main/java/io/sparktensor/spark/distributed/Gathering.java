@@ -9,76 +9,61 @@ import io.sparktensor.core.Walk;
 import io.sparktensor.cpu.AxisSplit;
 import io.sparktensor.program.Backend;
 import io.sparktensor.program.Node;
-import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Placement;
 import java.lang.reflect.Array;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 
 /** Picks by an index: block by block where a task can hold the source's whole axis, and else by a {@link Lookup}. */
 final class Gathering {
     private Gathering() {}
 
-    static Blocks gather(ClusterEngine engine, String operator, Node source, int axis, Node index) {
+    static Node gather(ClusterEngine engine, String operator, Node source, int axis, Node index) {
         Layout sourceLayout = Layout.of(engine.spark(), source);
         Layout indexLayout = Layout.of(engine.spark(), index);
         Layout leading = indexLayout.heavier(sourceLayout);
         Grid targets = sourceLayout.alignedWith(leading.grid(), axis);
         Grid askers = indexLayout.alignedWith(leading.grid(), axis);
-        Placement placement = leading.placementFor(askers);
-        Pass pass = new Pass(engine, placement).reading(index, askers);
-        if (holdsWholeAxis(engine, targets, axis, source.dtype())) {
-            return withWholeAxis(pass, source, targets, askers, axis)
-                    .blocks(
-                            operator,
-                            source.dtype(),
-                            askers,
-                            unit -> unit.engine()
-                                    .backend()
-                                    .gather(
-                                            unit.tensor(1),
-                                            axis,
-                                            Indices.checked(
-                                                    operator,
-                                                    unit,
-                                                    axis,
-                                                    targets.shape().size(axis))));
-        }
-        JavaRDD<Addresses> questions = pass.run("address", unit -> Indices.ofElements(operator, unit, targets, axis));
+        long size = targets.shape().size(axis);
+        Pass.Work<Tensor> inBlock = unit ->
+                unit.engine().backend().gather(unit.tensor(1), axis, Indices.checked(operator, unit, axis, size));
         Lookup.Answer elements = (backend, block, asker, bundle) -> elements(backend, block, positions(bundle));
-        return new Lookup(operator, source.dtype(), askers, targets, axis, elements)
-                .run(engine, source, questions, placement);
+        return engine.schedule(List.of(source, index), source.dtype(), askers, () -> {
+            Placement placement = leading.placementFor(askers);
+            Pass pass = new Pass(engine, placement).reading(index, askers);
+            if (holdsWholeAxis(engine, targets, axis, source.dtype())) {
+                return withWholeAxis(pass, source, targets, askers, axis)
+                        .blocks(operator, source.dtype(), askers, inBlock);
+            }
+            JavaRDD<Addresses> questions =
+                    pass.run("address", unit -> Indices.ofElements(operator, unit, targets, axis));
+            return new Lookup(operator, source.dtype(), askers, targets, axis, elements)
+                    .run(engine, source, questions, placement);
+        });
     }
 
-    static Blocks indexSelect(ClusterEngine engine, String operator, Node source, int axis, Node index) {
+    static Node indexSelect(ClusterEngine engine, String operator, Node source, int axis, Node index) {
         Layout sourceLayout = Layout.of(engine.spark(), source);
         Layout indexLayout = Layout.of(engine.spark(), index);
         Grid targets = sourceLayout.grid();
         Grid askers = targets.withCuts(axis, resultCuts(targets, axis, indexLayout));
-        Grid segments = askers.select(axis);
-        Placement placement = indexLayout.heavier(sourceLayout).placementFor(askers);
-        Pass pass = new Pass(engine, placement).reading(index, segments, block -> askers.segmentOf(block, axis));
-        if (holdsWholeAxis(engine, targets, axis, source.dtype())) {
-            return withWholeAxis(pass, source, targets, askers, axis)
-                    .blocks(
-                            operator,
-                            source.dtype(),
-                            askers,
-                            unit -> unit.engine()
-                                    .backend()
-                                    .indexSelect(
-                                            unit.tensor(1),
-                                            axis,
-                                            Indices.checked(
-                                                    operator,
-                                                    unit,
-                                                    axis,
-                                                    targets.shape().size(axis))));
-        }
-        JavaRDD<Addresses> questions = pass.run("address", unit -> Indices.ofSlices(operator, unit, targets, axis));
-        return new Lookup(operator, source.dtype(), askers, targets, axis, new Slices(axis))
-                .run(engine, source, questions, placement);
+        long size = targets.shape().size(axis);
+        Pass.Work<Tensor> inBlock = unit ->
+                unit.engine().backend().indexSelect(unit.tensor(1), axis, Indices.checked(operator, unit, axis, size));
+        return engine.schedule(List.of(source, index), source.dtype(), askers, () -> {
+            Placement placement = indexLayout.heavier(sourceLayout).placementFor(askers);
+            Pass pass = new Pass(engine, placement)
+                    .reading(index, askers.select(axis), block -> askers.segmentOf(block, axis));
+            if (holdsWholeAxis(engine, targets, axis, source.dtype())) {
+                return withWholeAxis(pass, source, targets, askers, axis)
+                        .blocks(operator, source.dtype(), askers, inBlock);
+            }
+            JavaRDD<Addresses> questions = pass.run("address", unit -> Indices.ofSlices(operator, unit, targets, axis));
+            return new Lookup(operator, source.dtype(), askers, targets, axis, new Slices(axis))
+                    .run(engine, source, questions, placement);
+        });
     }
 
     /** Answers each question with a slice along an axis. */

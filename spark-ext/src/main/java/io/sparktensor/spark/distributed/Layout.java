@@ -4,40 +4,39 @@ import io.sparktensor.core.Shape;
 import io.sparktensor.program.Fusion;
 import io.sparktensor.program.Node;
 import io.sparktensor.spark.block.Blocking;
-import io.sparktensor.spark.block.Blocks;
+import io.sparktensor.spark.block.Distributed;
 import io.sparktensor.spark.block.Grid;
+import io.sparktensor.spark.block.Gridded;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.block.Rechunk;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where a value is cheapest to compute: in the grid of its largest distributed source, the anchor, which then need not
- * move.
+ * move. The grid is known at once; a placement needs the anchor's RDD, so only the code that builds RDDs asks for one.
  */
-record Layout(SparkSession spark, Grid grid, @Nullable Blocks anchor) {
+record Layout(SparkSession spark, Grid grid, @Nullable Gridded anchor) {
     /** Of two equally large sources, one that can be read again follows the other. */
-    private static final Comparator<Blocks> HARDEST_TO_MOVE =
-            Comparator.<Blocks>comparingLong(blocks -> -blocks.shape().count()).thenComparing(Blocks::hasOrigin);
+    private static final Comparator<Gridded> HARDEST_TO_MOVE =
+            Comparator.<Gridded>comparingLong(blocks -> -blocks.shape().count()).thenComparing(Gridded::hasOrigin);
 
     /** Returns the layout for values of one shape that are read together. */
     static Layout of(SparkSession spark, Node... values) {
         Shape shape = values[0].shape();
-        List<Blocks> sources = Arrays.stream(values)
-                .flatMap(value -> Fusion.of(value).sources().stream())
-                .filter(Blocks.class::isInstance)
-                .map(Blocks.class::cast)
-                .sorted(HARDEST_TO_MOVE)
-                .toList();
+        List<Gridded> sources = anchors(values);
         if (sources.isEmpty()) {
             return new Layout(spark, Blocking.standard(shape), null);
         }
-        Blocks anchor = sources.get(0);
+        Gridded anchor = sources.get(0);
         if (anchor.shape().equals(shape)) {
             return new Layout(spark, anchor.grid(), anchor);
         }
@@ -48,8 +47,20 @@ record Layout(SparkSession spark, Grid grid, @Nullable Blocks anchor) {
         return new Layout(spark, bounded ? combined : Blocking.standard(shape), anchor);
     }
 
-    private static long[] cuts(List<Blocks> sources, Shape shape, int axis) {
-        for (Blocks source : sources) {
+    /** Returns, of each shape, the source that is hardest to move, and the hardest of all first. */
+    static List<Gridded> anchors(Node... values) {
+        Set<Shape> seen = new HashSet<>();
+        return Arrays.stream(values)
+                .flatMap(value -> Fusion.of(value).sources().stream())
+                .flatMap(source ->
+                        source instanceof Distributed distributed ? distributed.anchors().stream() : Stream.empty())
+                .sorted(HARDEST_TO_MOVE)
+                .filter(source -> seen.add(source.shape()))
+                .toList();
+    }
+
+    private static long[] cuts(List<Gridded> sources, Shape shape, int axis) {
+        for (Gridded source : sources) {
             int own = axis - shape.rank() + source.shape().rank();
             if (own >= 0 && source.shape().size(own) == shape.size(axis)) {
                 return source.grid().cuts(own);
@@ -79,7 +90,9 @@ record Layout(SparkSession spark, Grid grid, @Nullable Blocks anchor) {
     /** Returns where blocks that are computed from this value lie best. */
     Placement placementFor(Grid other) {
         if (anchor != null && anchor.shape().equals(other.shape())) {
-            return anchor.grid().equals(other) ? anchor.placement() : Rechunk.placementFor(anchor, other);
+            return anchor.grid().equals(other)
+                    ? anchor.blocks().placement()
+                    : Rechunk.placementFor(anchor.blocks(), other);
         }
         return placementFor(other.blockCount(), other.shape().count());
     }
@@ -89,8 +102,8 @@ record Layout(SparkSession spark, Grid grid, @Nullable Blocks anchor) {
         Placement standard = Placement.forLoad(spark, units, elements);
         boolean alongside = anchor != null
                 && anchor.grid().blockCount() == units
-                && 2 * anchor.placement().numPartitions() >= standard.numPartitions();
-        return alongside ? Objects.requireNonNull(anchor).placement() : standard;
+                && 2 * anchor.blocks().placement().numPartitions() >= standard.numPartitions();
+        return alongside ? Objects.requireNonNull(anchor).blocks().placement() : standard;
     }
 
     /** Returns this grid with one segment along an axis, and cut finer along the others to make up for it. */

@@ -9,6 +9,7 @@ import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 
@@ -25,7 +26,7 @@ final class Multiplying {
         return left.range(0, rank - 2).broadcast(right.range(0, rank - 2)).append(left.size(-2), right.size(-1));
     }
 
-    static Blocks matmul(ClusterEngine engine, Node left, Node right) {
+    static Node matmul(ClusterEngine engine, Node left, Node right) {
         Shape shape = shape(left.shape(), right.shape());
         int rows = shape.rank() - 2;
         int columns = rows + 1;
@@ -44,12 +45,18 @@ final class Multiplying {
             if (matrices != null
                     && left.dtype().isFloating()
                     && shape.range(0, rows).count() == 1) {
-                Blocks product = matrices.matmul(matrix(engine, left), matrix(engine, right));
-                return rows == 0 ? product : Reshaping.reshape(engine, Node.of(product), shape);
+                // The algorithm chooses the product's grid, so its RDDs are made now. That starts no job.
+                Node product = Node.of(matrices.matmul(matrix(engine, left), matrix(engine, right)));
+                return rows == 0 ? product : Reshaping.reshape(engine, product, shape);
             }
         }
         long budget = Math.max(Layout.budget(leftLayout.grid()), Layout.budget(rightLayout.grid()));
-        return multiply(engine, left, right, tiling.limited(2 * budget), leftLayout.heavier(rightLayout));
+        Tiling limited = tiling.limited(2 * budget);
+        return engine.schedule(
+                List.of(left, right),
+                left.dtype(),
+                limited.product(),
+                () -> multiply(engine, left, right, limited, leftLayout.heavier(rightLayout)));
     }
 
     private static boolean isSmall(ClusterEngine engine, Shape matrices, DType dtype) {

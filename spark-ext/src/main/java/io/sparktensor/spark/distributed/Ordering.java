@@ -14,25 +14,29 @@ final class Ordering {
     private Ordering() {}
 
     /** Returns the sorted values and their indices. */
-    static List<Blocks> sort(ClusterEngine engine, Node value, SortOrder order) {
+    static List<Node> sort(ClusterEngine engine, Node value, SortOrder order) {
         int axis = order.axis();
         Layout layout = Layout.of(engine.spark(), value);
         Shape block = layout.grid().largestBlock();
         if (order.limit() <= block.size(axis)) {
-            return byBlocks(engine, value, order, layout.grid(), layout.placement());
+            return byBlocks(engine, value, order, layout.grid(), layout);
         }
         long length = value.shape().size(axis);
         if (length <= block.count() || engine.settings().fitsOneTask(length * Long.BYTES)) {
-            Grid lines = layout.wholeAlong(axis);
-            return byBlocks(engine, value, order, lines, layout.placementFor(lines));
+            return byBlocks(engine, value, order, layout.wholeAlong(axis), layout);
         }
         return SampleSort.sort(engine, value, order, layout);
     }
 
-    private static List<Blocks> byBlocks(
-            ClusterEngine engine, Node value, SortOrder order, Grid grid, Placement placement) {
+    private static List<Node> byBlocks(ClusterEngine engine, Node value, SortOrder order, Grid grid, Layout layout) {
+        Grid result = grid.withCuts(order.axis(), 0, order.limit());
+        return order.schedule(
+                engine, value, result, () -> merged(engine, value, order, grid, layout.placementFor(grid), result));
+    }
+
+    private static List<Blocks> merged(
+            ClusterEngine engine, Node value, SortOrder order, Grid grid, Placement placement, Grid result) {
         int axis = order.axis();
-        Grid result = grid.withCuts(axis, 0, order.limit());
         JavaRDD<Parcel> sorted = new Pass(engine, placement)
                 .reading(value, grid)
                 .run("sort along " + axis, unit -> new Parcel(unit.index(), 0, order.sort(unit)));

@@ -16,9 +16,9 @@ import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.block.Rechunk;
+import io.sparktensor.spark.runtime.CacheableRdd;
 import io.sparktensor.spark.runtime.Iterators;
 import io.sparktensor.spark.runtime.NarrowRdd;
-import io.sparktensor.spark.runtime.Reuse;
 import io.sparktensor.spark.runtime.Settings;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -59,7 +59,7 @@ final class Pass {
     /** Adds an operand of which each unit reads a chosen block. */
     Pass reading(Node value, Grid grid, IntUnaryOperator blockOfUnit) {
         int[] wanted = IntStream.range(0, units.blockCount()).map(blockOfUnit).toArray();
-        Fusion fusion = Fusion.of(value);
+        Fusion fusion = Fusion.of(engine.planned(value));
         List<Unit.Input> inputs = new ArrayList<>();
         for (Source source : fusion.sources()) {
             if (source instanceof Blocks blocks) {
@@ -88,7 +88,7 @@ final class Pass {
     /** Runs work that gives any number of parcels. */
     JavaRDD<Parcel> send(String step, Work<Iterator<Parcel>> work) {
         // An iterator cannot be cached; what is flattened from it can.
-        return NarrowRdd.flatMap(Reuse.rereadable(run(step, work)), parcels -> parcels);
+        return NarrowRdd.flatMap(CacheableRdd.rereadable(run(step, work)), parcels -> parcels);
     }
 
     /** Runs work that gives, in each unit, the block of a grid with the unit's number. */

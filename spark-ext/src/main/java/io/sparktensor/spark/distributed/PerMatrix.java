@@ -12,22 +12,17 @@ import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
-import io.sparktensor.spark.block.RowKeys;
 import io.sparktensor.spark.runtime.Settings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 
 /** Applies a kernel to a batch: to small matrices in blocks of the batch, to large ones by the distributed algorithm. */
 final class PerMatrix {
-    /** The kernels whose first output has a row for each row of the first operand. */
-    private static final Set<String> ROW_FOR_ROW = Set.of("qr", "svd", "geqrf", "orgqr", "cholesky", "cdist");
 
     private final ClusterEngine engine;
     private final MatrixKernel kernel;
@@ -52,33 +47,7 @@ final class PerMatrix {
                             .expand(batch.append(output.shape().toArray())))
                     .toList();
         }
-        Map<Integer, RowKeys> keys = sharedKeys();
-        List<Blocks> outputs = (isLarge() ? oneByOne() : Optional.<List<Blocks>>empty()).orElseGet(this::inBlocks);
-        List<Node> keyed = new ArrayList<>();
-        for (Blocks output : outputs) {
-            boolean sameRows = keyed.isEmpty()
-                    && ROW_FOR_ROW.contains(kernel.operator())
-                    && rows(output.shape()) == rows(operands.get(0).shape());
-            keyed.add(Node.of(output.withKeys(sameRows ? keys : Keys.without(keys, batch.rank()))));
-        }
-        return keyed;
-    }
-
-    /** Returns the keys of the batch's axes and of the rows, which must agree wherever operands have as many. */
-    private Map<Integer, RowKeys> sharedKeys() {
-        Map<Integer, RowKeys> keys = Map.of();
-        for (Node operand : operands) {
-            int axes = batch.rank()
-                    + (rows(operand.shape()) == rows(operands.get(0).shape()) ? 1 : 0);
-            keys = Keys.merged(
-                    keys,
-                    Keys.selected(Keys.of(operand), IntStream.range(0, axes).toArray()));
-        }
-        return keys;
-    }
-
-    private long rows(Shape shape) {
-        return shape.rank() > batch.rank() ? shape.size(batch.rank()) : -1;
+        return (isLarge() ? oneByOne() : Optional.<List<Node>>empty()).orElseGet(this::inBlocks);
     }
 
     /** The matrices of a batch keep the cores busy in single tasks, so they are cut only if a task cannot hold them. */
@@ -106,7 +75,8 @@ final class PerMatrix {
                 .reduce(1, Math::max);
     }
 
-    private Optional<List<Blocks>> oneByOne() {
+    /** The algorithms run now, so that what they refuse is refused at the call. */
+    private Optional<List<Node>> oneByOne() {
 
         List<List<Blocks>> results = new ArrayList<>();
         for (long element = 0; element < batch.count(); element++) {
@@ -116,7 +86,7 @@ final class PerMatrix {
                     .toList();
             Optional<List<Blocks>> outputs = distributed(inputs, coordinates);
             if (outputs.isEmpty() || batch.rank() == 0) {
-                return outputs;
+                return outputs.map(own -> own.stream().map(Node::of).toList());
             }
             results.add(outputs.get());
         }
@@ -143,15 +113,15 @@ final class PerMatrix {
         return engine.blocks(batch.rank() == 0 ? matrix : engine.reshape(matrix, own(operand)));
     }
 
-    private Blocks stacked(List<Blocks> matrices) {
+    private Node stacked(List<Blocks> matrices) {
         Shape shape = matrices.get(0).shape();
         List<Node> parts = matrices.stream()
                 .map(matrix -> engine.reshape(Node.of(matrix), shape.padded(shape.rank() + 1)))
                 .toList();
-        return engine.blocks(engine.reshape(engine.concatenate(parts, 0), batch.append(shape.toArray())));
+        return engine.reshape(engine.concatenate(parts, 0), batch.append(shape.toArray()));
     }
 
-    private List<Blocks> inBlocks() {
+    private List<Node> inBlocks() {
         long largest = largestMatrix();
         if (largest > Blocking.MAX_BLOCK_ELEMENTS) {
             throw Kind.LIMIT.error(
@@ -165,7 +135,19 @@ final class PerMatrix {
         int[] batchAxes = IntStream.range(0, batch.rank()).toArray();
         Grid units = Blocking.limited(
                 leading.grid().select(batchAxes), Math.max(1, Layout.budget(leading.grid()) / largest));
-        Placement placement = leading.placementFor(units.blockCount(), batch.count() * largest);
+        List<Timing.Promised> outputs = kernel.outputs().stream()
+                .map(output -> new Timing.Promised(
+                        output.dtype(),
+                        Grid.whole(batch.append(output.shape().toArray())).withAxes(batchAxes, units)))
+                .toList();
+        return engine.schedule(
+                operands,
+                outputs,
+                () -> build(units, leading.placementFor(units.blockCount(), batch.count() * largest), outputs));
+    }
+
+    private List<Blocks> build(Grid units, Placement placement, List<Timing.Promised> outputs) {
+        int[] batchAxes = IntStream.range(0, batch.rank()).toArray();
         Pass pass = new Pass(engine, placement);
         operands.forEach(
                 operand -> pass.reading(operand, Grid.whole(operand.shape()).withAxes(batchAxes, units)));
@@ -181,11 +163,9 @@ final class PerMatrix {
                     settings.withTileAlgebra(() -> MatrixBatches.apply(applied, units.window(unit.index()), tensors)));
         });
         Results results = new Results(engine.spark(), placement, parcels);
-        List<Blocks> outputs = new ArrayList<>();
-        for (MatrixKernel.Output output : kernel.outputs()) {
-            Grid grid = Grid.whole(batch.append(output.shape().toArray())).withAxes(batchAxes, units);
-            outputs.add(results.blocks("output " + outputs.size(), outputs.size(), output.dtype(), grid));
-        }
-        return outputs;
+        return IntStream.range(0, outputs.size())
+                .mapToObj(i -> results.blocks(
+                        "output " + i, i, outputs.get(i).dtype(), outputs.get(i).grid()))
+                .toList();
     }
 }

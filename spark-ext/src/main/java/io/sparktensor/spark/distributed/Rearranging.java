@@ -19,7 +19,7 @@ import org.apache.spark.api.java.JavaRDD;
 final class Rearranging {
     private Rearranging() {}
 
-    static Blocks permute(ClusterEngine engine, Node value, int[] order) {
+    static Node permute(ClusterEngine engine, Node value, int[] order) {
         Layout layout = Layout.of(engine.spark(), value);
         Grid grid = layout.grid();
         Grid permuted = grid.select(order);
@@ -30,16 +30,20 @@ final class Rearranging {
                     permuted.block(
                             Arrays.stream(order).map(axis -> segments[axis]).toArray())] = block;
         }
-        return new Pass(engine, layout.placement().following(origins))
-                .reading(value, grid, block -> origins[block])
-                .blocks(
-                        "permute " + Arrays.toString(order),
-                        value.dtype(),
-                        permuted,
-                        unit -> Views.permute(unit.tensor(0), order));
+        return engine.schedule(
+                List.of(value),
+                value.dtype(),
+                permuted,
+                () -> new Pass(engine, layout.placement().following(origins))
+                        .reading(value, grid, block -> origins[block])
+                        .blocks(
+                                "permute " + Arrays.toString(order),
+                                value.dtype(),
+                                permuted,
+                                unit -> Views.permute(unit.tensor(0), order)));
     }
 
-    static Blocks slice(ClusterEngine engine, Node value, int axis, long start, long length, long step) {
+    static Node slice(ClusterEngine engine, Node value, int axis, long start, long length, long step) {
         Layout layout = Layout.of(engine.spark(), value);
         Grid grid = layout.grid();
         // Where a cut falls, so many positions are taken before it.
@@ -62,27 +66,43 @@ final class Rearranging {
         int[] homes = IntStream.range(0, firsts.length)
                 .map(block -> grid.matching(sliced, block, axis, grid.segmentAt(axis, firsts[block])))
                 .toArray();
-        return new Pass(engine, layout.placement().following(homes))
-                .reading(
-                        value,
-                        trimmed,
-                        block -> trimmed.matching(sliced, block, axis, trimmed.segmentAt(axis, firsts[block])))
-                .blocks("slice along " + axis, value.dtype(), sliced, unit -> {
-                    long first = firsts[unit.index()] - unit.window(0).start(axis);
-                    long count = sliced.extent(axis, sliced.segmentOf(unit.index(), axis));
-                    return Storage.dense(Views.slice(unit.tensor(0), axis, first, count, step));
-                });
+        return engine.schedule(
+                List.of(value),
+                value.dtype(),
+                sliced,
+                () -> new Pass(engine, layout.placement().following(homes))
+                        .reading(
+                                value,
+                                trimmed,
+                                block -> trimmed.matching(sliced, block, axis, trimmed.segmentAt(axis, firsts[block])))
+                        .blocks("slice along " + axis, value.dtype(), sliced, unit -> {
+                            long first = firsts[unit.index()] - unit.window(0).start(axis);
+                            long count = sliced.extent(axis, sliced.segmentOf(unit.index(), axis));
+                            return Storage.dense(Views.slice(unit.tensor(0), axis, first, count, step));
+                        }));
     }
 
     /** Joins parts that are not empty. They take the cuts of the largest along the other axes. */
-    static Blocks concatenate(ClusterEngine engine, List<Node> values, int axis) {
+    static Node concatenate(ClusterEngine engine, List<Node> values, int axis) {
         List<Layout> layouts =
                 values.stream().map(value -> Layout.of(engine.spark(), value)).toList();
         Grid common = layouts.stream().reduce(Layout::heavier).orElseThrow().grid();
-        List<Blocks> parts = IntStream.range(0, values.size())
-                .mapToObj(i -> engine.blocks(values.get(i), layouts.get(i).alignedWith(common, axis)))
-                .toList();
-        Grid joined = common.withCuts(axis, joinedCuts(parts, axis));
+        List<Grid> grids =
+                layouts.stream().map(layout -> layout.alignedWith(common, axis)).toList();
+        Grid joined = common.withCuts(axis, joinedCuts(grids, axis));
+        return engine.schedule(
+                values,
+                values.get(0).dtype(),
+                joined,
+                () -> union(
+                        IntStream.range(0, values.size())
+                                .mapToObj(i -> engine.blocks(values.get(i), grids.get(i)))
+                                .toList(),
+                        joined,
+                        axis));
+    }
+
+    private static Blocks union(List<Blocks> parts, Grid joined, int axis) {
         int[] partitions = new int[joined.blockCount()];
         List<JavaRDD<Block>> renumbered = new ArrayList<>();
         int firstSegment = 0;
@@ -100,15 +120,15 @@ final class Rearranging {
         }
         Placement placement = Placement.of(partitions.length, firstPartition, block -> partitions[block]);
         JavaRDD<Block> union = NarrowRdd.union(renumbered);
-        return Blocks.of(engine.spark(), "cat along " + axis, values.get(0).dtype(), joined, placement, union);
+        return Blocks.of(parts.get(0).spark(), "cat along " + axis, parts.get(0).dtype(), joined, placement, union);
     }
 
-    private static long[] joinedCuts(List<Blocks> parts, int axis) {
+    private static long[] joinedCuts(List<Grid> parts, int axis) {
         LongStream.Builder cuts = LongStream.builder().add(0);
         long before = 0;
-        for (Blocks part : parts) {
+        for (Grid part : parts) {
             long offset = before;
-            Arrays.stream(part.grid().cuts(axis)).skip(1).forEach(cut -> cuts.add(offset + cut));
+            Arrays.stream(part.cuts(axis)).skip(1).forEach(cut -> cuts.add(offset + cut));
             before += part.shape().size(axis);
         }
         return cuts.build().toArray();

@@ -8,6 +8,7 @@ import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import org.apache.spark.api.java.JavaRDD;
 
@@ -15,15 +16,20 @@ import org.apache.spark.api.java.JavaRDD;
 final class Reductions {
     private Reductions() {}
 
-    static Blocks reduce(ClusterEngine engine, Reduction reduction, Node value, int[] axes) {
+    static Node reduce(ClusterEngine engine, Reduction reduction, Node value, int[] axes) {
         Layout layout = Layout.of(engine.spark(), value);
+        Grid reduced = collapsed(layout.grid(), axes);
+        DType dtype = Reduction.accumulator(value.dtype());
+        if (value.shape().count() == 0) {
+            return Node.constant(dtype, reduction.identity(value.dtype())).expand(reduced.shape());
+        }
+        return engine.schedule(List.of(value), dtype, reduced, () -> build(engine, reduction, value, axes, layout));
+    }
+
+    private static Blocks build(ClusterEngine engine, Reduction reduction, Node value, int[] axes, Layout layout) {
         Grid grid = layout.grid();
         Grid reduced = collapsed(grid, axes);
         DType dtype = Reduction.accumulator(value.dtype());
-        if (value.shape().count() == 0) {
-            return engine.blocks(
-                    Node.constant(dtype, reduction.identity(value.dtype())).expand(reduced.shape()));
-        }
         String step = reduction.name().toLowerCase(Locale.ROOT) + " along " + Arrays.toString(axes);
         Placement placement = layout.placement();
         Pass pass = new Pass(engine, placement).reading(value, grid);

@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 final class Reshaping {
     private Reshaping() {}
 
-    static Blocks reshape(ClusterEngine engine, Node value, Shape shape) {
+    static Node reshape(ClusterEngine engine, Node value, Shape shape) {
         Layout layout = Layout.of(engine.spark(), value);
         Grid before = layout.grid();
         Grid after = Grid.whole(shape);
@@ -33,26 +33,29 @@ final class Reshaping {
             if (!Blocking.isContiguous(from)) {
                 from = Blocking.contiguous(from.shape(), budget);
             }
-            long[] runs = runs(from);
+            long[] ends = runs(from);
             Shape target = shape.select(group.to());
-            Grid to = gridOf(runs, target).orElseGet(() -> Blocking.contiguous(target, budget));
+            Grid to = gridOf(ends, target).orElseGet(() -> Blocking.contiguous(target, budget));
             before = before.withAxes(group.from(), from);
             after = after.withAxes(group.to(), to);
-            runsBefore.add(runs);
+            runsBefore.add(ends);
             runsAfter.add(runs(to));
         }
         Grid flatBefore = Grid.of(runsBefore.toArray(long[][]::new));
         Grid flatAfter = Grid.of(runsAfter.toArray(long[][]::new));
+        Grid runs = before;
         Grid result = after;
-        Grid first = flatBefore.equals(flatAfter) ? result : flatBefore;
-        Blocks reshaped = new Pass(engine, layout.placementFor(before))
-                .reading(value, before)
-                .blocks("reshape", value.dtype(), first, unit -> reshaped(unit.tensor(0), first, unit.index()));
-        if (flatBefore.equals(flatAfter)) {
-            return reshaped;
-        }
-        return Rechunk.to(reshaped, flatAfter)
-                .map("reshape", value.dtype(), result, (block, tensor) -> reshaped(tensor, result, block));
+        boolean inPlace = flatBefore.equals(flatAfter);
+        Grid first = inPlace ? result : flatBefore;
+        return engine.schedule(List.of(value), value.dtype(), result, () -> {
+            Blocks reshaped = new Pass(engine, layout.placementFor(runs))
+                    .reading(value, runs)
+                    .blocks("reshape", value.dtype(), first, unit -> reshaped(unit.tensor(0), first, unit.index()));
+            return inPlace
+                    ? reshaped
+                    : Rechunk.to(reshaped, flatAfter)
+                            .map("reshape", value.dtype(), result, (block, tensor) -> reshaped(tensor, result, block));
+        });
     }
 
     private static Tensor reshaped(Tensor tensor, Grid grid, int block) {

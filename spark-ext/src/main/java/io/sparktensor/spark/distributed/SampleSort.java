@@ -16,7 +16,7 @@ import io.sparktensor.spark.block.Exchange;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
-import io.sparktensor.spark.runtime.Reuse;
+import io.sparktensor.spark.runtime.CacheableRdd;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -66,13 +66,14 @@ final class SampleSort implements Serializable {
                         .toArray());
     }
 
-    static List<Blocks> sort(ClusterEngine engine, Node value, SortOrder order, Layout layout) {
+    static List<Node> sort(ClusterEngine engine, Node value, SortOrder order, Layout layout) {
         Shape block = layout.grid().largestBlock();
         long length = value.shape().size(order.axis());
         long extent = Math.max(block.count(), Math.min(Blocking.BLOCK_ELEMENTS, (length - 1) / MOST_SMALL_BUCKETS + 1));
         Shape part = Shape.of().padded(value.rank()).with(order.axis(), extent);
         Grid grid = block.equals(part) ? layout.grid() : Grid.regular(value.shape(), part.toArray());
-        return new SampleSort(order, grid).plan(engine, value, layout.placementFor(grid));
+        SampleSort sort = new SampleSort(order, grid);
+        return order.schedule(engine, value, sort.result, () -> sort.plan(engine, value, layout.placementFor(grid)));
     }
 
     private List<Blocks> plan(ClusterEngine engine, Node value, Placement placement) {
@@ -95,7 +96,7 @@ final class SampleSort implements Serializable {
                 .send("sort buckets", this::sortBucket);
         Placement byBlock =
                 Placement.forLoad(spark, result.blockCount(), 2 * result.shape().count());
-        JavaRDD<Parcel> blocks = Reuse.rereadable(Exchange.deliver(
+        JavaRDD<Parcel> blocks = CacheableRdd.rereadable(Exchange.deliver(
                 pieces,
                 byBlock,
                 (block, own) -> new Parcel(block, 0, order.joined(runs(own), 0), order.joined(runs(own), 1))));

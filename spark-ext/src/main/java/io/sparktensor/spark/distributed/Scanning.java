@@ -7,13 +7,18 @@ import io.sparktensor.program.Node;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Placement;
+import java.util.List;
 
 /** Running sums. Along a cut axis only the blocks' totals move, and each block adds the sum of those before it. */
 final class Scanning {
     private Scanning() {}
 
-    static Blocks cumulativeSum(ClusterEngine engine, Node value, int axis) {
+    static Node cumulativeSum(ClusterEngine engine, Node value, int axis) {
         Layout layout = Layout.of(engine.spark(), value);
+        return engine.schedule(List.of(value), value.dtype(), layout.grid(), () -> build(engine, value, axis, layout));
+    }
+
+    private static Blocks build(ClusterEngine engine, Node value, int axis, Layout layout) {
         Grid grid = layout.grid();
         if (!grid.isCut(axis)) {
             return withinBlocks(engine, value, axis, grid, layout.placement());

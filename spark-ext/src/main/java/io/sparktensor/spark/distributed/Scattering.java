@@ -13,6 +13,7 @@ import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.runtime.Iterators;
+import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
@@ -22,33 +23,45 @@ import org.apache.spark.api.java.JavaRDD;
 final class Scattering {
     private Scattering() {}
 
-    static Blocks scatterSum(ClusterEngine engine, String operator, Node values, int axis, Node index, long size) {
+    static Node scatterSum(ClusterEngine engine, String operator, Node values, int axis, Node index, long size) {
         Layout layout = Layout.of(engine.spark(), values, index);
         Grid senders = layout.grid();
-        Placement placement = layout.placement();
         DType dtype = Reduction.accumulator(values.dtype());
         Grid lines = senders.withCuts(axis, 0, size);
         long partial = lines.largestBlock().count();
         Shape block = senders.largestBlock();
         if (partial <= block.count() || engine.settings().fitsOneTask(partial * dtype.byteSize())) {
-            JavaRDD<Parcel> sums = new Pass(engine, placement)
-                    .reading(index, senders)
-                    .reading(values, senders)
-                    .run(operator, unit -> {
-                        Tensor positions = Indices.checked(operator, unit, axis, size);
-                        Tensor wide = unit.engine().fetch(unit.node(1).to(dtype));
-                        return new Parcel(
-                                unit.index(), 0, unit.engine().backend().scatterSum(wide, axis, positions, size));
-                    });
-            return TreeMerge.sum(
-                    engine.spark(), "merge", dtype, lines, placement, sums, unit -> lines.broadcastFrom(senders, unit));
+            return engine.schedule(List.of(values, index), dtype, lines, () -> {
+                Placement placement = layout.placement();
+                JavaRDD<Parcel> sums = new Pass(engine, placement)
+                        .reading(index, senders)
+                        .reading(values, senders)
+                        .run(operator, unit -> {
+                            Tensor positions = Indices.checked(operator, unit, axis, size);
+                            Tensor wide = unit.engine().fetch(unit.node(1).to(dtype));
+                            return new Parcel(
+                                    unit.index(), 0, unit.engine().backend().scatterSum(wide, axis, positions, size));
+                        });
+                return TreeMerge.sum(
+                        engine.spark(),
+                        "merge",
+                        dtype,
+                        lines,
+                        placement,
+                        sums,
+                        unit -> lines.broadcastFrom(senders, unit));
+            });
         }
         // An axis that is cut keeps the length of its segments; a short one grows to the default.
         long extent = senders.isCut(axis) && size / block.size(axis) < 4L * senders.segments(axis)
                 ? block.size(axis)
                 : Math.max(1, Layout.budget(senders) / block.with(axis, 1).count());
         Grid targets = senders.withCuts(axis, Grid.regularCuts(size, extent));
-        return route(engine, operator, values, axis, index, layout, targets);
+        return engine.schedule(
+                List.of(values, index),
+                dtype,
+                targets,
+                () -> route(engine, operator, values, axis, index, layout, targets));
     }
 
     private static Blocks route(

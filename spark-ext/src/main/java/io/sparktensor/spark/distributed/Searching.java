@@ -11,6 +11,7 @@ import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Placement;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 
 /** Searches rows of ascending edges. Along cut rows, the last edge of each block tells which block to ask. */
@@ -19,13 +20,21 @@ final class Searching {
 
     private Searching() {}
 
-    static Blocks countAtMost(ClusterEngine engine, Node edges, Node values) {
+    static Node countAtMost(ClusterEngine engine, Node edges, Node values) {
         Layout edgeLayout = Layout.of(engine.spark(), edges);
         Layout valueLayout = Layout.of(engine.spark(), values);
         Layout leading = valueLayout.heavier(edgeLayout);
         Grid targets = edgeLayout.alignedWith(leading.grid(), ALONG);
         Grid askers = valueLayout.alignedWith(leading.grid(), ALONG);
-        Placement placement = leading.placementFor(askers);
+        return engine.schedule(
+                List.of(edges, values),
+                DType.INT64,
+                askers,
+                () -> build(engine, edges, targets, values, askers, leading.placementFor(askers)));
+    }
+
+    private static Blocks build(
+            ClusterEngine engine, Node edges, Grid targets, Node values, Grid askers, Placement placement) {
         Pass pass = new Pass(engine, placement).reading(values, askers);
         if (Gathering.holdsWholeAxis(engine, targets, ALONG, edges.dtype())) {
             return Gathering.withWholeAxis(pass, edges, targets, askers, ALONG)

@@ -11,6 +11,7 @@ import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** A stable sort along an axis that keeps the first {@code limit} positions, as tasks apply it to their parts. */
 record SortOrder(int axis, boolean descending, long limit) implements Serializable {
@@ -42,6 +43,14 @@ record SortOrder(int axis, boolean descending, long limit) implements Serializab
                 ? Double.compare(first.asDouble() + 0.0, second.asDouble() + 0.0)
                 : Long.compare(first.asLong(), second.asLong());
         return descending ? -ascending : ascending;
+    }
+
+    /** Returns the values and the positions that some code will build in a grid. */
+    List<Node> schedule(ClusterEngine engine, Node value, Grid grid, Supplier<List<Blocks>> build) {
+        return engine.schedule(
+                List.of(value),
+                List.of(new Timing.Promised(value.dtype(), grid), new Timing.Promised(DType.INT64, grid)),
+                build);
     }
 
     /** Returns the values and the positions of a sort's results. */

@@ -13,17 +13,17 @@ import io.sparktensor.program.Node;
 import io.sparktensor.program.Reduction;
 import io.sparktensor.spark.block.Block;
 import io.sparktensor.spark.block.Blocks;
-import io.sparktensor.spark.block.Exchange;
 import io.sparktensor.spark.block.Grid;
+import io.sparktensor.spark.block.Lineage;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.distributed.ClusterEngine;
 import io.sparktensor.spark.runtime.Actions;
-import java.util.ArrayList;
+import io.sparktensor.spark.runtime.NarrowRdd;
 import java.util.Arrays;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 
@@ -37,11 +37,8 @@ public final class Algebra {
 
     private final ClusterEngine engine;
 
-    /** What {@link #keep} has cached. */
-    private final IdentityHashMap<Node, Tiles> kept = new IdentityHashMap<>();
-
-    /** Other caches, which only {@link #releaseAll} frees. */
-    private final List<Blocks> held = new ArrayList<>();
+    /** The results whose caches the algorithms still need. */
+    private final Set<Blocks> held = ConcurrentHashMap.newKeySet();
 
     public Algebra(ClusterEngine engine) {
         this.engine = engine;
@@ -137,7 +134,8 @@ public final class Algebra {
     }
 
     List<Node> apply(MatrixKernel kernel, Node... operands) {
-        return engine.perMatrix(kernel, Shape.of(), List.of(operands));
+        List<Node> outputs = engine.perMatrix(kernel, Shape.of(), List.of(operands));
+        return outputs.stream().map(output -> hold(blocks(output))).toList();
     }
 
     Blocks blocks(Node matrix) {
@@ -245,26 +243,21 @@ public final class Algebra {
     Node keep(Node matrix) {
         Blocks blocks = blocks(matrix);
         if (blocks.isPersisted() || blocks.shape().count() == 0) {
-            return Node.of(blocks);
+            // A cache that serves already is not this call's to release.
+            return Node.of(blocks.borrowed());
         }
-        TileLayout layout = TileLayout.of(blocks);
-        JavaRDD<Block> rdd = blocks.rdd();
-        if (Lineage.isLongForInput(rdd.rdd(), layout)) {
-            JavaRDD<Parcel> sent = rdd.map(block -> new Parcel(block.index(), 0, block.tensor()));
-            rdd = Exchange.deliver(
-                    sent,
-                    blocks.placement(),
-                    (block, own) -> new Block(block, own.get(0).tensor(0)));
+        JavaRDD<Block> rdd = Lineage.isLongForInput(blocks.rdd().rdd(), blocks.bytes())
+                ? Lineage.cut(blocks.rdd(), blocks.placement())
+                : NarrowRdd.map(blocks.rdd(), block -> block);
+        Blocks cached = Blocks.of(blocks.spark(), "kept", blocks.dtype(), blocks.grid(), blocks.placement(), rdd);
+        cached.holdings().keepStep(cached.rdd());
+        try {
+            Actions.compute("caching", List.of(cached.rdd()));
+        } catch (Exception failure) { // Scala throws the checked SparkException undeclared.
+            cached.unpersist();
+            throw failure;
         }
-        Blocks cached = Blocks.of(
-                blocks.spark(), "kept", blocks.dtype(), blocks.grid(), blocks.placement(), rdd.map(block -> block));
-        cached.persist();
-        Actions.compute("caching", List.of(cached.rdd()));
-        Node node = Node.of(cached);
-        synchronized (this) {
-            kept.put(node, new Tiles(layout, Region.ALL, cached.rdd().rdd()));
-        }
-        return node;
+        return hold(cached);
     }
 
     /** As {@link #keep}, but refuses NaN and infinities with their place. */
@@ -296,23 +289,30 @@ public final class Algebra {
         return cached.stream().map(this::hold).toList();
     }
 
-    /** Frees what {@link #keep} cached. Whatever still depends on it computes it again. */
-    synchronized void release(Node... matrices) {
+    /** Frees what {@link #keep} cached or {@link #hold} took over. Whatever still depends on it computes it again. */
+    void release(Node... matrices) {
         for (Node matrix : matrices) {
-            Optional.ofNullable(kept.remove(matrix)).ifPresent(Tiles::release);
+            if (matrix.source() instanceof Blocks blocks && held.contains(blocks)) {
+                blocks.unpersist();
+            }
         }
     }
 
     /** Takes over the cache of an algorithm's result. */
-    synchronized Node hold(Blocks result) {
+    Node hold(Blocks result) {
         held.add(result);
         return Node.of(result);
     }
 
+    /** Returns an output that holds, beside this object, every cache that the algorithms left. */
+    Blocks holdingAll(Node output) {
+        Blocks heir = blocks(output).borrowed();
+        held.forEach(cached -> heir.holdings().share(cached.holdings()));
+        return heir;
+    }
+
     /** Frees every cache that the algorithms left. Whatever still depends on one computes it again. */
-    public synchronized void releaseAll() {
-        release(kept.keySet().toArray(Node[]::new));
+    public void releaseAll() {
         held.forEach(Blocks::unpersist);
-        held.clear();
     }
 }

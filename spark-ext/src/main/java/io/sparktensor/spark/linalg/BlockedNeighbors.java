@@ -14,9 +14,9 @@ import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.block.Rechunk;
+import io.sparktensor.spark.runtime.CacheableRdd;
 import io.sparktensor.spark.runtime.Iterators;
 import io.sparktensor.spark.runtime.NarrowRdd;
-import io.sparktensor.spark.runtime.Reuse;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -43,7 +43,7 @@ public record BlockedNeighbors(Blocks distances, Blocks indices) {
         Grid lists = groups.withCuts(1, 0, k);
         Placement placement = Placement.standard(queries.spark(), lists);
         JavaRDD<Parcel> found = search(queries, groups, wholeRows(points), k, metric);
-        JavaRDD<Parcel> merged = Reuse.rereadable(NarrowRdd.over(
+        JavaRDD<Parcel> merged = CacheableRdd.rereadable(NarrowRdd.over(
                 Exchange.unordered(found, placement), (partition, inputs) -> merge(inputs.open(0, partition), lists)));
         return new BlockedNeighbors(
                 Blocks.of(queries.spark(), "knn distances", DType.FLOAT64, lists, placement, column(merged, 0)),

@@ -15,9 +15,9 @@ import io.sparktensor.spark.block.BroadcastTensor;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.block.Rechunk;
+import io.sparktensor.spark.runtime.CacheableRdd;
 import io.sparktensor.spark.runtime.Iterators;
 import io.sparktensor.spark.runtime.NarrowRdd;
-import io.sparktensor.spark.runtime.Reuse;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -247,6 +247,6 @@ record Caqr(Blocks packed, double[] tau, double[] diagonal) {
                                         tiles.get(first + leaf, k), layout.height(first + leaf) - height, height));
                     });
                 });
-        return Blocks.of(spark, "panel", layout.dtype(), grid, placement, Reuse.rereadable(rdd));
+        return Blocks.of(spark, "panel", layout.dtype(), grid, placement, CacheableRdd.rereadable(rdd));
     }
 }

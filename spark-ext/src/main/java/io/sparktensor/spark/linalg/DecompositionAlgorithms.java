@@ -13,7 +13,6 @@ import io.sparktensor.spark.distributed.ClusterEngine;
 import io.sparktensor.spark.distributed.MatrixAlgorithms;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -34,18 +33,18 @@ public final class DecompositionAlgorithms {
             return Optional.empty();
         }
         Algebra algebra = new Algebra(new ClusterEngine(operands.get(0).spark(), parts));
-        List<Node> nodes = operands.stream()
-                .map(operand -> Node.of(operand.withKeys(Map.of())))
-                .toList();
+        List<Node> nodes = operands.stream().map(Node::of).toList();
         try {
             List<Node> results = new DecompositionAlgorithms(algebra).run(kernel, nodes);
             return Optional.of(IntStream.range(0, kernel.outputs().size())
-                    .mapToObj(i -> algebra.blocks(
+                    .mapToObj(i -> algebra.holdingAll(
                             results.get(i).to(kernel.outputs().get(i).dtype())))
                     .toList());
         } catch (TensorException error) {
             algebra.releaseAll();
             throw error.at(kernel.operator());
+        } finally {
+            algebra.releaseAll();
         }
     }
 
@@ -60,11 +59,12 @@ public final class DecompositionAlgorithms {
         } else if (kernel instanceof DecompositionKernel.Orgqr) {
             Node identity =
                     Algebra.identity(Algebra.height(a), Algebra.width(a), 0).to(a.dtype());
-            return List.of(Node.of(Caqr.multiplyUpper(
+            return List.of(algebra.hold(Caqr.multiplyUpper(
                     algebra.blocks(a), algebra.fetch(last).toDoubleArray(), algebra.blocks(identity))));
         } else if (kernel instanceof DecompositionKernel.Ormqr ormqr) {
             double[] tau = algebra.fetch(operands.get(1)).toDoubleArray();
-            return List.of(Node.of(Caqr.multiply(algebra.blocks(a), tau, algebra.blocks(last), ormqr.transpose())));
+            return List.of(
+                    algebra.hold(Caqr.multiply(algebra.blocks(a), tau, algebra.blocks(last), ormqr.transpose())));
         } else if (kernel instanceof DecompositionKernel.Gels) {
             return gels(a, last);
         } else if (kernel instanceof DecompositionKernel.MinimumNorm minimumNorm) {
@@ -96,6 +96,7 @@ public final class DecompositionAlgorithms {
         Node cached = algebra.keepFinite(a, "A");
         Caqr factors = Caqr.factor(algebra.blocks(cached));
         algebra.release(cached);
+        algebra.hold(factors.packed());
         return factors;
     }
 
@@ -119,10 +120,10 @@ public final class DecompositionAlgorithms {
             Node y = algebra.solve(Triangle.LOWER, algebra.transposed(r), b);
             Node padded = algebra.stacked(y, Algebra.zeros(b.dtype(), columns - rows, Algebra.width(b)));
             return List.of(
-                    Node.of(Caqr.multiply(factors.packed(), factors.tau(), algebra.blocks(padded), false)),
+                    algebra.hold(Caqr.multiply(factors.packed(), factors.tau(), algebra.blocks(padded), false)),
                     algebra.transposed(packed));
         }
-        Node rotated = Node.of(Caqr.multiply(factors.packed(), factors.tau(), algebra.blocks(b), true));
+        Node rotated = algebra.hold(Caqr.multiply(factors.packed(), factors.tau(), algebra.blocks(b), true));
         Node x = algebra.solve(Triangle.UPPER, r, algebra.rows(rotated, 0, count));
         return List.of(algebra.stacked(x, algebra.rows(rotated, count, rows - count)), packed);
     }

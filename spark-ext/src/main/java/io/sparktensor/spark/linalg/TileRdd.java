@@ -1,8 +1,8 @@
 package io.sparktensor.spark.linalg;
 
 import io.sparktensor.spark.block.Block;
+import io.sparktensor.spark.runtime.CacheableRdd;
 import io.sparktensor.spark.runtime.Iterators;
-import io.sparktensor.spark.runtime.NarrowRdd;
 import io.sparktensor.spark.runtime.Settings;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** One step of a {@link TileRun}: each task computes the tiles that it owns, reading any tiles of earlier steps. */
-final class TileRdd extends RDD<Block> {
+final class TileRdd extends CacheableRdd<Block> {
     private static final long serialVersionUID = 1;
 
     /** Divides the blocks of a task into pieces of work, each of which gives some tiles. */
@@ -35,11 +35,8 @@ final class TileRdd extends RDD<Block> {
     private final Work work;
     private final Tiles[] reads;
 
-    /** The caches that end when this RDD is unpersisted. */
-    private transient Caches owned = new Caches();
-
     TileRdd(SparkContext context, Settings settings, TileLayout layout, Region region, Work work, Tiles... reads) {
-        super(context, dependencies(layout, reads), NarrowRdd.objectTag());
+        super(context, dependencies(layout, reads));
         this.settings = settings;
         this.layout = layout;
         this.region = region;
@@ -47,23 +44,13 @@ final class TileRdd extends RDD<Block> {
         this.reads = reads;
     }
 
-    private static Seq<Dependency<?>> dependencies(TileLayout layout, Tiles[] reads) {
+    private static List<Dependency<?>> dependencies(TileLayout layout, Tiles[] reads) {
         List<Dependency<?>> dependencies = new ArrayList<>();
         for (Tiles read : reads) {
             int partitions = layout.placement().numPartitions();
             dependencies.add(new Reading(read.rdd(), read.rdd().getNumPartitions() == partitions));
         }
-        return CollectionConverters.asScala(dependencies).toList();
-    }
-
-    void own(Caches caches) {
-        owned = caches;
-    }
-
-    @Override
-    public RDD<Block> unpersist(boolean blocking) {
-        owned.releaseAll();
-        return super.unpersist(blocking);
+        return dependencies;
     }
 
     @Override

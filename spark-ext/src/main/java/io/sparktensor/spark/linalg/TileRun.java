@@ -4,21 +4,27 @@ import io.sparktensor.core.Tensor;
 import io.sparktensor.spark.block.Block;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
+import io.sparktensor.spark.block.Lineage;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.block.Rechunk;
 import io.sparktensor.spark.runtime.Actions;
-import io.sparktensor.spark.runtime.Reuse;
+import io.sparktensor.spark.runtime.CacheableRdd;
+import io.sparktensor.spark.runtime.Holdings;
+import io.sparktensor.spark.runtime.NarrowRdd;
 import io.sparktensor.spark.runtime.Settings;
+import io.sparktensor.spark.runtime.SparkInternals;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
 
@@ -60,7 +66,7 @@ final class TileRun implements AutoCloseable {
     private final SparkSession spark;
     private final Settings settings;
     private final String algorithm;
-    private final Caches caches = new Caches();
+    private final Holdings caches = new Holdings();
 
     TileRun(SparkSession spark, String algorithm) {
         this.spark = spark;
@@ -77,18 +83,19 @@ final class TileRun implements AutoCloseable {
         RDD<Block> given = matrix.rdd().rdd();
         if (matrix.grid().equals(layout.grid())
                 && Rechunk.isSharedCache(matrix)
-                && Reuse.isCached(given)
-                && !Lineage.isLongForInput(given, layout)) {
+                && SparkInternals.isCached(given)
+                && !Lineage.isLongForInput(given, layout.bytes())) {
             Tiles source = new Tiles(TileLayout.of(matrix), Region.ALL, given);
             return new Tiles(layout, region, rdd(layout, region, byTile(layout, source::get), source));
         }
         int[] wanted = layout.blocks(region).toArray();
         Placement owners = layout.placement();
         Placement units = Placement.of(wanted.length, owners.numPartitions(), unit -> owners.partitionOf(wanted[unit]));
-        RDD<Block> rdd = Rechunk.spread(matrix, layout.grid(), wanted, units)
-                .map(unit -> new Block(wanted[unit.index()], Tiles.rowMajor(unit.tensor())))
+        RDD<Block> rdd = NarrowRdd.map(
+                        Rechunk.spread(matrix, layout.grid(), wanted, units),
+                        unit -> new Block(wanted[unit.index()], Tiles.rowMajor(unit.tensor())))
                 .rdd();
-        Tiles tiles = cache(layout, region, rdd, Lineage.isLongForInput(rdd, layout));
+        Tiles tiles = cache(layout, region, rdd, Lineage.isLongForInput(rdd, layout.bytes()));
         Actions.compute(algorithm + ": loading", List.of(tiles.rdd().toJavaRDD()));
         return tiles;
     }
@@ -97,7 +104,7 @@ final class TileRun implements AutoCloseable {
     Tiles view(Blocks matrix, Grid grid, Region region) {
         TileLayout own = TileLayout.of(matrix);
         RDD<Block> rdd = matrix.rdd().rdd();
-        if (rdd instanceof TileRdd && grid.equals(matrix.grid()) && !Lineage.isLongForInput(rdd, own)) {
+        if (rdd instanceof TileRdd && grid.equals(matrix.grid()) && !Lineage.isLongForInput(rdd, own.bytes())) {
             return new Tiles(own, Region.ALL, rdd);
         }
         return load(matrix, TileLayout.onMesh(spark, matrix.dtype(), grid), region);
@@ -111,7 +118,7 @@ final class TileRun implements AutoCloseable {
     /** As {@link #eachTile}, for a step whose lineage is cut in place of that of so many thin steps that follow. */
     Tiles eachTileBefore(int steps, TileLayout layout, Region region, TileFunction function, Tiles... reads) {
         TileRdd rdd = rdd(layout, region, byTile(layout, function), reads);
-        return cache(layout, region, rdd, Lineage.isLongBefore(steps, rdd, layout));
+        return cache(layout, region, rdd, Lineage.isLong(rdd, layout.bytes(), steps));
     }
 
     /** Plans a step whose tiles may have attachments. */
@@ -166,7 +173,7 @@ final class TileRun implements AutoCloseable {
 
     /** Frees tiles that no later step reads; what another run or the user cached stays. */
     void release(Tiles... done) {
-        Stream.of(done).forEach(caches::release);
+        Stream.of(done).forEach(step -> caches.release(step.rdd()));
     }
 
     /**
@@ -177,20 +184,22 @@ final class TileRun implements AutoCloseable {
         List<Tiles> held = new ArrayList<>(parts);
         held.addAll(kept);
         TileRdd whole = joined(layout, parts.toArray(Tiles[]::new));
-        if (Lineage.isLong(whole, layout)) {
+        if (Lineage.isLong(whole, layout.bytes(), 0)) {
             Tiles moved = join(layout, parts);
             compute("joining the panels", moved);
             held.add(moved);
             whole = joined(layout, moved);
         }
-        whole.own(caches.handOver(held));
-        return Blocks.of(
+        Blocks result = Blocks.of(
                 spark,
                 algorithm,
                 layout.dtype(),
                 layout.grid(),
                 layout.placement(),
-                Reuse.rereadable(whole.toJavaRDD()));
+                CacheableRdd.rereadable(whole.toJavaRDD()));
+        Set<RDD<?>> steps = held.stream().map(Tiles::rdd).collect(Collectors.toSet());
+        result.holdings().share(caches, steps::contains);
+        return result;
     }
 
     Blocks result(TileLayout layout, List<Tiles> parts) {
@@ -199,7 +208,7 @@ final class TileRun implements AutoCloseable {
 
     @Override
     public void close() {
-        caches.releaseAll();
+        caches.close();
     }
 
     private TileRdd joined(TileLayout layout, Tiles... parts) {
@@ -222,7 +231,7 @@ final class TileRun implements AutoCloseable {
 
     private Tiles step(TileLayout layout, Region region, TileRdd.Work work, Tiles... reads) {
         TileRdd rdd = rdd(layout, region, work, reads);
-        return cache(layout, region, rdd, Lineage.isLong(rdd, layout));
+        return cache(layout, region, rdd, Lineage.isLong(rdd, layout.bytes(), 0));
     }
 
     private TileRdd rdd(TileLayout layout, Region region, TileRdd.Work work, Tiles... reads) {
@@ -230,8 +239,11 @@ final class TileRun implements AutoCloseable {
     }
 
     private Tiles cache(TileLayout layout, Region region, RDD<Block> computed, boolean cut) {
-        RDD<Block> rdd = cut ? Lineage.cut(computed, layout) : computed;
-        return caches.add(new Tiles(layout, region, rdd.setName(algorithm + ": tiles")));
+        JavaRDD<Block> rdd = cut ? Lineage.cut(computed.toJavaRDD(), layout.placement()) : computed.toJavaRDD();
+        return new Tiles(
+                layout,
+                region,
+                caches.keepStep(rdd).setName(algorithm + ": tiles").rdd());
     }
 
     private static TileRdd.Work byTile(TileLayout layout, TileFunction function) {

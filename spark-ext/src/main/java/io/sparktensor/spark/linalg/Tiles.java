@@ -4,7 +4,7 @@ import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Views;
 import io.sparktensor.spark.block.Block;
-import io.sparktensor.spark.runtime.NarrowRdd;
+import io.sparktensor.spark.runtime.SparkInternals;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
@@ -14,12 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.spark.Partition;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
-import org.apache.spark.storage.BlockManager;
-import org.apache.spark.storage.RDDBlockId;
-import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -106,17 +102,6 @@ final class Tiles implements Serializable {
         return all;
     }
 
-    /**
-     * Frees the cache. The RDD stays marked for caching: when a lost partition is computed again, the steps before it
-     * then run once each, and not once for each path through the lineage.
-     */
-    void release() {
-        if (!rdd.context().isStopped()) {
-            rdd.unpersist(false);
-            rdd.persist(StorageLevel.MEMORY_AND_DISK());
-        }
-    }
-
     /** Allows {@link #get} in this task, and drops what it has read so far. */
     void reset() {
         read = new HashMap<>();
@@ -149,11 +134,8 @@ final class Tiles implements Serializable {
         Partition partition = rdd instanceof TileRdd ? new TileRdd.Part(owner) : partitions[owner];
         scala.collection.immutable.List<Block> tiles =
                 rdd.iterator(partition, TaskContext.get()).toList();
-        BlockManager cache = SparkEnv.get().blockManager();
-        RDDBlockId id = new RDDBlockId(rdd.id(), owner);
-        if (copied && cache.getStatus(id).isEmpty()) {
-            // The master is not told, so tasks still go to the owner. Unpersisting reaches every executor all the same.
-            cache.putIterator(id, tiles.iterator(), StorageLevel.MEMORY_ONLY(), false, NarrowRdd.objectTag());
+        if (copied) {
+            SparkInternals.keepCopy(rdd, owner, tiles.iterator());
         }
         return CollectionConverters.asJava(tiles);
     }

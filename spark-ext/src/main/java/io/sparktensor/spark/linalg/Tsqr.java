@@ -13,9 +13,9 @@ import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.block.Rechunk;
 import io.sparktensor.spark.runtime.Actions;
+import io.sparktensor.spark.runtime.CacheableRdd;
 import io.sparktensor.spark.runtime.Iterators;
 import io.sparktensor.spark.runtime.NarrowRdd;
-import io.sparktensor.spark.runtime.Reuse;
 import io.sparktensor.spark.runtime.Settings;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -66,7 +66,7 @@ final class Tsqr {
     Tsqr(List<Blocks> operands, Rows rows, int columns, int targets, DType precision) {
         this.first = Rechunk.to(operands.get(0), leafGrid(operands.get(0), columns));
         this.precision = precision;
-        this.leaves = Reuse.rereadable(leaves(first, operands.subList(1, operands.size()), rows));
+        this.leaves = CacheableRdd.rereadable(leaves(first, operands.subList(1, operands.size()), rows));
         Placement placement = first.placement();
         Settings settings = Settings.of(first.spark());
         JavaRDD<Block> factors = NarrowRdd.over(leaves, (partition, inputs) -> {

@@ -7,7 +7,7 @@ import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Exchange;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
-import io.sparktensor.spark.runtime.Reuse;
+import io.sparktensor.spark.runtime.CacheableRdd;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
@@ -53,7 +53,7 @@ final class TsqrTree {
             Placement parents = Placement.forLoad(spark, count, children.blockCount() * elements);
             JavaRDD<Parcel> sent =
                     factors.map(child -> new Parcel(child.index() / fanIn, child.index(), child.tensor()));
-            JavaRDD<Parcel> nodes = Reuse.rereadable(Exchange.deliver(sent, parents, TsqrTree::gather));
+            JavaRDD<Parcel> nodes = CacheableRdd.rereadable(Exchange.deliver(sent, parents, TsqrTree::gather));
             fromRoot.push(new Level(nodes, fanIn, children));
             factors = nodes.map(node -> new Block(node.target(), TallQr.merge(node.tensors())));
             children = parents;

@@ -46,7 +46,7 @@ public final class Actions {
      * vain: it comes back as a result, and that of the first partition is thrown.
      */
     public static <T> List<T> collect(String description, JavaRDD<T> rdd) {
-        try (Reuse unused = Reuse.among(List.of(rdd))) {
+        try (Holdings unused = Holdings.forJob(List.of(rdd))) {
             return collectAsCached(description, rdd);
         }
     }

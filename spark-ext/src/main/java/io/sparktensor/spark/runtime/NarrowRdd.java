@@ -28,7 +28,7 @@ import scala.reflect.ClassTag;
  * An RDD whose tasks read chosen partitions of any number of parents, without a shuffle. Unlike a function given to
  * {@code mapPartitions}, a task opens its inputs itself, so it can skip one or catch its failure.
  */
-public final class NarrowRdd<I, T> extends RDD<T> {
+public final class NarrowRdd<I, T> extends CacheableRdd<T> {
     private static final long serialVersionUID = 1;
 
     /** A parent, and for each partition of the child the partitions of the parent that it may read. */
@@ -59,7 +59,7 @@ public final class NarrowRdd<I, T> extends RDD<T> {
     private final Task<I, T> task;
 
     private NarrowRdd(SparkContext context, List<Dependency<?>> parents, int partitionCount, Task<I, T> task) {
-        super(context, CollectionConverters.asScala(parents).toList(), objectTag());
+        super(context, parents);
         this.partitionCount = partitionCount;
         this.task = task;
     }

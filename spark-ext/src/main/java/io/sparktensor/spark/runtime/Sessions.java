@@ -2,7 +2,6 @@ package io.sparktensor.spark.runtime;
 
 import io.sparktensor.core.TensorException.Kind;
 import org.apache.spark.SparkContext;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 
@@ -22,10 +21,7 @@ public final class Sessions {
     /** Returns about how many bytes of heap there are for each task that runs at one time, the cache included. */
     public static long heapPerCore(SparkSession spark) {
         SparkContext context = context(spark).sc();
-        long total = context.isLocal()
-                ? Runtime.getRuntime().maxMemory()
-                : ((long) context.executorMemory() << 20)
-                        * Math.max(1, context.getExecutorIds().size());
+        long total = context.isLocal() ? Runtime.getRuntime().maxMemory() : SparkInternals.executorHeap(context);
         return total / context.defaultParallelism();
     }
 
@@ -36,6 +32,6 @@ public final class Sessions {
     public static boolean sharesMemory(SparkSession spark, long bytes) {
         return context(spark).isLocal()
                 && Settings.of(spark).directReads()
-                && bytes <= SparkEnv.get().memoryManager().maxOnHeapStorageMemory() / 2;
+                && bytes <= SparkInternals.storageMemory() / 2;
     }
 }

@@ -46,7 +46,7 @@ class OnExecutorsTest {
             assertThat(calls(cached, Tensors.distribute(spark, index, 2), large).stream()
                             .map(DistributedTensor::collect))
                     .containsExactlyElementsOf(calls(x, index, large));
-            assertThatThrownBy(() -> cached.indexSelect(0, wrong))
+            assertThatThrownBy(cached.indexSelect(0, wrong)::collect)
                     .isInstanceOf(TensorException.class)
                     .hasMessageContaining("out of range");
         });

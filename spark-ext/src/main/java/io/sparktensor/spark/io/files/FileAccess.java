@@ -1,13 +1,16 @@
 package io.sparktensor.spark.io.files;
 
+import com.google.common.collect.MapMaker;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.runtime.Sessions;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Serializable;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -24,11 +27,21 @@ public final class FileAccess implements Serializable {
     private static final Set<String> ATOMIC_RENAME =
             Set.of("file", "hdfs", "viewfs", "webhdfs", "swebhdfs", "ofs", "o3fs");
 
+    /** Spark frees a broadcast once its first object is garbage, so a copy that comes back from a task must not replace it. */
+    private static final Map<UUID, FileAccess> ORIGINALS =
+            new MapMaker().weakValues().makeMap();
+
+    private final UUID id = UUID.randomUUID();
     private final Broadcast<SerializableConfiguration> configuration;
 
     public FileAccess(SparkSession spark) {
         configuration = Sessions.context(spark)
                 .broadcast(new SerializableConfiguration(spark.sessionState().newHadoopConf()));
+        ORIGINALS.put(id, this);
+    }
+
+    private Object readResolve() {
+        return ORIGINALS.getOrDefault(id, this);
     }
 
     public Configuration configuration() {

@@ -2,16 +2,15 @@ package io.sparktensor.spark.io.files;
 
 import io.sparktensor.spark.runtime.Actions;
 import io.sparktensor.spark.runtime.Sessions;
+import io.sparktensor.spark.runtime.SparkInternals;
 import java.io.Serializable;
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.serializer.JavaSerializer;
-import org.apache.spark.serializer.SerializerInstance;
 import org.apache.spark.sql.SparkSession;
 import scala.reflect.ClassTag;
 import scala.reflect.ClassTag$;
@@ -42,9 +41,14 @@ public final class Tasks {
         }
         JavaRDD<byte[]> results =
                 each(spark, items, item -> List.of(serialized(work.apply(item))).iterator());
-        return Actions.collect(step, results).stream()
-                .map(bytes -> Tasks.<R>deserialized(bytes))
-                .toList();
+        try {
+            return Actions.collect(step, results).stream()
+                    .map(bytes -> Tasks.<R>deserialized(bytes))
+                    .toList();
+        } finally {
+            // Until now the results look for the originals of the file accesses that they refer to.
+            Reference.reachabilityFence(results);
+        }
     }
 
     /** Returns the RDD of what each item gives, in order. */
@@ -60,7 +64,7 @@ public final class Tasks {
 
     // Spark's Kryo cannot take records, so results travel under Java serialization whatever the session uses.
     private static byte[] serialized(Object value) {
-        ByteBuffer buffer = serializer().serialize(value, ANY);
+        ByteBuffer buffer = SparkInternals.javaSerializer().serialize(value, ANY);
         byte[] bytes = new byte[buffer.remaining()];
         buffer.get(bytes);
         return bytes;
@@ -68,10 +72,7 @@ public final class Tasks {
 
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // the bytes come from a result of this type
     private static <R> R deserialized(byte[] bytes) {
-        return (R) serializer().deserialize(ByteBuffer.wrap(bytes), Tasks.class.getClassLoader(), ANY);
-    }
-
-    private static SerializerInstance serializer() {
-        return new JavaSerializer(SparkEnv.get().conf()).newInstance();
+        return (R)
+                SparkInternals.javaSerializer().deserialize(ByteBuffer.wrap(bytes), Tasks.class.getClassLoader(), ANY);
     }
 }

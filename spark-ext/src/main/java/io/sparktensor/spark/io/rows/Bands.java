@@ -15,8 +15,8 @@ import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.block.Rechunk;
+import io.sparktensor.spark.runtime.CacheableRdd;
 import io.sparktensor.spark.runtime.Iterators;
-import io.sparktensor.spark.runtime.Reuse;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -97,7 +97,7 @@ public final class Bands {
             }
             return new Block(block, assembly.tensor());
         });
-        return Blocks.of(spark, step, dtype, grid, placement, Reuse.rereadable(blocks));
+        return Blocks.of(spark, step, dtype, grid, placement, CacheableRdd.rereadable(blocks));
     }
 
     /** Returns the window of some whole rows. */

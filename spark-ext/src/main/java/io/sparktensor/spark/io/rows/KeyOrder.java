@@ -38,8 +38,7 @@ public final class KeyOrder {
                 .withKeys(Map.of(
                         0,
                         new TableKeys(
-                                slabs.type(), digest, !slabs.keys().digest().isAscending(), runs)))
-                .cachedWith(runs);
+                                slabs.type(), digest, !slabs.keys().digest().isAscending(), runs)));
         return StackedRows.computed(slabs, blocks);
     }
 }

@@ -4,8 +4,8 @@ import io.sparktensor.spark.block.Exchange;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.runtime.Actions;
+import io.sparktensor.spark.runtime.CacheableRdd;
 import io.sparktensor.spark.runtime.Iterators;
-import io.sparktensor.spark.runtime.Reuse;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -49,7 +49,7 @@ final class KeySequence {
         int tasks = Math.toIntExact((digest.count() - 1) / KEYS_PER_TASK + 1);
         Keys bounds = tasks == 1 ? Keys.of(List.of()) : sampledBounds(digest.count(), tasks);
         Slab empty = Slab.of(Keys.of(List.of()));
-        return of(Reuse.rereadable(
+        return of(CacheableRdd.rereadable(
                 byRange(TableKeys.runsOf(slabs), type, bounds, Placement.ranges(tasks, tasks), empty)));
     }
 

@@ -1,5 +1,6 @@
 package io.sparktensor.spark.io.rows;
 
+import io.sparktensor.core.TensorException;
 import io.sparktensor.core.Window;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Exchange;
@@ -8,37 +9,50 @@ import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.block.RowKeys;
 import io.sparktensor.spark.runtime.Actions;
+import io.sparktensor.spark.runtime.CacheableRdd;
 import io.sparktensor.spark.runtime.Iterators;
+import io.sparktensor.spark.runtime.NarrowRdd;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of an axis: an RDD of runs, each a {@link Slab} without values whose sender is its first row. */
 public final class TableKeys implements RowKeys {
     private final KeyType type;
-    private final String fingerprint;
+    private final long count;
+
+    /** Null until keys that were made from others are first compared. */
+    private volatile @Nullable String fingerprint;
+
     private final boolean reordered;
     private final JavaRDD<Parcel> runs;
 
     TableKeys(KeyType type, KeyDigest digest, boolean reordered, JavaRDD<Parcel> runs) {
-        this.reordered = reordered;
-        this.type = type;
+        this(type, digest.count(), reordered, runs);
         this.fingerprint = digest.fingerprint(type);
-        this.runs = runs;
+    }
+
+    private TableKeys(KeyType type, long count, boolean reordered, JavaRDD<Parcel> runs) {
+        this.type = type;
+        this.count = count;
+        this.reordered = reordered;
+        this.runs = CacheableRdd.of(runs);
     }
 
     /** Returns the keys of slabs that come in row order, after a pass that refuses repeated ones. */
     public static TableKeys checked(SparkSession spark, KeyType type, JavaRDD<Parcel> slabs) {
-        JavaRDD<Parcel> runs = runsOf(slabs).persist(StorageLevel.MEMORY_AND_DISK());
-        try {
-            KeySequence sequence = KeySequence.of(runs);
-            sequence.sorted(spark, type);
-            return new TableKeys(type, sequence.digest(), false, runs);
-        } catch (Exception failure) {
-            runs.unpersist(false);
-            throw failure;
-        }
+        // They rest in a shuffle's files, which outlast any cache and go when the last tensor with these keys does.
+        int partitions = slabs.getNumPartitions();
+        JavaRDD<Parcel> sent = NarrowRdd.over(
+                runsOf(slabs),
+                (partition, inputs) -> Iterators.map(
+                        inputs.open(0, partition), run -> new Parcel(partition, run.sender(), run.tensors())));
+        JavaRDD<Parcel> runs = Exchange.sorted(sent, Placement.ranges(partitions, partitions));
+        KeySequence sequence = KeySequence.of(runs);
+        sequence.sorted(spark, type);
+        return new TableKeys(type, sequence.digest(), false, runs);
     }
 
     /** Returns the keys of a tensor's first axis, or null. */
@@ -55,8 +69,67 @@ public final class TableKeys implements RowKeys {
     }
 
     @Override
+    public long count() {
+        return count;
+    }
+
+    @Override
     public String fingerprint() {
-        return fingerprint;
+        String known = fingerprint;
+        if (known == null) {
+            known = KeySequence.of(runs).digest().fingerprint(type);
+            fingerprint = known;
+        }
+        return known;
+    }
+
+    @Override
+    public JavaRDD<Parcel> rdd() {
+        return runs;
+    }
+
+    @Override
+    public boolean isComparableTo(RowKeys other) {
+        return other instanceof TableKeys keys
+                && (type.sqlType().equals(keys.type.sqlType())
+                        || (type.family() == KeyType.Family.INTEGER && keys.type.family() == type.family()));
+    }
+
+    @Override
+    public RowKeys followedBy(List<RowKeys> others) {
+        List<JavaRDD<Parcel>> all = new ArrayList<>(List.of(runs));
+        KeyType common = type;
+        long total = count;
+        for (RowKeys other : others) {
+            TableKeys next = (TableKeys) other;
+            long first = total;
+            all.add(NarrowRdd.map(next.runs, run -> new Parcel(run.target(), first + run.sender(), run.tensors())));
+            common = next.type.sqlType().defaultSize() > common.sqlType().defaultSize() ? next.type : common;
+            total += next.count;
+        }
+        return others.isEmpty()
+                ? this
+                : new TableKeys(
+                        new KeyType(type.column(), common.sqlType(), type.family()),
+                        total,
+                        reordered,
+                        NarrowRdd.union(all));
+    }
+
+    @Override
+    public RowKeys at(Blocks positions) {
+        return new TableKeys(type, positions.shape().count(), reordered, KeyRouting.at(this, positions));
+    }
+
+    @Override
+    public Blocks positionsOf(SparkSession spark, RowKeys wanted, Grid grid) {
+        TableKeys other = (TableKeys) wanted;
+        if (!type.domain().equals(other.type.domain())) {
+            throw TensorException.Kind.ARGUMENT.error(
+                    "the operands have different row keys: %s and %s",
+                    type.sqlType().simpleString(), other.type.sqlType().simpleString());
+        }
+        return KeyRouting.positionsOf(spark, this, other, grid);
     }
 
     @Override

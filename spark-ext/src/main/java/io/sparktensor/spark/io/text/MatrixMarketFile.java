@@ -19,8 +19,8 @@ import io.sparktensor.spark.io.files.SourceFile;
 import io.sparktensor.spark.io.files.Tasks;
 import io.sparktensor.spark.io.rows.Bands;
 import io.sparktensor.spark.io.rows.Sequential;
+import io.sparktensor.spark.runtime.CacheableRdd;
 import io.sparktensor.spark.runtime.Iterators;
-import io.sparktensor.spark.runtime.Reuse;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -148,7 +148,7 @@ public final class MatrixMarketFile implements Sequential {
                     }
                     return new Block(block, dense);
                 }));
-        return Blocks.of(spark, step, dtype(), grid, placement, Reuse.rereadable(blocks));
+        return Blocks.of(spark, step, dtype(), grid, placement, CacheableRdd.rereadable(blocks));
     }
 
     /** Gives each batch of a range a number that keeps the file's order: a batch has at least one entry. */

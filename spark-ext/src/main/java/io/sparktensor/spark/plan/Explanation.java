@@ -1,5 +1,7 @@
-package io.sparktensor.spark.runtime;
+package io.sparktensor.spark.plan;
 
+import io.sparktensor.spark.block.Blocks;
+import io.sparktensor.spark.runtime.SparkInternals;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -16,12 +18,13 @@ import org.apache.spark.ShuffleDependency;
 import org.apache.spark.rdd.RDD;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** Walks over the lineage of an RDD: to describe it from the names of its RDDs, and to keep it manageable. */
-public final class Plans {
-    private Plans() {}
+/** Describes what the planner has made of a plan: its passes with their fused steps and grids, and its shuffles. */
+public final class Explanation {
+    private Explanation() {}
 
     /** Returns one numbered line for each named RDD and each shuffle, with inputs before what reads them. */
-    public static String explain(RDD<?> result) {
+    public static String of(Blocks blocks) {
+        RDD<?> result = blocks.rdd().rdd();
         Map<Integer, Set<Integer>> inputsOf = new HashMap<>();
         List<String> lines = new ArrayList<>();
         int shuffles = 0;
@@ -42,28 +45,6 @@ public final class Plans {
         return String.join("\n", lines) + "\n" + counted(shuffles, "shuffle");
     }
 
-    /** Tells whether a chain of more than so many RDDs leads to this one without a shuffle. */
-    public static boolean isDeeperThan(RDD<?> rdd, int depth) {
-        Set<RDD<?>> level = Set.of(rdd);
-        for (int steps = 0; steps < depth && !level.isEmpty(); steps++) {
-            level = level.stream()
-                    .flatMap(child -> CollectionConverters.asJava(child.dependencies()).stream())
-                    .filter(dependency -> !(dependency instanceof ShuffleDependency))
-                    .map(Dependency::rdd)
-                    .collect(Collectors.toSet());
-        }
-        return !level.isEmpty();
-    }
-
-    /**
-     * After a job Spark recurses through all RDDs that it has not yet searched for checkpoints, also across shuffles.
-     * Searching as a plan grows keeps that from overflowing the stack.
-     */
-    public static void settleParents(RDD<?> rdd) {
-        CollectionConverters.asJava(rdd.dependencies())
-                .forEach(parent -> parent.rdd().doCheckpoint());
-    }
-
     /** Returns an RDD and all before it, parents first. What lies behind a persisted RDD is left out. */
     private static Collection<RDD<?>> lineage(RDD<?> result) {
         Map<Integer, RDD<?>> found = new TreeMap<>();
@@ -78,7 +59,7 @@ public final class Plans {
     }
 
     private static List<Dependency<?>> dependencies(RDD<?> rdd) {
-        return Reuse.isCached(rdd) ? List.of() : CollectionConverters.asJava(rdd.dependencies());
+        return SparkInternals.isCached(rdd) ? List.of() : CollectionConverters.asJava(rdd.dependencies());
     }
 
     private static Set<Integer> add(List<String> lines, String step, Set<Integer> inputs) {

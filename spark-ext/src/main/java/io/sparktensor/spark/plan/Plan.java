@@ -1,0 +1,202 @@
+package io.sparktensor.spark.plan;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.program.Node;
+import io.sparktensor.spark.block.Blocks;
+import io.sparktensor.spark.block.Distributed;
+import io.sparktensor.spark.block.Grid;
+import io.sparktensor.spark.block.Gridded;
+import io.sparktensor.spark.block.Lineage;
+import io.sparktensor.spark.block.RowKeys;
+import io.sparktensor.spark.distributed.ClusterEngine;
+import io.sparktensor.spark.plan.Axis.Gone;
+import io.sparktensor.spark.plan.Axis.Unkeyed;
+import io.sparktensor.spark.runtime.Holdings;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.storage.StorageLevel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lazy distributed tensor: an elementwise value over other plans, steps, blocks and local tensors, with what its axes
+ * stand for and the caches that it holds. Each tensor has a plan of its own, also one that changes nothing, so that
+ * freeing it frees no other.
+ */
+public final class Plan implements Distributed {
+    private static final AtomicLong IDS = new AtomicLong();
+
+    private final long id = IDS.incrementAndGet();
+    private final Node value;
+    private final List<Axis> axes;
+    private final List<Gridded> anchors;
+    private final Holdings holdings;
+
+    /** The blocks that readers take in place of the value, once it is persisted or the planner has ended a chain here. */
+    private final AtomicReference<Blocks> settled = new AtomicReference<>();
+
+    Plan(Node value, List<Axis> axes) {
+        this(value, axes, new Holdings());
+    }
+
+    private Plan(Node value, List<Axis> axes, Holdings holdings) {
+        this.value = seenThrough(value);
+        this.axes = List.copyOf(axes);
+        this.anchors = ClusterEngine.anchors(this.value);
+        this.holdings = holdings;
+    }
+
+    /** Returns the plan of a value whose axes fit rows in any order. */
+    public static Plan of(Node value) {
+        return new Plan(value, Collections.nCopies(value.rank(), Unkeyed.FREE));
+    }
+
+    /**
+     * Returns the plan of some blocks, with their keys. It frees what they hold.
+     *
+     * @param unkeyed what the axes stand for if none has keys
+     */
+    public static Plan of(Blocks blocks, Unkeyed unkeyed) {
+        List<Axis> axes = new ArrayList<>(
+                Collections.nCopies(blocks.shape().rank(), blocks.keys().isEmpty() ? unkeyed : Unkeyed.FREE));
+        blocks.keys().forEach((axis, keys) -> axes.set(axis, new Keyed(keys)));
+        Blocks borrowed = blocks.borrowed();
+        Plan plan = new Plan(Node.of(borrowed), axes, blocks.holdings());
+        plan.settled.set(borrowed);
+        return plan;
+    }
+
+    /** Returns the plan of a copy of a local tensor, so that later writes to its array do not show. */
+    public static Plan of(Tensor tensor) {
+        Tensor copy = Frozen.copy(tensor);
+        return new Plan(Node.of(copy), Collections.nCopies(copy.shape().rank(), Frozen.axis(copy)));
+    }
+
+    /** As {@link #of(Tensor)}, in a grid that others then follow. */
+    public static Plan of(SparkSession spark, Tensor tensor, Grid grid) {
+        Tensor copy = Frozen.copy(tensor);
+        return of(Blocks.distribute(spark, copy, grid), Frozen.axis(copy));
+    }
+
+    @Override
+    public DType dtype() {
+        return value.dtype();
+    }
+
+    @Override
+    public Shape shape() {
+        return value.shape();
+    }
+
+    @Override
+    public List<Gridded> anchors() {
+        Blocks blocks = settled.get();
+        return blocks != null && holdings.holds(blocks.rdd().rdd()) ? List.of(blocks) : anchors;
+    }
+
+    public List<Axis> axes() {
+        return axes;
+    }
+
+    public Holdings holdings() {
+        return holdings;
+    }
+
+    /** Returns a plan with the same elements, other axes and no caches. */
+    public Plan withAxes(List<Axis> others) {
+        return new Plan(Node.of(this), others);
+    }
+
+    /** Returns this plan with another axis, and with the same caches: freeing one frees both. */
+    public Plan withAxis(int number, Axis axis) {
+        List<Axis> others = new ArrayList<>(axes);
+        others.set(number, axis);
+        return replaced(others);
+    }
+
+    /** Returns the keys of an axis, or nothing if it never had any. Refuses one that has lost them. */
+    public Optional<RowKeys> keys(ClusterEngine engine, int axis) {
+        Axis own = axes.get(axis);
+        if (own instanceof Keyed keyed) {
+            return Optional.of(keyed.keys(engine));
+        }
+        if (own.cameFromKeys()) {
+            throw Kind.ARGUMENT.error(
+                    "the rows lost their keys when they were %s; to number them from 0 instead, call withoutKeys()"
+                            + " (without_keys() in Python) first",
+                    own instanceof Mixed mixed ? mixed.cause() : ((Gone) own).cause());
+        }
+        return Optional.empty();
+    }
+
+    public boolean hasKeys(int axis) {
+        return axis < axes.size() && axes.get(axis) instanceof Keyed;
+    }
+
+    /** Keeps the blocks once they are computed, for this plan and all that read it from now on. */
+    public void persist(ClusterEngine engine, StorageLevel level) {
+        Blocks known = settled.get();
+        holdings.keep((known != null ? known : settle(engine.blocks(Node.of(this)))).rdd(), level);
+    }
+
+    public boolean isPersisted() {
+        Blocks blocks = settled.get();
+        return blocks != null && holdings.holds(blocks.rdd().rdd()) && blocks.isPersisted();
+    }
+
+    /** Computes a persisted copy that, like its keys, no longer depends on this plan. */
+    public Plan checkpoint(ClusterEngine engine, String description) {
+        Plan copy = of(Lineage.checkpoint(engine.blocks(Node.of(this)), description), Unkeyed.FREE);
+        UnaryOperator<Node> saved = positions -> {
+            Blocks blocks = Lineage.checkpoint(engine.blocks(positions), description);
+            // They are read from where they were saved, which costs less than a cache that outlives their tensor.
+            blocks.unpersist();
+            return Node.of(blocks);
+        };
+        List<Axis> own = axes.stream()
+                .map(axis -> axis instanceof Keyed keyed ? keyed.withPositions(saved) : axis)
+                .toList();
+        return copy.replaced(own);
+    }
+
+    private Plan replaced(List<Axis> others) {
+        Plan same = new Plan(value, others, holdings);
+        same.settled.set(settled.get());
+        return same;
+    }
+
+    long id() {
+        return id;
+    }
+
+    Node value() {
+        return value;
+    }
+
+    @Nullable
+    Blocks settled() {
+        return settled.get();
+    }
+
+    /** Takes blocks for this plan's own, unless it has some, and returns those that count. */
+    Blocks settle(Blocks blocks) {
+        settled.compareAndSet(null, blocks);
+        return Objects.requireNonNull(settled.get());
+    }
+
+    /** Skips a plan that only names a source or a constant, so that views of views form no chain. */
+    static Node seenThrough(Node value) {
+        return value.source() instanceof Plan plan && plan.value.depth() == 0 && plan.settled.get() == null
+                ? plan.value.expand(value.shape())
+                : value;
+    }
+}
