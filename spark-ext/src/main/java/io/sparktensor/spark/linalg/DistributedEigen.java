@@ -8,6 +8,7 @@ import io.sparktensor.program.MatrixKernel;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Reduction;
 import io.sparktensor.spark.block.Blocks;
+import io.sparktensor.spark.tile.Region;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;

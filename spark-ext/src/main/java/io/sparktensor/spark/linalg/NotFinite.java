@@ -6,6 +6,7 @@ import io.sparktensor.linalg.Finite;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.runtime.Actions;
+import io.sparktensor.spark.tile.Region;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Iterator;

@@ -12,6 +12,10 @@ import io.sparktensor.core.Window;
 import io.sparktensor.program.Source;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
+import io.sparktensor.spark.tile.Region;
+import io.sparktensor.spark.tile.TileLayout;
+import io.sparktensor.spark.tile.TileRun;
+import io.sparktensor.spark.tile.Tiles;
 import java.util.List;
 import java.util.function.BiConsumer;
 

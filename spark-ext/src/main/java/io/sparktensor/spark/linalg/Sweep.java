@@ -1,6 +1,7 @@
 package io.sparktensor.spark.linalg;
 
 import io.sparktensor.blas.Triangle;
+import io.sparktensor.spark.tile.Region;
 import java.io.Serializable;
 
 /** One substitution: with a triangle of a matrix as it is stored, or with the transpose of that triangle. */

@@ -9,6 +9,7 @@ import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.runtime.Actions;
 import io.sparktensor.spark.runtime.NarrowRdd;
+import io.sparktensor.spark.tile.Region;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.sparktensor.spark.linalg;
+package io.sparktensor.spark.tile;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,4 +1,4 @@
-package io.sparktensor.spark.linalg;
+package io.sparktensor.spark.tile;
 
 import io.sparktensor.spark.block.Block;
 import io.sparktensor.spark.runtime.CacheableRdd;

@@ -1,4 +1,4 @@
-package io.sparktensor.spark.linalg;
+package io.sparktensor.spark.tile;
 
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
@@ -24,7 +24,7 @@ import scala.jdk.javaapi.CollectionConverters;
  * partition of a tile: from its own executor's cache, or straight from the owner's. So a panel reaches all tasks with no
  * shuffle and without the driver. Read other tasks' tiles only from a thin region, such as a panel.
  */
-final class Tiles implements Serializable {
+public final class Tiles implements Serializable {
     private static final long serialVersionUID = 1;
 
     private final TileLayout layout;
@@ -55,45 +55,45 @@ final class Tiles implements Serializable {
         this.base = base;
     }
 
-    TileLayout layout() {
+    public TileLayout layout() {
         return layout;
     }
 
-    Region region() {
+    public Region region() {
         return region;
     }
 
-    RDD<Block> rdd() {
+    public RDD<Block> rdd() {
         return rdd;
     }
 
     /** Returns a view of the same cache, of which each executor that reads a partition keeps a copy while there is room. */
-    Tiles copiedToReaders() {
+    public Tiles copiedToReaders() {
         return new Tiles(layout, region, rdd, true, null);
     }
 
     /** Returns a view of the same cache. */
-    Tiles transposed() {
+    public Tiles transposed() {
         return transposed(layout.transposed());
     }
 
     /** As {@link #transposed()}, with the transposed layout at hand, which many views can then share. */
-    Tiles transposed(TileLayout transposedLayout) {
+    public Tiles transposed(TileLayout transposedLayout) {
         return base != null ? base : new Tiles(transposedLayout, region.transposed(), rdd, false, this);
     }
 
     /** Returns a tile, in a task of a step that reads these tiles. */
-    Tensor get(int i, int j) {
+    public Tensor get(int i, int j) {
         return base != null ? Views.permute(base.get(j, i), 1, 0) : stored(i, j, 0);
     }
 
     /** Returns a further tensor that a {@linkplain TileRun.ColumnFunction column function} left with a tile. */
-    Tensor attachment(int i, int j, int position) {
+    public Tensor attachment(int i, int j, int position) {
         return stored(i, j, position + 1);
     }
 
     /** Returns a tile and then its attachments. */
-    List<Tensor> withAttachments(int i, int j) {
+    public List<Tensor> withAttachments(int i, int j) {
         List<Tensor> all = new ArrayList<>(List.of(get(i, j)));
         Map<Integer, Tensor> known = Objects.requireNonNull(read);
         while (known.containsKey(layout.slot(layout.block(i, j), all.size()))) {
@@ -103,7 +103,7 @@ final class Tiles implements Serializable {
     }
 
     /** Allows {@link #get} in this task, and drops what it has read so far. */
-    void reset() {
+    public void reset() {
         read = new HashMap<>();
         if (base != null) {
             base.reset();

@@ -1,10 +1,10 @@
-package io.sparktensor.spark.linalg;
+package io.sparktensor.spark.tile;
 
 import java.io.Serializable;
 
 /** A set of tiles, by their row and column in the grid. */
 @FunctionalInterface
-interface Region extends Serializable {
+public interface Region extends Serializable {
     Region ALL = (i, j) -> true;
 
     Region DIAGONAL = (i, j) -> i == j;

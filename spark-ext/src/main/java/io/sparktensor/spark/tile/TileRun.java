@@ -1,4 +1,4 @@
-package io.sparktensor.spark.linalg;
+package io.sparktensor.spark.tile;
 
 import io.sparktensor.core.Tensor;
 import io.sparktensor.spark.block.Block;
@@ -44,9 +44,9 @@ import org.apache.spark.sql.SparkSession;
  * tiles of it that they do not own. Release a trailing matrix once the next is computed, but keep the panels: from
  * them a lost partition is computed again without the others. Closing the run releases all that no result holds.
  */
-final class TileRun implements AutoCloseable {
+public final class TileRun implements AutoCloseable {
     /** Computes one tile. */
-    interface TileFunction extends Serializable {
+    public interface TileFunction extends Serializable {
         Tensor apply(int i, int j);
     }
 
@@ -54,12 +54,12 @@ final class TileRun implements AutoCloseable {
      * Computes the tiles that a task owns in one column, one for each of the ascending rows. Any further tensors become
      * {@linkplain Tiles#attachment attachments} of the first.
      */
-    interface ColumnFunction extends Serializable {
+    public interface ColumnFunction extends Serializable {
         List<Tensor> apply(int[] rows, int j);
     }
 
     /** Computes one tile, and then its attachments. */
-    interface AttachingFunction extends Serializable {
+    public interface AttachingFunction extends Serializable {
         List<Tensor> apply(int i, int j);
     }
 
@@ -68,7 +68,7 @@ final class TileRun implements AutoCloseable {
     private final String algorithm;
     private final Holdings caches = new Holdings();
 
-    TileRun(SparkSession spark, String algorithm) {
+    public TileRun(SparkSession spark, String algorithm) {
         this.spark = spark;
         this.settings = Settings.of(spark);
         this.algorithm = algorithm;
@@ -79,7 +79,7 @@ final class TileRun implements AutoCloseable {
     }
 
     /** Caches a region of a matrix in a layout, unless every task can read it already. Only that region is moved. */
-    Tiles load(Blocks matrix, TileLayout layout, Region region) {
+    public Tiles load(Blocks matrix, TileLayout layout, Region region) {
         RDD<Block> given = matrix.rdd().rdd();
         if (matrix.grid().equals(layout.grid())
                 && Rechunk.isSharedCache(matrix)
@@ -101,7 +101,7 @@ final class TileRun implements AutoCloseable {
     }
 
     /** Returns a matrix under a grid in any placement: as it is, if it is the result of a run. */
-    Tiles view(Blocks matrix, Grid grid, Region region) {
+    public Tiles view(Blocks matrix, Grid grid, Region region) {
         TileLayout own = TileLayout.of(matrix);
         RDD<Block> rdd = matrix.rdd().rdd();
         if (rdd instanceof TileRdd && grid.equals(matrix.grid()) && !Lineage.isLongForInput(rdd, own.bytes())) {
@@ -111,18 +111,18 @@ final class TileRun implements AutoCloseable {
     }
 
     /** Plans a step. It runs where the first of the tiles that it reads are cached. */
-    Tiles eachTile(TileLayout layout, Region region, TileFunction function, Tiles... reads) {
+    public Tiles eachTile(TileLayout layout, Region region, TileFunction function, Tiles... reads) {
         return step(layout, region, byTile(layout, function), reads);
     }
 
     /** As {@link #eachTile}, for a step whose lineage is cut in place of that of so many thin steps that follow. */
-    Tiles eachTileBefore(int steps, TileLayout layout, Region region, TileFunction function, Tiles... reads) {
+    public Tiles eachTileBefore(int steps, TileLayout layout, Region region, TileFunction function, Tiles... reads) {
         TileRdd rdd = rdd(layout, region, byTile(layout, function), reads);
         return cache(layout, region, rdd, Lineage.isLong(rdd, layout.bytes(), steps));
     }
 
     /** Plans a step whose tiles may have attachments. */
-    Tiles attaching(TileLayout layout, Region region, AttachingFunction function, Tiles... reads) {
+    public Tiles attaching(TileLayout layout, Region region, AttachingFunction function, Tiles... reads) {
         return step(layout, region, withAttachments(layout, function), reads);
     }
 
@@ -130,7 +130,7 @@ final class TileRun implements AutoCloseable {
      * Plans a step that picks a region out of parts of one layout, for many tasks to read. It travels to each executor
      * once, and takes memory there until it is released.
      */
-    Tiles share(Region region, List<Tiles> parts) {
+    public Tiles share(Region region, List<Tiles> parts) {
         Tiles[] all = parts.toArray(Tiles[]::new);
         return attaching(
                         all[0].layout(),
@@ -141,29 +141,30 @@ final class TileRun implements AutoCloseable {
     }
 
     /** Plans a step whose tiles of one column share work, such as staging a common factor. */
-    Tiles eachColumn(TileLayout layout, Region region, ColumnFunction function, Tiles... reads) {
+    public Tiles eachColumn(TileLayout layout, Region region, ColumnFunction function, Tiles... reads) {
         return step(layout, region, byColumn(layout, function), reads);
     }
 
     /** Plans a step that picks a region out of others, without a copy, so that it can be read or kept apart. */
-    Tiles select(Tiles tiles, Region region) {
+    public Tiles select(Tiles tiles, Region region) {
         return eachTile(tiles.layout(), tiles.region().and(region), tiles::get, tiles);
     }
 
     /** Plans a step that puts parts of one layout together, without a copy. Where they overlap, the first counts. */
-    Tiles join(TileLayout layout, List<Tiles> parts) {
+    public Tiles join(TileLayout layout, List<Tiles> parts) {
         Tiles[] all = parts.toArray(Tiles[]::new);
         Region filled = Region.union(Stream.of(all).map(Tiles::region).toArray(Region[]::new));
         return eachTile(layout, filled, finder(layout, all), all);
     }
 
     /** Computes steps in one job. A step may read its task's own tiles of those before it. */
-    void compute(String description, Tiles... steps) {
+    public void compute(String description, Tiles... steps) {
         TileJob.run(algorithm + ": " + description, List.of(steps), false);
     }
 
     /** Brings something small of each tile in a region to the driver, in row-major order. */
-    List<Tensor> fetch(String description, TileLayout layout, Region region, TileFunction function, Tiles... reads) {
+    public List<Tensor> fetch(
+            String description, TileLayout layout, Region region, TileFunction function, Tiles... reads) {
         Tiles step = new Tiles(layout, region, rdd(layout, region, byTile(layout, function), reads));
         return TileJob.run(algorithm + ": " + description, List.of(step), true).stream()
                 .sorted(Comparator.comparingInt(Block::index))
@@ -172,7 +173,7 @@ final class TileRun implements AutoCloseable {
     }
 
     /** Frees tiles that no later step reads; what another run or the user cached stays. */
-    void release(Tiles... done) {
+    public void release(Tiles... done) {
         Stream.of(done).forEach(step -> caches.release(step.rdd()));
     }
 
@@ -180,7 +181,7 @@ final class TileRun implements AutoCloseable {
      * Returns the matrix that computed parts in one layout form, with zeros where there is none. It holds their caches,
      * and those of the panels named as kept, until it is unpersisted or no longer referred to.
      */
-    Blocks result(TileLayout layout, List<Tiles> parts, List<Tiles> kept) {
+    public Blocks result(TileLayout layout, List<Tiles> parts, List<Tiles> kept) {
         List<Tiles> held = new ArrayList<>(parts);
         held.addAll(kept);
         TileRdd whole = joined(layout, parts.toArray(Tiles[]::new));
@@ -202,7 +203,7 @@ final class TileRun implements AutoCloseable {
         return result;
     }
 
-    Blocks result(TileLayout layout, List<Tiles> parts) {
+    public Blocks result(TileLayout layout, List<Tiles> parts) {
         return result(layout, parts, List.of());
     }
 

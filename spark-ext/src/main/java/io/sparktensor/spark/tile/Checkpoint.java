@@ -1,4 +1,4 @@
-package io.sparktensor.spark.linalg;
+package io.sparktensor.spark.tile;
 
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
@@ -23,14 +23,14 @@ import org.slf4j.LoggerFactory;
  * of finished parts, each of which is written once, and a trailing matrix, which replaces the one before. Without a
  * checkpoint directory, nothing is read or written.
  */
-final class Checkpoint {
+public final class Checkpoint {
     private static final Logger LOG = LoggerFactory.getLogger(Checkpoint.class);
 
     /** The folders that runs of this JVM write or depend on. A second run on the same matrix must leave them alone. */
     private static final Set<String> IN_USE = ConcurrentHashMap.newKeySet();
 
     /** The region of each finished part by its number, and of the trailing matrix by the count of finished parts. */
-    record Parts(IntFunction<Region> finished, IntFunction<Region> trailing) {}
+    public record Parts(IntFunction<Region> finished, IntFunction<Region> trailing) {}
 
     private final TileRun run;
     private final Parts parts;
@@ -56,7 +56,7 @@ final class Checkpoint {
      *
      * @param algorithm tells apart all that make something else of the same input
      */
-    static <T> T around(TileRun run, String algorithm, Tiles input, Parts parts, Function<Checkpoint, T> work) {
+    public static <T> T around(TileRun run, String algorithm, Tiles input, Parts parts, Function<Checkpoint, T> work) {
         CheckpointFolder folder = CheckpointFolder.of(run, algorithm, input).orElse(null);
         if (folder == null || !IN_USE.add(folder.toString())) {
             return work.apply(new Checkpoint(run, parts, null, input));
@@ -86,17 +86,17 @@ final class Checkpoint {
     }
 
     /** Returns the parts to start from. */
-    List<Tiles> finished() {
+    public List<Tiles> finished() {
         return finished;
     }
 
     /** Returns the trailing matrix to start from: the input, if no part is finished. */
-    Tiles trailing() {
+    public Tiles trailing() {
         return trailing;
     }
 
     /** Saves a computed state, if the last one is old enough. */
-    void offer(List<Tiles> done, Tiles rest) {
+    public void offer(List<Tiles> done, Tiles rest) {
         if (folder == null || System.nanoTime() - savedAt < intervalNanos) {
             return;
         }

@@ -1,4 +1,4 @@
-package io.sparktensor.spark.linalg;
+package io.sparktensor.spark.tile;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
@@ -17,7 +17,7 @@ import org.apache.spark.sql.SparkSession;
 /**
  * How a matrix is cut into tiles, and which task owns each. Results depend on the cuts alone, never on the owners.
  */
-record TileLayout(DType dtype, Grid grid, Placement placement) implements Serializable {
+public record TileLayout(DType dtype, Grid grid, Placement placement) implements Serializable {
     private static final int LARGEST_TILE = 2048;
 
     /** Tiles smaller than the default grow until there are at most so many along a side: a step costs a Spark job. */
@@ -32,12 +32,12 @@ record TileLayout(DType dtype, Grid grid, Placement placement) implements Serial
     /** More tasks than cores even out the steps, in which the work of the tasks differs. */
     private static final int TASKS_PER_CORE = 8;
 
-    static TileLayout of(Blocks matrix) {
+    public static TileLayout of(Blocks matrix) {
         return new TileLayout(matrix.dtype(), matrix.grid(), matrix.placement());
     }
 
     /** Returns the side of the square tiles for a matrix: that of its blocks, within reason. */
-    static int tileSize(Blocks matrix) {
+    public static int tileSize(Blocks matrix) {
         long longest =
                 Math.max(1, Math.max(matrix.shape().size(0), matrix.shape().size(1)));
         if (Settings.of(matrix.spark()).fitsOneTask(matrix.bytes()) && longest <= Integer.MAX_VALUE) {
@@ -49,7 +49,7 @@ record TileLayout(DType dtype, Grid grid, Placement placement) implements Serial
     }
 
     /** Deals the tiles to a mesh of tasks that is as square as the grid allows: the 2-D block-cyclic layout. */
-    static TileLayout onMesh(SparkSession spark, DType dtype, Grid grid) {
+    public static TileLayout onMesh(SparkSession spark, DType dtype, Grid grid) {
         int tasks = tasks(spark, dtype, grid);
         int side = (int) Math.ceil(Math.sqrt(tasks));
         int rows = Math.min(grid.segments(0), side);
@@ -62,7 +62,7 @@ record TileLayout(DType dtype, Grid grid, Placement placement) implements Serial
      * Deals strips of so many tiles in a row to a mesh that is as many times higher than wide. The columns of a task then
      * have the numbers of the rows of only {@code width} rows of the mesh.
      */
-    static TileLayout inStrips(SparkSession spark, DType dtype, Grid grid, int width) {
+    public static TileLayout inStrips(SparkSession spark, DType dtype, Grid grid, int width) {
         int side = (int) Math.ceil(Math.sqrt((double) tasks(spark, dtype, grid) / width));
         int columns = grid.segments(1);
         int across = Math.min((columns - 1) / width + 1, side);
@@ -77,7 +77,7 @@ record TileLayout(DType dtype, Grid grid, Placement placement) implements Serial
     }
 
     /** Deals whole columns of tiles to the tasks in turn. */
-    static TileLayout byColumns(SparkSession spark, DType dtype, Grid grid) {
+    public static TileLayout byColumns(SparkSession spark, DType dtype, Grid grid) {
         int columns = Math.min(grid.segments(1), tasks(spark, dtype, grid));
         return new TileLayout(dtype, grid, Placement.blockCyclic(grid, 1, columns));
     }
@@ -91,38 +91,38 @@ record TileLayout(DType dtype, Grid grid, Placement placement) implements Serial
     }
 
     /** Returns the number of tile rows. */
-    int rows() {
+    public int rows() {
         return grid.segments(0);
     }
 
     /** Returns the number of tile columns. */
-    int columns() {
+    public int columns() {
         return grid.segments(1);
     }
 
     /** Returns the first matrix row of a tile row. */
-    long top(int i) {
+    public long top(int i) {
         return grid.start(0, i);
     }
 
     /** Returns the first matrix column of a tile column. */
-    long left(int j) {
+    public long left(int j) {
         return grid.start(1, j);
     }
 
-    int height(int i) {
+    public int height(int i) {
         return (int) grid.extent(0, i);
     }
 
-    int width(int j) {
+    public int width(int j) {
         return (int) grid.extent(1, j);
     }
 
-    long bytes() {
+    public long bytes() {
         return grid.shape().count() * dtype.byteSize();
     }
 
-    int block(int i, int j) {
+    public int block(int i, int j) {
         return i * columns() + j;
     }
 
@@ -132,18 +132,18 @@ record TileLayout(DType dtype, Grid grid, Placement placement) implements Serial
     }
 
     /** Returns the numbers of a region's blocks, in ascending order. */
-    IntStream blocks(Region region) {
+    public IntStream blocks(Region region) {
         int columns = columns();
         return IntStream.range(0, grid.blockCount()).filter(block -> region.contains(block / columns, block % columns));
     }
 
     /** Returns a tile of zeros that takes no memory. */
-    Tensor zeros(int i, int j) {
+    public Tensor zeros(int i, int j) {
         return Views.expand(Tensor.zeros(dtype, 1, 1), Shape.of(height(i), width(j)));
     }
 
     /** Returns the layout of the transpose, in which every tile keeps its owner. */
-    TileLayout transposed() {
+    public TileLayout transposed() {
         int rows = rows();
         return new TileLayout(
                 dtype,
