@@ -48,6 +48,8 @@ def read(
     delimiter: str | None = None,
     decimal: str | None = None,
     skip_lines: int = 0,
+    skip_footer: int | None = None,
+    quotes: bool | None = None,
     spark: SparkSession | None = None,
 ) -> DistributedTensor:
     """Opens a file, folder or glob. What was skipped or dropped comes as warnings."""
@@ -67,6 +69,8 @@ def read(
         delimiter=delimiter,
         decimal=decimal,
         skipLines=skip_lines,
+        skipFooter=skip_footer,
+        quotes=quotes,
     )
     file = invoke(reader.open, path)
     for note in _jvm.items(file.notes()):

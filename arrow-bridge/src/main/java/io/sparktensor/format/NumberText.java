@@ -60,6 +60,11 @@ public final class NumberText {
         return whole ? parseWhole(text, start) : parseFraction(text, start, wholeEnd) || parseWord(text, start);
     }
 
+    /** As {@link #parse}, but an exponent of three digits may lack its letter, as Fortran prints it: {@code 1.5-100}. */
+    public boolean parseFortran(String text) {
+        return parse(text) || parse(text.replaceFirst("^([+-]?\\d*\\.\\d*)([+-]\\d{3})$", "$1e$2"));
+    }
+
     /** Tells whether the number is whole and an int64. */
     public boolean fitsLong() {
         return fitsLong;
@@ -126,11 +131,9 @@ public final class NumberText {
         }
         if (end < length) {
             char letter = Character.toLowerCase(text.charAt(end));
-            // Fortran leaves the letter out where the exponent has three digits.
-            boolean bare = isSign(letter) && mark == '.' && length - end == 4;
-            int exponent = bare ? end : end + 1;
+            int exponent = end + 1;
             int digits = exponent < length && isSign(text.charAt(exponent)) ? exponent + 1 : exponent;
-            if (!(bare || letter == 'e' || letter == 'd') || digits == length || digitsEnd(text, digits) != length) {
+            if (!(letter == 'e' || letter == 'd') || digits == length || digitsEnd(text, digits) != length) {
                 return false;
             }
             if (letter != 'e') {

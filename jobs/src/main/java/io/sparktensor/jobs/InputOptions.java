@@ -73,6 +73,14 @@ final class InputOptions {
     @Option(names = "--skip-lines", paramLabel = "N", description = "Skip the first lines of a text table.")
     int skipLines;
 
+    @Option(names = "--skip-footer", paramLabel = "N", description = "Skip the last lines of a text table.")
+    @Nullable
+    Integer skipFooter;
+
+    @Option(names = "--quotes", negatable = true, description = "Whether double quotes enclose a text table's cells.")
+    @Nullable
+    Boolean quotes;
+
     private final List<String> opened = new ArrayList<>();
 
     /** Returns the paths that were opened so far. */
@@ -148,6 +156,8 @@ final class InputOptions {
         reader = dtype == null ? reader : reader.dtype(dtype);
         reader = header == null ? reader : reader.header(header);
         reader = delimiter == null ? reader : reader.delimiter(delimiter);
+        reader = skipFooter == null ? reader : reader.skipFooter(skipFooter);
+        reader = quotes == null ? reader : reader.quotes(quotes);
         return decimal == null ? reader : reader.decimal(decimal);
     }
 

@@ -97,6 +97,16 @@ public final class TensorReader {
         return with(changed -> changed.setSkipLines(count));
     }
 
+    /** Skips the last lines of a text table. With 0, a last row that looks like totals is read as a row. */
+    public TensorReader skipFooter(int count) {
+        return with(changed -> changed.setSkipFooter(count));
+    }
+
+    /** Says whether double quotes enclose the cells of a text table, or are characters like any other. */
+    public TensorReader quotes(boolean enclose) {
+        return with(changed -> changed.quotes = enclose);
+    }
+
     /** Returns the tensor at a path, and logs the file's {@linkplain TensorFile#notes() notes} as warnings. */
     public DistributedTensor read(String path) {
         TensorFile file = open(path);

@@ -57,7 +57,16 @@ class TextTableTest {
                 "Results,\n,\na,b\n1.5,-2\n300,0.25\n5,6\n",
                 "sep=;\na;b\n1,5;-2\n300;0,25\n5;6\n",
                 "a,b,\n1.5,\u22122,\n300,0.25,\n5,6,\n",
-                "0.15D+01 -2.0d0\n3E2 2.5e-1\n0.5+001 6\n"
+                "0.15D+01 -2.0d0\n3E2 2.5e-1\n0.5e+001 6\n",
+                "1,5;-2\n300;0,25\n5;6\n",
+                "1.5 | -2\n300 | 0.25\n5 | 6\n",
+                "# it is \"open\n1.5,-2\n# 7,8\n300,0.25\n5,6\n",
+                "3 2\nthe 1.5 -2 \n# 300 0.25 \n\" 5 6 \n",
+                "\" 1.5 -2\n#a 300 0.25\ninch\" 5 6\n",
+                "id,v\na,[ 1.5 -2. ]\nb,\"[3.0e+02\n 2.5e-01]\"\nc,[5. 6.]\n",
+                "a,[ 1.5 -2. ]\nb,[ 300 .25 ]\nc,[ 5. 6. ]\n",
+                ",v\n0,\"[1.5, -2]\"\n1,\"[np.float64(300.0), np.float64(0.25)]\"\n2,\"[5, 6]\"\n",
+                "v\n\"{1.5,-2}\"\n\"{300,0.25}\"\n\"{5,6}\"\n"
             })
     void savedFormsGiveTheCleanTable(String text) {
         assertThat(read(reader, text)).isEqualTo(CLEAN);
@@ -87,7 +96,20 @@ class TextTableTest {
                 arguments("\"x\" \"y\"\n\"1\" 0.5 0.3\n\"2\" 0.1 0.9\n", "--key 0"),
                 arguments("9007199254740993,0.5\n", "would be rounded"),
                 arguments("1,1e999\n", "too large"),
-                arguments("a,b\n1,\"2\n3,4\n", "line 2 opens a quote"),
+                arguments("a,b\n1,\"2\n3,4\n", "line 2, column 'b'"),
+                arguments("a,b\n1,2\n3,10.5-100\n", "line 3, column 'b': '10.5-100' is not a number"),
+                arguments("1,2\n3,4\n1.5+100,5\n", "line 3, column 0"),
+                arguments("y,px\n3,70 80 82\n0,15 16 17\n", "column 'px' holds text such as '70 80 82'"),
+                arguments(
+                        "3,70 80 82\n0,15 16 17\n",
+                        "split by ',', with '70 80 82' in column 1, and 3 columns split by spaces"),
+                arguments("a;1,5\nb;2,5\n", "choose with --delimiter"),
+                arguments("x\n1,5\n2,5\n", "if the commas are decimal marks"),
+                arguments("a,b\nm,kg\n1,2\n3,4\n", "--skip-lines 1"),
+                arguments("1,2\n3,4,5\n6,7,8\n", "line 1 has 2 cells"),
+                arguments("id,v\na,[1. 2. ... 8. 9.]\n", "line 2, column 'v': the list was shortened"),
+                arguments("id,v\na,[1 2]\nb,[1 2 3]\n", "line 3, column 'v': '[1 2 3]' has 3 elements"),
+                arguments("3 2\na 1 2\nb 3 4\n", "promises 3 vectors"),
                 arguments("1\0,\0002\0", "UTF-8"));
     }
 
@@ -122,11 +144,64 @@ class TextTableTest {
 
     @Test
     void aLineSkippedRightBelowTheHeaderIsNoted() {
-        assertThat(open(reader.key("color"), "color,r,g\n#f00,1,2\nred,3,4\nblue,5,6\n")
+        assertThat(open(reader.key("color"), "color,r,g\n# measured\nred,3,4\nblue,5,6\n")
                         .notes())
                 .singleElement()
                 .asString()
                 .endsWith("skipped: 1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "#a,1.5,-2\n#b,300,0.25\nc,5,6\n",
+                "#a,1.5,-2\n#b,300,0.25\n#c,5,6\n",
+                "#a,1.5,-2\n7,300,0.25\n8,5,6\n",
+                "id,a,b\n#f00,1.5,-2\n#0f0,300,0.25\n#00f,5,6\n",
+                "#id,a,b\n#f00,1.5,-2\nred,300,0.25\nblue,5,6\n",
+                "#,a,b\n1,1.5,-2\n2,300,0.25\n3,5,6\n",
+                "\"\t1.5\t-2\nb\t300\t0.25\nc\t5\t6\n",
+                "a, 1.5, -2\nb, 300, 0.25\ntotal, 5, 6\n"
+            })
+    void aLineThatIsARowIsRead(String text) {
+        assertThat(read(reader.key("0"), text)).isEqualTo(CLEAN);
+    }
+
+    @Test
+    void aHeaderMayStartWithTheCommentSign() {
+        assertThat(open(reader, "#,a,b\n1,5,6\n2,7,8\n").columnNames()).containsExactly("#", "a", "b");
+    }
+
+    @Test
+    void aRowOfTotalsIsRefusedUntilItIsSettled() {
+        String text = "id,a,b\nx,1.5,-2\ny,300,0.25\nz,5,6\nTotal,306.5,4.25\n,,\n";
+        assertThatThrownBy(() -> open(reader.key("id"), text)).hasMessageContainingAll("line 5", "--skip-footer 1");
+        assertThatThrownBy(() -> open(reader.columns("a,b"), text)).hasMessageContaining("line 5");
+        assertThat(read(reader.key("id").skipFooter(1), text)).isEqualTo(CLEAN);
+        assertThat(open(reader.key("id").skipFooter(0), text).shape()).isEqualTo(Shape.of(4, 2));
+    }
+
+    @Test
+    void quotesThatMaySpanRowsAreSettledByAnOption() {
+        String text = "\",1.5,-2\nb,300,0.25\ninch\",5,6\n";
+        assertThatThrownBy(() -> open(reader.key("0"), text)).hasMessageContainingAll("line 1", "--no-quotes");
+        assertThat(read(reader.key("0").quotes(false), text)).isEqualTo(CLEAN);
+        assertThat(read(reader.key("0").quotes(true), text).toLongArray()).containsExactly(5, 6);
+    }
+
+    @Test
+    void columnsAreChosenAsInEveryTable() {
+        assertThatThrownBy(() -> open(reader.columns("a,a"), "a,b\n1,2\n")).hasMessageContaining("chosen twice");
+        assertThatThrownBy(() -> open(reader.columns("a,b").key("a"), "a,b\n1,2\n"))
+                .hasMessageContaining("also the key");
+        assertThat(read(reader.columns("y,px"), "y,px\n3,70 80 82\n").toLongArray())
+                .containsExactly(3, 70, 80, 82);
+        TestFiles.save(folder.resolve("parts/1.csv"), "a,b\n1,2\n");
+        TestFiles.save(folder.resolve("parts/2.csv"), "b;a\n4;3\n");
+        assertThat(TestFiles.whole(reader.open(folder + "/parts")).toLongArray())
+                .containsExactly(1, 2, 3, 4);
+        TestFiles.save(folder.resolve("parts/3.csv"), "a,b,c\n5,6,7\n");
+        assertThatThrownBy(() -> reader.open(folder + "/parts")).hasMessageContaining("3.csv: its columns are");
     }
 
     @Test

@@ -21,6 +21,8 @@ public final class ReadOptions implements Cloneable, Serializable {
     public @Nullable Character delimiter;
     public @Nullable Character decimal;
     public int skipLines;
+    public @Nullable Integer skipFooter;
+    public @Nullable Boolean quotes;
 
     /** The NAME of {@code FILE#NAME}. */
     public @Nullable String entry;
@@ -50,10 +52,18 @@ public final class ReadOptions implements Cloneable, Serializable {
     }
 
     public void setSkipLines(int count) {
+        skipLines = lineCount(count);
+    }
+
+    public void setSkipFooter(int count) {
+        skipFooter = lineCount(count);
+    }
+
+    private static int lineCount(int count) {
         if (count < 0) {
             throw Kind.ARGUMENT.error("%d lines cannot be skipped", count);
         }
-        skipLines = count;
+        return count;
     }
 
     public ReadOptions copy() {

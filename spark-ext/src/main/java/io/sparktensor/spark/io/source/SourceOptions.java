@@ -44,6 +44,8 @@ record SourceOptions(CaseInsensitiveStringMap given) {
         character("delimiter").ifPresent(options::setDelimiter);
         character("decimal").ifPresent(options::setDecimal);
         matching("skipLines", "\\d{1,9}", "a number").map(Integer::parseInt).ifPresent(options::setSkipLines);
+        matching("skipFooter", "\\d{1,9}", "a number").map(Integer::parseInt).ifPresent(options::setSkipFooter);
+        options.quotes = flag("quotes").orElse(null);
         return options;
     }
 

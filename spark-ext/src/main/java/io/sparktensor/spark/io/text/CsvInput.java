@@ -1,9 +1,11 @@
 package io.sparktensor.spark.io.text;
 
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.io.files.ColumnChoice;
+import io.sparktensor.spark.io.files.ColumnSelection;
 import io.sparktensor.spark.io.files.ReadOptions;
 import io.sparktensor.spark.io.files.SourceFile;
 import io.sparktensor.spark.io.files.Tasks;
@@ -12,11 +14,12 @@ import io.sparktensor.spark.io.rows.Contents.TableColumn;
 import io.sparktensor.spark.io.rows.KeyType;
 import io.sparktensor.spark.io.rows.SegmentedRows;
 import io.sparktensor.spark.io.text.CsvTally.Sight;
-import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
@@ -24,129 +27,164 @@ import org.jspecify.annotations.Nullable;
 public final class CsvInput {
     private CsvInput() {}
 
-    private record Part(CsvLayout layout, TextRange range) implements Serializable {}
-
-    public static Contents open(SparkSession spark, String label, List<SourceFile> files, ReadOptions options) {
-        List<CsvLayout> layouts = Tasks.headers(spark, files, file -> CsvSniffer.layoutOf(file, options)).stream()
-                .filter(layout -> layout.dataStart() >= 0)
+    public static Contents open(SparkSession spark, String label, List<SourceFile> files, ReadOptions given) {
+        List<CsvLayout> layouts = Tasks.headers(spark, files, file -> Dialects.layoutOf(file, given)).stream()
+                .filter(layout -> layout.width() > 0)
                 .toList();
         if (layouts.isEmpty()) {
             throw Kind.FILE.error(
                     "%s: it %s", label, SourceFile.totalLength(files) == 0 ? "is empty" : "has no rows of numbers");
         }
-        CsvLayout first = layouts.get(0);
-        layouts.forEach(layout -> requireSameColumns(first, layout));
-        CsvRows.Choice choice = first.file().guarded(() -> choose(first, options));
-        boolean small = SourceFile.totalLength(files) <= Tasks.SMALL_BYTES;
-
-        List<Part> parts = layouts.stream()
-                .flatMap(layout -> TextRange.split(layout.file(), layout.dataStart()).stream()
-                        .map(range -> new Part(layout, range)))
-                .toList();
-        List<CsvTally> tallies = scan(spark, small, parts, choice);
-        if (parts.size() > layouts.size() && tallies.stream().anyMatch(tally -> tally.multiline)) {
-            parts = layouts.stream()
-                    .map(layout -> new Part(layout, TextRange.from(layout.file(), layout.dataStart())))
-                    .toList();
-            tallies = scan(spark, small, parts, choice);
+        CsvLayout first = layouts.stream()
+                .filter(layout -> !layout.header().isEmpty())
+                .findFirst()
+                .orElse(layouts.get(0));
+        ReadOptions options = given.copy();
+        if (options.key == null && options.tableColumns().isEmpty() && first.isWordVectors()) {
+            options.key = "0";
         }
-        Map<CsvLayout, CsvTally> totals = totals(parts, tallies);
+        ColumnSelection selection = select(first, options);
+        List<CsvPart> wholes = layouts.stream()
+                .map(layout -> part(layout, first, selection, options))
+                .toList();
+        List<TableColumn> columns = tableColumns(first, selection);
 
-        DType dtype = dtype(totals, choice);
+        boolean small = SourceFile.totalLength(files) <= Tasks.SMALL_BYTES;
+        List<CsvPart> parts = wholes.stream().flatMap(CsvPart::split).toList();
+        List<CsvTally> tallies = scan(spark, small, parts);
+        if (parts.size() > wholes.size() && tallies.stream().anyMatch(tally -> tally.multiline)) {
+            parts = wholes;
+            tallies = scan(spark, small, parts);
+        }
+        Map<CsvLayout, CsvTally> totals = new LinkedHashMap<>();
+        for (int i = 0; i < parts.size(); i++) {
+            CsvLayout layout = parts.get(i).layout();
+            CsvTally total = totals.computeIfAbsent(layout, unused -> new CsvTally(columns.size()));
+            total.lines = Math.max(total.lines, layout.linesBefore());
+            total.append(layout.file(), tallies.get(i));
+        }
+        DType dtype = dtype(wholes, totals.values(), options);
         boolean textKeys = totals.values().stream().anyMatch(total -> total.textKeys);
-        List<String> notes = new ArrayList<>();
+        List<String> notes = new ArrayList<>(selection.notes());
         totals.forEach((layout, total) -> {
+            requireOnlyRows(layout, total, options);
             requireOneReading(layout, total, dtype, options);
             notes.addAll(notes(layout, total));
         });
+
+        boolean lists = selection.chosen().stream()
+                .anyMatch(column -> first.columns().get(column).content().isList());
+        Shape row = !lists && options.isVector(columns.size()) ? Shape.of() : Shape.of(columns.size());
         List<CsvSegment> segments = new ArrayList<>();
         for (int i = 0; i < parts.size(); i++) {
-            segments.add(new CsvSegment(
-                    parts.get(i).layout(), choice, parts.get(i).range(), tallies.get(i).rows, dtype, textKeys));
+            segments.add(new CsvSegment(parts.get(i), row, tallies.get(i).rows, dtype, textKeys));
         }
-        SegmentedRows rows = new SegmentedRows(dtype, choice.row(), segments, keyType(first, choice, textKeys));
+        SegmentedRows rows = new SegmentedRows(dtype, row, segments, keyType(first, selection.key(), textKeys));
         if (rows.shape().size(0) == 0) {
             throw Kind.FILE.error(
-                    "%s: every row has a missing value; leave the empty columns out with --columns", label);
+                    "%s: %s",
+                    label,
+                    totals.values().stream().anyMatch(total -> total.dropped > 0)
+                            ? "every row has a missing value; leave the empty columns out with --columns"
+                            : "it has no rows of numbers");
         }
-        List<TableColumn> columns = choice.columns().stream()
-                .map(column -> new TableColumn(first.names().get(column), column))
-                .toList();
-        return new Contents(rows, List.of(), columns, notes, null);
+        return new Contents(
+                rows, List.of(), lists && selection.chosen().size() == 1 ? List.of() : columns, notes, null);
     }
 
-    private static CsvRows.Choice choose(CsvLayout layout, ReadOptions options) {
-        int key = ColumnChoice.single(layout.names(), options.key);
-        List<Integer> columns = ColumnChoice.resolve(layout.names(), options.tableColumns(), key);
-        if (columns.isEmpty()) {
-            throw Kind.SHAPE.error("it has no column besides the key");
-        }
-        if (options.tableColumns().isEmpty()
-                && key != 0
+    private static ColumnSelection select(CsvLayout layout, ReadOptions options) {
+        boolean chosen = !options.tableColumns().isEmpty();
+        boolean labels = !chosen
                 && layout.width() > 1
-                && layout.names().get(0).isEmpty()) {
+                && layout.names().get(0).isEmpty()
+                && layout.columns().stream().noneMatch(column -> column.content() == CsvLayout.Content.LIST);
+        if (labels && layout.file().guarded(() -> ColumnChoice.single(layout.names(), options.key)) != 0) {
             throw Kind.FILE.error(
-                    "line %d gives column 0 no name, as pandas and R do with row labels; use --key 0, or choose with"
+                    "%s: line %d gives column 0 no name, as pandas and R do with row labels; use --key 0, or choose with"
                             + " --columns 1-%d",
-                    layout.widthLine(), layout.width() - 1);
+                    layout.file().label(), layout.widthLine(), layout.width() - 1);
         }
-        return new CsvRows.Choice(ColumnChoice.including(layout.names(), columns, options.included), key, options);
+        return ColumnSelection.of(layout.file().label(), layout.offered(chosen), options);
     }
 
-    private static void requireSameColumns(CsvLayout first, CsvLayout other) {
-        boolean bothNamed = !first.header().isEmpty() && !other.header().isEmpty();
-        if (first.width() != other.width() || (bothNamed && !first.header().equals(other.header()))) {
-            throw Kind.SHAPE.error(
-                    "%s: its columns are %s, but those of %s are %s",
-                    other.file().label(),
-                    ColumnChoice.listed(other.names()),
-                    first.file().label(),
-                    ColumnChoice.listed(first.names()));
+    /** A file without a header has its columns in the order of the first that has one. */
+    private static CsvPart part(CsvLayout layout, CsvLayout first, ColumnSelection selection, ReadOptions options) {
+        List<String> names =
+                layout.header().isEmpty() && layout.width() == first.width() ? first.names() : layout.names();
+        int[] positions =
+                selection.positionsIn(layout.file().label(), names, first.file().label());
+        for (int column : selection.chosen()) {
+            CsvLayout.Column own = layout.columns().get(positions[column]);
+            if (own.content().isList() != first.columns().get(column).content().isList()
+                    && !own.example().isEmpty()) {
+                throw Kind.SHAPE.error(
+                        "%s: %s holds lists here or in %s, but not in both",
+                        layout.file().label(),
+                        first.describe(column),
+                        first.file().label());
+            }
         }
+        return new CsvPart(
+                layout,
+                layout.rows(),
+                selection.chosen().stream().map(column -> positions[column]).toList(),
+                selection.chosen().stream()
+                        .map(column -> first.columns().get(column).size())
+                        .toList(),
+                selection.key() < 0 ? -1 : positions[selection.key()],
+                options);
     }
 
-    private static List<CsvTally> scan(SparkSession spark, boolean small, List<Part> parts, CsvRows.Choice choice) {
+    private static List<TableColumn> tableColumns(CsvLayout layout, ColumnSelection selection) {
+        List<TableColumn> columns = new ArrayList<>();
+        for (int number : selection.chosen()) {
+            CsvLayout.Column column = layout.columns().get(number);
+            IntStream.range(0, column.size())
+                    .forEach(element -> columns.add(new TableColumn(
+                            layout.names().get(number) + (column.content().isList() ? "[" + element + "]" : ""),
+                            number)));
+        }
+        return columns;
+    }
+
+    private static List<CsvTally> scan(SparkSession spark, boolean small, List<CsvPart> parts) {
         return Tasks.map(
-                spark,
-                "scan text",
-                small,
-                parts,
-                part -> part.layout().file().guarded(() -> CsvRows.scan(part.layout(), choice, part.range())));
+                spark, "scan text", small, parts, part -> part.layout().file().guarded(() -> CsvRows.scan(part)));
     }
 
-    private static Map<CsvLayout, CsvTally> totals(List<Part> parts, List<CsvTally> tallies) {
-        Map<CsvLayout, CsvTally> totals = new LinkedHashMap<>();
-        for (int i = 0; i < parts.size(); i++) {
-            CsvTally total = totals.computeIfAbsent(parts.get(i).layout(), layout -> {
-                CsvTally start = new CsvTally();
-                start.lines = layout.linesBefore();
-                return start;
-            });
-            total.append(parts.get(i).layout().file(), tallies.get(i));
+    private static DType dtype(List<CsvPart> files, Collection<CsvTally> totals, ReadOptions options) {
+        if (options.dtype != null) {
+            return options.dtype;
         }
-        return totals;
-    }
-
-    private static DType dtype(Map<CsvLayout, CsvTally> totals, CsvRows.Choice choice) {
-        DType requested = choice.options().dtype;
-        if (requested != null) {
-            return requested;
-        }
-        if (totals.keySet().stream().allMatch(layout -> layout.boolColumns().containsAll(choice.columns()))) {
+        if (files.stream()
+                .allMatch(file -> file.columns().stream()
+                        .allMatch(column -> file.layout().columns().get(column).content() == CsvLayout.Content.BOOL))) {
             return DType.BOOL;
         }
-        return totals.values().stream().anyMatch(total -> total.fractions) ? DType.FLOAT64 : DType.INT64;
+        return totals.stream().anyMatch(total -> total.fractions) ? DType.FLOAT64 : DType.INT64;
     }
 
-    private static @Nullable KeyType keyType(CsvLayout layout, CsvRows.Choice choice, boolean text) {
-        if (choice.key() < 0) {
+    private static @Nullable KeyType keyType(CsvLayout layout, int key, boolean text) {
+        if (key < 0) {
             return null;
         }
-        String name =
-                layout.header().isEmpty() || layout.header().get(choice.key()).isEmpty()
-                        ? "key"
-                        : layout.header().get(choice.key());
+        String name = layout.header().isEmpty() || layout.header().get(key).isEmpty()
+                ? "key"
+                : layout.header().get(key);
         return text ? KeyType.text(name) : KeyType.integer(name);
+    }
+
+    private static void requireOnlyRows(CsvLayout layout, CsvTally total, ReadOptions options) {
+        if (layout.promisedRows() >= 0 && layout.promisedRows() != total.rows + total.dropped) {
+            throw Kind.FILE.error(
+                    "%s: its first line promises %d vectors, as word2vec writes it, but it has %d; if it is not truncated, use --skip-lines 1",
+                    layout.file().label(), layout.promisedRows(), total.rows + total.dropped);
+        }
+        if (options.skipFooter == null && total.endsInTotals()) {
+            throw Kind.FILE.error(
+                    "%s: line %d holds the totals of the rows above it; skip it with --skip-footer 1, or keep it with --skip-footer 0",
+                    layout.file().label(), total.lastLine);
+        }
     }
 
     private static void requireOneReading(CsvLayout layout, CsvTally total, DType dtype, ReadOptions options) {

@@ -2,69 +2,78 @@ package io.sparktensor.spark.io.text;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Scalar;
-import io.sparktensor.core.Shape;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.format.ExactCast;
 import io.sparktensor.format.NumberText;
 import io.sparktensor.spark.io.files.ColumnChoice;
 import io.sparktensor.spark.io.files.ReadOptions;
+import io.sparktensor.spark.io.text.CsvLayout.Content;
+import io.sparktensor.spark.io.text.CsvRecords.Entry;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** The rows of a range of a text table as numbers, with a tally of what decides its dtype and decimal mark. */
 final class CsvRows implements Closeable {
+    private final CsvPart part;
     private final CsvLayout layout;
-    private final Choice choice;
+    private final ReadOptions options;
     private final CsvRecords records;
-    private final CsvTally tally = new CsvTally();
+    private final CsvTally tally;
     private final NumberText number = new NumberText();
-    private final boolean[] bool;
+    private final Cells cells = new Cells();
+    private final int[] chosen;
+    private final int[] sizes;
     private final long[] longs;
     private final double[] doubles;
     private String key = "";
+    private long line;
 
-    /** The columns to read; the key is -1 if there is none. */
-    record Choice(List<Integer> columns, int key, ReadOptions options) implements Serializable {
-        Shape row() {
-            return options.isVector(columns.size()) ? Shape.of() : Shape.of(columns.size());
-        }
-    }
-
-    CsvRows(CsvLayout layout, Choice choice, TextRange range) throws IOException {
-        this.layout = layout;
-        this.choice = choice;
-        bool = new boolean[layout.width()];
-        layout.boolColumns().forEach(column -> bool[column] = true);
-        longs = new long[choice.columns().size()];
+    CsvRows(CsvPart part) throws IOException {
+        this.part = part;
+        layout = part.layout();
+        options = part.options();
+        chosen = part.columns().stream().mapToInt(Integer::intValue).toArray();
+        sizes = part.sizes().stream().mapToInt(Integer::intValue).toArray();
+        longs = new long[IntStream.of(sizes).sum()];
         doubles = new double[longs.length];
-        records = new CsvRecords(range, layout.delimiter());
+        tally = new CsvTally(longs.length);
+        records = new CsvRecords(part.range(), layout.delimiter(), options);
     }
 
     /** Reads a whole range for its tally, which holds the first fault if there is one. */
-    static CsvTally scan(CsvLayout layout, Choice choice, TextRange range) throws IOException {
-        try (CsvRows rows = new CsvRows(layout, choice, range)) {
+    static CsvTally scan(CsvPart part) throws IOException {
+        try (CsvRows rows = new CsvRows(part)) {
             try {
                 while (rows.next()) {}
             } catch (LineFault fault) {
                 rows.tally.fault = fault;
             }
-            rows.tally.close(rows.records);
+            rows.tally.lines = rows.records.lineCount();
+            rows.tally.multiline = rows.records.sawMultiline();
             return rows.tally;
         }
     }
 
     /** Moves to the next row that is not dropped. */
     boolean next() throws IOException {
-        for (String[] record = records.next(); record != null; record = records.next()) {
-            if (parse(record)) {
-                tally.rows++;
+        for (Entry entry = records.next(); entry != null; entry = records.next()) {
+            line = entry.line();
+            if (entry.isBareDelimiters()) {
+                tally.emptyRows++;
+            } else if (entry.isMarked() && !isRow(entry.cells())) {
+                tally.comments +=
+                        tally.rows > 0 || part.range().start() > layout.rows().start() || layout.linesBefore() > 0
+                                ? 1
+                                : 0;
+            } else if (parse(entry)) {
+                tally.addRow(entry, doubles);
                 return true;
+            } else {
+                tally.dropped++;
             }
-            tally.dropped++;
         }
         return false;
     }
@@ -83,73 +92,123 @@ final class CsvRows implements Closeable {
         records.close();
     }
 
-    private boolean parse(String[] record) {
-        int width = layout.width();
-        if (record.length < width
-                || IntStream.range(width, record.length).anyMatch(extra -> !record[extra].isEmpty())) {
-            throw new LineFault(
-                    Kind.SHAPE,
-                    records.line(),
-                    " has " + record.length
-                            + (record.length == 1 ? " cell, " + ColumnChoice.quoted(record[0]) + "," : " cells,")
-                            + " but line " + layout.widthLine() + " has " + width);
-        }
+    /** Tells whether cells that start with any text are a row: they are as many, and have numbers where rows do. */
+    private boolean isRow(List<String> record) {
+        boolean labelled = part.key() == 0 || !layout.columns().get(0).content().isValue();
+        boolean fits = record.size() >= layout.width()
+                && record.stream().skip(layout.width()).allMatch(String::isEmpty);
+        return fits
+                && (labelled || !cells.isText(record.get(0)))
+                && (IntStream.of(chosen).mapToObj(record::get).noneMatch(cells::isText)
+                        || (layout.delimiter() != ' '
+                                && IntStream.of(chosen).mapToObj(record::get).anyMatch(cells::isValue)));
+    }
+
+    private boolean parse(Entry entry) {
+        requireWidth(entry);
         boolean complete = true;
-        for (int index = 0; index < longs.length; index++) {
-            int column = choice.columns().get(index);
-            complete &= parse(record[column], column, index);
+        for (int index = 0, at = 0; index < chosen.length; at += sizes[index], index++) {
+            String cell = entry.cells().get(chosen[index]).strip();
+            Content content = layout.columns().get(chosen[index]).content();
+            complete &= (content.isList() && !Cells.isMissing(cell))
+                    ? parseList(cell, chosen[index], at, sizes[index])
+                    : parse(cell, chosen[index], at, content);
         }
-        if (choice.key() >= 0 && complete) {
-            key = SpreadsheetText.unguarded(record[choice.key()]);
-            if (key.isEmpty()) {
-                throw fault(Kind.ARGUMENT, choice.key(), "the key is empty");
+        if (part.key() >= 0 && complete) {
+            key = SpreadsheetText.unguarded(entry.cell(part.key()));
+            if (key.isEmpty() && !entry.text().contains("\"\"")) {
+                throw fault(Kind.ARGUMENT, part.key(), "the key is empty");
             }
-            tally.textKeys |= !number.parse(key)
+            // Quotes around the key alone mark it as text, except for R's unnamed row numbers.
+            boolean quoted = part.key() == 0
+                    && entry.text().startsWith("\"")
+                    && !entry.text().endsWith("\"")
+                    && !layout.names().get(0).isEmpty();
+            tally.textKeys |= quoted
+                    || !number.parse(key)
                     || !number.fitsLong()
                     || !Long.toString(number.longValue()).equals(key);
         }
         return complete;
     }
 
-    private boolean parse(String cell, int column, int index) {
-        if (bool[column] && Cells.isBool(cell)) {
-            longs[index] = cell.equalsIgnoreCase("true") ? 1 : 0;
-            doubles[index] = (double) longs[index];
-            return true;
+    private void requireWidth(Entry entry) {
+        int size = entry.cells().size();
+        if (size < layout.width() || entry.used() > layout.width()) {
+            throw new LineFault(
+                    Kind.SHAPE,
+                    line,
+                    " has " + size + (size == 1 ? " cell, " + ColumnChoice.quoted(entry.cell(0)) + "," : " cells,")
+                            + " but line " + layout.widthLine() + " has " + layout.width()
+                            + (entry.text().contains("\"") ? "; close its quotes, or use --no-quotes" : ""));
         }
-        if (bool[column] || !parseNumber(cell)) {
-            if (Cells.isMissing(cell) && choice.options().dropMissing) {
-                return false;
-            }
-            throw fault(Kind.DTYPE, column, whyNoNumber(cell, column));
+        if (entry.lastLine() > line
+                && options.quotes == null
+                && entry.text().lines().map(records::plain).allMatch(this::isRow)) {
+            throw new LineFault(
+                    Kind.FILE,
+                    line,
+                    " opens a quote that makes one row of " + (entry.lastLine() - line + 1)
+                            + " lines, each of which is also a row by itself; choose with --quotes or --no-quotes");
         }
-        longs[index] = number.longValue();
-        doubles[index] = number.doubleValue();
-        if (!Double.isFinite(doubles[index]) && !number.fitsDouble()) {
-            throw fault(Kind.DTYPE, column, ColumnChoice.quoted(cell) + " is too large for float64");
-        }
-        DType requested = choice.options().dtype;
-        if (requested != null && requested != DType.FLOAT64) {
-            convert(requested, column, index);
-        }
-        tally.add(number, records.line(), column, cell);
-        return true;
     }
 
-    private void convert(DType requested, int column, int index) {
-        Scalar value = number.fitsLong() ? Scalar.of(longs[index]) : Scalar.of(doubles[index]);
-        try {
-            ExactCast.require(requested, value, true);
-        } catch (TensorException e) {
-            throw fault(Kind.DTYPE, column, String.valueOf(e.getMessage()));
+    private boolean parseList(String cell, int column, int at, int size) {
+        String[] elements = Cells.elements(cell);
+        if (cell.contains("...")) {
+            throw fault(
+                    Kind.FILE,
+                    column,
+                    "the list was shortened with '...' when it was printed, so values are lost; save the arrays as lists, or as Parquet");
         }
-        longs[index] = value.asLong();
-        doubles[index] = number.floatValue();
+        if (elements.length != size) {
+            throw fault(
+                    Kind.SHAPE,
+                    column,
+                    ColumnChoice.quoted(cell) + " has " + elements.length + " elements, but the first row has " + size);
+        }
+        boolean complete = true;
+        for (int element = 0; element < size; element++) {
+            complete &= parse(elements[element], column, at + element, Content.LIST);
+        }
+        return complete;
+    }
+
+    private boolean parse(String cell, int column, int at, Content content) {
+        if (content == Content.BOOL && Cells.isBool(cell)) {
+            longs[at] = cell.equalsIgnoreCase("true") ? 1 : 0;
+            doubles[at] = (double) longs[at];
+            return true;
+        }
+        if (content == Content.BOOL || !(content.isList() ? number.parse(cell) : parseNumber(cell))) {
+            if (Cells.isMissing(cell) && options.dropMissing) {
+                return false;
+            }
+            throw fault(Kind.DTYPE, column, whyNoValue(cell, content));
+        }
+        longs[at] = number.longValue();
+        doubles[at] = number.doubleValue();
+        if (!Double.isFinite(doubles[at]) && !number.fitsDouble()) {
+            throw fault(Kind.DTYPE, column, ColumnChoice.quoted(cell) + " is too large for float64");
+        }
+        DType requested = options.dtype;
+        if (requested != null && requested != DType.FLOAT64) {
+            Scalar value = number.fitsLong() ? Scalar.of(longs[at]) : Scalar.of(doubles[at]);
+            try {
+                ExactCast.require(requested, value, true);
+            } catch (TensorException e) {
+                throw fault(Kind.DTYPE, column, String.valueOf(e.getMessage()));
+            }
+            longs[at] = value.asLong();
+            doubles[at] = number.floatValue();
+        }
+        tally.addNumber(number, line, column, cell, content.isList());
+        return true;
     }
 
     /** With a stated decimal mark, any other separator stands between thousands. */
     private boolean parseNumber(String cell) {
-        Character decimal = choice.options().decimal;
+        Character decimal = options.decimal;
         if (decimal == null) {
             return number.parse(cell);
         }
@@ -158,36 +217,33 @@ final class CsvRows implements Closeable {
         }
         int mark = cell.indexOf(decimal);
         String whole = mark < 0 ? cell : cell.substring(0, mark);
-        return whole.matches("[+-]?[1-9]\\d{0,2}([.,' \u00A0\u202F]\\d{3}){1,12}")
+        return whole.matches("[+-]?[1-9]\\d{0,2}([.,' \u00A0\u202F])\\d{3}(\\1\\d{3}){0,11}")
                 && number.parse(whole.replaceAll("[^\\d+-]", "") + cell.substring(whole.length()));
     }
 
-    private String whyNoNumber(String cell, int column) {
+    private String whyNoValue(String cell, Content content) {
         if (Cells.isMissing(cell)) {
             return (cell.isEmpty() ? "the cell is empty" : ColumnChoice.quoted(cell) + " is a missing value")
                     + "; skip such rows with --drop-missing, or leave the column out with --columns";
         }
-        String fault = ColumnChoice.quoted(cell) + (bool[column] ? " is neither true nor false" : " is not a number");
-        if (choice.options().decimal != null && number.parse(cell)) {
-            return fault + " with --decimal '" + choice.options().decimal + "'";
+        String fault = ColumnChoice.quoted(cell)
+                + (content == Content.BOOL ? " is neither true nor false" : " is not a number");
+        if (options.decimal != null && number.parse(cell)) {
+            return fault + " with --decimal '" + options.decimal + "'";
         }
         if (Cells.isGrouped(cell)) {
             return fault + "; if it has separators between thousands, name the decimal mark with --decimal";
         }
-        if (!layout.numberColumns().contains(column) && !layout.numberColumns().isEmpty()) {
-            int[] numbers = layout.numberColumns().stream()
-                    .mapToInt(Integer::intValue)
-                    .filter(other -> other != choice.key())
-                    .toArray();
-            return fault + "; choose the number columns, as with --columns " + ColumnChoice.ranges(numbers);
+        if (CsvTally.isTotalLabel(cell)) {
+            return fault + "; skip a row of totals with --skip-footer 1";
         }
         return fault
-                + (layout.header().isEmpty() && tally.rows == 0
-                        ? "; use --header if the line is a header, or --skip-lines if it is a title"
+                + (layout.header().isEmpty() && tally.rows < 10
+                        ? "; correct it, or use --header if the line is a header, and --skip-lines for a title"
                         : "; correct it, or leave the column out with --columns");
     }
 
     private LineFault fault(Kind kind, int column, String detail) {
-        return new LineFault(kind, records.line(), ", " + layout.describe(column) + ": " + detail);
+        return new LineFault(kind, line, ", " + layout.describe(column) + ": " + detail);
     }
 }

@@ -14,47 +14,46 @@ import io.sparktensor.spark.io.rows.Keys;
 import io.sparktensor.spark.io.rows.RowSegment;
 import io.sparktensor.spark.io.rows.Slab;
 import java.io.IOException;
+import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a range of a text table that a scan has found sound. */
-record CsvSegment(CsvLayout layout, CsvRows.Choice choice, TextRange range, long rows, DType dtype, boolean textKeys)
-        implements RowSegment {
-
+record CsvSegment(CsvPart part, Shape row, long rows, DType dtype, boolean textKeys) implements RowSegment {
     @Override
     public SourceFile file() {
-        return layout.file();
+        return part.layout().file();
     }
 
     @Override
     public Reader open() throws IOException {
-        CsvRows source = new CsvRows(layout, choice, range);
+        CsvRows source = new CsvRows(part);
         return new Reader() {
             private long left = rows;
 
             @Override
             public @Nullable Slab next() throws IOException {
-                int count = (int) Math.min(left, Slab.rowsOf(choice.row()));
+                int count = (int) Math.min(left, Slab.rowsOf(row));
                 if (count == 0) {
                     return null;
                 }
                 left -= count;
                 Tensor values = Storage.allocate(
                         dtype.isFloating() ? DType.FLOAT64 : DType.INT64,
-                        Shape.of(count).append(choice.row().toArray()));
+                        Shape.of(count).append(row.toArray()));
                 List<byte[]> keys = new ArrayList<>();
-                for (int row = 0; row < count; row++) {
+                for (int index = 0; index < count; index++) {
                     advance(source);
-                    source.copyTo(Storage.array(values), row);
-                    if (choice.key() >= 0) {
+                    source.copyTo(Storage.array(values), index);
+                    if (part.key() >= 0) {
                         keys.add(
                                 textKeys
                                         ? source.key().getBytes(UTF_8)
                                         : KeyType.encodeLong(Long.parseLong(source.key())));
                     }
                 }
-                return new Slab(ExactCast.to(dtype, values, true), choice.key() < 0 ? null : Keys.of(keys));
+                return new Slab(ExactCast.to(dtype, values, true), part.key() < 0 ? null : Keys.of(keys));
             }
 
             @Override

@@ -125,7 +125,7 @@ final class MatrixMarketEntries implements Closeable {
 
     private long value(String word) {
         boolean integer = header.field() == Field.INTEGER;
-        boolean parsed = number.parse(word) && number.mark() != ',';
+        boolean parsed = number.parseFortran(word) && number.mark() != ',';
         if (!parsed
                 || (integer ? !number.fitsLong() : !number.fitsDouble() && !Double.isFinite(number.doubleValue()))) {
             throw fault(

@@ -56,7 +56,7 @@ public final class MatrixMarketFile implements Sequential {
     public static MatrixMarketFile open(SparkSession spark, SourceFile file) {
         Start start = file.guarded(() -> readStart(spark, file));
         MatrixMarketHeader header = start.header();
-        List<TextRange> ranges = TextRange.split(file, start.position());
+        List<TextRange> ranges = TextRange.from(file, start.position()).split();
         List<MatrixMarketEntries.Tally> tallies = Tasks.map(
                 spark,
                 "scan text",

@@ -15,6 +15,11 @@ public final class SpreadsheetText {
         return PLAIN.matcher(guarded).matches() ? guarded : '"' + guarded.replace("\"", "\"\"") + '"';
     }
 
+    /** Returns a key as one cell, in quotes if it would else come back as an integer. */
+    public static String key(String text) {
+        return text.matches("\\d+") ? '"' + text + '"' : cell(text);
+    }
+
     static String unguarded(String cell) {
         return cell.startsWith("'") && FORMULA.matcher(cell).lookingAt() ? cell.substring(1) : cell;
     }

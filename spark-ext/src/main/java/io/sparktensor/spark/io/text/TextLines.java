@@ -22,12 +22,32 @@ final class TextLines implements Closeable {
     private static final int BUFFER_BYTES = 1 << 16;
     private static final String BYTE_ORDER_MARK = "\uFEFF";
 
-    private final LineReader reader;
+    private final Reader reader;
     private final long end;
     private final Text bytes = new Text();
     private final CharsetDecoder decoder = UTF_8.newDecoder();
     private long position;
     private long count;
+    private String ending = "";
+
+    /** Hadoop's reader, which does not tell by itself which of the two single bytes ended a line. */
+    private static final class Reader extends LineReader {
+        private byte[] buffer = {};
+
+        Reader(InputStream in) {
+            super(in, BUFFER_BYTES);
+        }
+
+        @Override
+        protected int fillBuffer(InputStream in, byte[] filled, boolean inDelimiter) throws IOException {
+            buffer = filled;
+            return super.fillBuffer(in, filled, inDelimiter);
+        }
+
+        boolean endedInLineFeed() {
+            return getBufferPosn() > 0 && buffer[getBufferPosn() - 1] == '\n';
+        }
+    }
 
     TextLines(TextRange range) throws IOException {
         FSDataInputStream file = range.file().open();
@@ -41,7 +61,7 @@ final class TextLines implements Closeable {
             } else {
                 file.seek(position);
             }
-            reader = new LineReader(in, BUFFER_BYTES);
+            reader = new Reader(in);
             position += range.start() == 0 ? 0 : reader.readLine(bytes, 0, MAX_LINE_BYTES);
         } catch (IOException | RuntimeException e) {
             file.close();
@@ -59,6 +79,7 @@ final class TextLines implements Closeable {
         }
         position += consumed;
         count++;
+        ending = consumed - bytes.getLength() == 2 ? "\r\n" : reader.endedInLineFeed() ? "\n" : "\r";
         if (consumed >= MAX_LINE_BYTES) {
             throw new LineFault(Kind.LIMIT, count, " is past the limit of " + MAX_LINE_BYTES + " bytes");
         }
@@ -66,12 +87,17 @@ final class TextLines implements Closeable {
             String line = decoder.decode(ByteBuffer.wrap(bytes.getBytes(), 0, bytes.getLength()))
                     .toString();
             if (line.indexOf(0) < 0) {
-                return line.startsWith(BYTE_ORDER_MARK) ? line.substring(1) : line;
+                return position == consumed && line.startsWith(BYTE_ORDER_MARK) ? line.substring(1) : line;
             }
         } catch (CharacterCodingException e) {
             throw notText();
         }
         throw notText();
+    }
+
+    /** Returns what ended the last line. */
+    String ending() {
+        return ending;
     }
 
     /** Returns where the next line starts. */

@@ -13,14 +13,14 @@ record TextRange(SourceFile file, long start, long end) implements Serializable 
         return new TextRange(file, start, Long.MAX_VALUE);
     }
 
-    /** Cuts a file, from the start of a line on, into ranges for one task each. */
-    static List<TextRange> split(SourceFile file, long start) {
+    /** Cuts it into ranges for one task each. */
+    List<TextRange> split() {
         List<TextRange> ranges = new ArrayList<>();
         long next = start;
-        for (; !file.isGzipped() && next + SPLIT_BYTES < file.length(); next += SPLIT_BYTES) {
+        for (; !file.isGzipped() && next + SPLIT_BYTES < Math.min(end, file.length()); next += SPLIT_BYTES) {
             ranges.add(new TextRange(file, next, next + SPLIT_BYTES));
         }
-        ranges.add(from(file, next));
+        ranges.add(new TextRange(file, next, end));
         return ranges;
     }
 }

@@ -131,7 +131,7 @@ final class Encoders {
             for (int row = 0; row < rows.rows(); row++) {
                 if (schema.key() != null) {
                     String key = schema.keyText(rows, row);
-                    text.append(schema.key().family() == KeyType.Family.TEXT ? SpreadsheetText.cell(key) : key)
+                    text.append(schema.key().family() == KeyType.Family.TEXT ? SpreadsheetText.key(key) : key)
                             .append(delimiter);
                 }
                 for (int column = 0; column < width; column++) {
