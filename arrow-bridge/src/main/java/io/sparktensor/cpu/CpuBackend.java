@@ -6,6 +6,7 @@ import io.sparktensor.core.Tensor;
 import io.sparktensor.program.Backend;
 import io.sparktensor.program.Program;
 import io.sparktensor.program.Reduction;
+import io.sparktensor.program.Stages;
 import java.util.List;
 
 /** Runs fused programs on the calling thread, a cache-sized tile at a time. */
@@ -36,14 +37,25 @@ public class CpuBackend implements Backend {
     @Override
     public Tensor evaluate(Program program, List<Tensor> inputs, Shape shape) {
         Tensor result = Storage.allocate(program.dtype(), shape);
+        evaluateInto(program, inputs, result);
+        return result;
+    }
+
+    /** Runs a program into a tensor whose elements are adjacent. */
+    final void evaluateInto(Program program, List<Tensor> inputs, Tensor result) {
         TileProgram compiled = states.get().compiled(program, false);
         try {
-            compiled.bind(inputs, shape);
-            compiled.runInto(Storage.array(result), (int) shape.count());
+            compiled.bind(inputs, result.shape());
+            compiled.runInto(Storage.array(result), Storage.offset(result), (int)
+                    result.shape().count());
         } finally {
             compiled.release();
         }
-        return result;
+    }
+
+    @Override
+    public Tensor run(Stages stages, List<Tensor> inputs, Shape shape) {
+        return Slabs.run(this, stages, inputs, shape);
     }
 
     @Override

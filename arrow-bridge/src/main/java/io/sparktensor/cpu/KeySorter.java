@@ -1,12 +1,18 @@
 package io.sparktensor.cpu;
 
 import java.util.Arrays;
+import java.util.BitSet;
 
 /** Finds the stable ascending order of unsigned keys, line after line of one length, without allocating again. */
 final class KeySorter {
     private static final int LONGEST_INSERTION_SORT = 40;
     private static final int DIGIT_BITS = 8;
     private static final int DIGIT_MASK = (1 << DIGIT_BITS) - 1;
+
+    /** From this length on, a few passes over all keys beat the recursion's mispredicted branches. */
+    private static final int SHORTEST_PACKED_SORT = 1 << 10;
+
+    private static final int PACKED_DIGIT_BITS = 11;
 
     private final long[] keys;
     private final int limit;
@@ -17,6 +23,7 @@ final class KeySorter {
     private final int[] positions;
     private final long[] spareKeys;
     private final int[] sparePositions;
+    private long[] packed = {};
     private final int[] starts = new int[DIGIT_MASK + 2];
 
     KeySorter(int length, int limit) {
@@ -35,6 +42,10 @@ final class KeySorter {
 
     /** Returns an array that starts with the positions of the {@code limit} smallest keys. */
     int[] sort() {
+        if (capacity == keys.length && capacity >= SHORTEST_PACKED_SORT) {
+            sortPacked();
+            return positions;
+        }
         for (int i = 0; i < capacity; i++) {
             positions[i] = i;
         }
@@ -52,6 +63,72 @@ final class KeySorter {
             sortRange(0, count);
         }
         return positions;
+    }
+
+    /** Sorts by the highest 32 bits of the keys' range, lowest digit first, with each position in the same long; then the ties. */
+    private void sortPacked() {
+        long least = Long.MAX_VALUE;
+        long most = Long.MIN_VALUE;
+        for (long key : keys) {
+            least = Math.min(least, key ^ Long.MIN_VALUE);
+            most = Math.max(most, key ^ Long.MIN_VALUE);
+        }
+        int bits = Long.SIZE - Long.numberOfLeadingZeros(most - least);
+        int dropped = Math.max(0, bits - Integer.SIZE);
+        if (dropped > 0 && packed.length == 0) {
+            packed = new long[keys.length];
+        }
+        long[] from = spareKeys;
+        long[] to = dropped > 0 ? packed : keys;
+        for (int i = 0; i < keys.length; i++) {
+            from[i] = ((keys[i] ^ Long.MIN_VALUE) - least) >>> dropped << Integer.SIZE | i;
+        }
+        int passes = (bits - dropped + PACKED_DIGIT_BITS - 1) / PACKED_DIGIT_BITS;
+        for (int pass = 0; pass < passes; pass++) {
+            int width = (bits - dropped + passes - 1) / passes;
+            byDigit(from, to, Integer.SIZE + pass * width, width);
+            long[] emptied = from;
+            from = to;
+            to = emptied;
+        }
+        for (int i = 0; i < positions.length; i++) {
+            positions[i] = (int) from[i];
+        }
+        if (dropped > 0) {
+            sortTies(from, to);
+        }
+    }
+
+    private static void byDigit(long[] from, long[] to, int shift, int width) {
+        int mask = (1 << width) - 1;
+        int[] next = new int[mask + 2];
+        for (long entry : from) {
+            next[((int) (entry >>> shift) & mask) + 1]++;
+        }
+        for (int digit = 1; digit < next.length; digit++) {
+            next[digit] += next[digit - 1];
+        }
+        for (long entry : from) {
+            to[next[(int) (entry >>> shift) & mask]++] = entry;
+        }
+    }
+
+    /** Sorts each run of entries whose high bits are equal by its whole keys. */
+    private void sortTies(long[] sorted, long[] unsortedKeys) {
+        System.arraycopy(keys, 0, unsortedKeys, 0, keys.length);
+        // The runs are marked first, since sorting one overwrites the spare keys.
+        BitSet tied = new BitSet(keys.length);
+        for (int i = 1; i < keys.length; i++) {
+            if ((sorted[i] ^ sorted[i - 1]) >>> Integer.SIZE == 0) {
+                tied.set(i);
+                keys[i - 1] = unsortedKeys[positions[i - 1]];
+                keys[i] = unsortedKeys[positions[i]];
+            }
+        }
+        for (int second = tied.nextSetBit(0), end; second >= 0; second = tied.nextSetBit(end)) {
+            end = tied.nextClearBit(second);
+            sortRange(second - 1, end);
+        }
     }
 
     /** A radix sort from the highest bits that differ, which skips the buckets that lie past the limit. */

@@ -38,7 +38,7 @@ public final class Sorting {
     }
 
     /** Adding zero makes -0.0 equal to 0.0, and the bit conversions make all NaNs one. */
-    private static void readKeys(Tensor values, int start, int stride, long flip, long[] keys) {
+    static void readKeys(Tensor values, int start, int stride, long flip, long[] keys) {
         Object array = Storage.array(values);
         if (array instanceof float[] floats) {
             for (int i = 0; i < keys.length; i++) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What one thread keeps between calls. Column functions run the same few program objects for every row. */
 final class ThreadState {
-    private static final int CACHED_PROGRAMS = 64;
+    static final int CACHED_PROGRAMS = 64;
 
     private final Kernels kernels;
     private final @Nullable TileProgram[] programs = new TileProgram[CACHED_PROGRAMS];

@@ -45,20 +45,20 @@ final class TileProgram {
         }
     }
 
-    /** Computes all elements into an array of the program's dtype. */
-    void runInto(Object target, int total) {
+    /** Computes all elements into an array of the program's dtype, from an offset on. */
+    void runInto(Object target, int offset, int total) {
         boolean inPlace = computesResult && program.dtype() == result.lane.dtype();
         for (int start = 0, count; start < total; start += count) {
             count = Math.min(Tile.CAPACITY, total - start);
             boolean direct = inPlace && count % Kernel.GROUP == 0;
             if (direct) {
-                result.pointAt(target, start);
+                result.pointAt(target, offset + start);
             } else {
                 result.useBuffer();
             }
             run(start, count);
             if (!direct) {
-                store(target, start, count);
+                store(target, offset + start, count);
             }
         }
     }

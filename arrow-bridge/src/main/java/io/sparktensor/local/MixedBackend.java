@@ -8,6 +8,7 @@ import io.sparktensor.program.Backend;
 import io.sparktensor.program.Primitive;
 import io.sparktensor.program.Program;
 import io.sparktensor.program.Reduction;
+import io.sparktensor.program.Stages;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
@@ -63,6 +64,20 @@ final class MixedBackend extends CpuBackend {
         long results = shape.count() / Math.max(1, shape.select(axes).count());
         return choose((cost(program) + PASS) * (double) shape.count(), inputs, results * Long.BYTES)
                 .reduce(program, inputs, shape, reduction, axes);
+    }
+
+    @Override
+    public Tensor run(Stages stages, List<Tensor> inputs, Shape shape) {
+        if (stages.stages().size() == 1) {
+            return stages.runOneByOne(this, inputs, shape);
+        }
+        // The GPU sends each stage's result back, and its inputs up again.
+        double onCpu = stages.stages().stream()
+                .filter(Stages.Stage::whole)
+                .mapToDouble(stage -> cost(stage.program()))
+                .sum();
+        return choose(onCpu * (double) shape.count(), inputs, stages.stages().size() * shape.count() * Float.BYTES)
+                .run(stages, inputs, shape);
     }
 
     @Override

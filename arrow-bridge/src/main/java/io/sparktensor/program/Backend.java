@@ -21,6 +21,11 @@ public interface Backend {
      */
     Tensor reduce(Program program, List<Tensor> inputs, Shape shape, Reduction reduction, int[] axes);
 
+    /** Runs stages over inputs that broadcast to a shape, and returns the result of the last. */
+    default Tensor run(Stages stages, List<Tensor> inputs, Shape shape) {
+        return stages.runOneByOne(this, inputs, shape);
+    }
+
     /** Picks along an axis by an int64 index that has the source's size along every other axis. */
     Tensor gather(Tensor source, int axis, Tensor index);
 

@@ -43,9 +43,15 @@ public final class TestSessions {
         return with(TWO_EXECUTORS, Map.of("spark.serializer", JavaSerializer.class.getName()));
     }
 
-    /** Two executor JVMs, Kryo. */
+    /** Two executor JVMs, Kryo. They always have the optimizing compiler, and so the vector kernels. */
     public static SparkSession clusterKryo() {
-        return with(TWO_EXECUTORS, Map.of("spark.serializer", KryoSerializer.class.getName()));
+        return with(
+                TWO_EXECUTORS,
+                Map.of(
+                        "spark.serializer",
+                        KryoSerializer.class.getName(),
+                        "spark.executor.extraJavaOptions",
+                        ownFlags() + " -XX:TieredStopAtLevel=4"));
     }
 
     /** Any master, with settings that only a new context can take. */

@@ -5,6 +5,7 @@ import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Window;
 import io.sparktensor.program.Source;
+import io.sparktensor.program.StagedFusion;
 import io.sparktensor.spark.runtime.Actions;
 import io.sparktensor.spark.runtime.CacheableRdd;
 import io.sparktensor.spark.runtime.Holdings;
@@ -45,6 +46,7 @@ public final class Blocks implements Gridded {
     private final Placement placement;
     private final JavaRDD<Block> rdd;
     private final Source.@Nullable Portable origin;
+    private final StagedFusion.@Nullable Definition definition;
     private final Map<Integer, RowKeys> keys;
 
     private final Holdings holdings;
@@ -52,7 +54,9 @@ public final class Blocks implements Gridded {
     /** The shuffles of these blocks that some plan still holds, so that two readers of one layout share one. */
     private final Map<Demand, WeakReference<RDD<Parcel>>> shuffles;
 
-    private Blocks(Blocks same, Map<Integer, RowKeys> keys, Holdings holdings) {
+    private Blocks(
+            Blocks same, StagedFusion.@Nullable Definition definition, Map<Integer, RowKeys> keys, Holdings holdings) {
+        this.definition = definition;
         this.spark = same.spark;
         this.dtype = same.dtype;
         this.grid = same.grid;
@@ -80,6 +84,7 @@ public final class Blocks implements Gridded {
         this.placement = placement;
         this.rdd = rdd;
         this.origin = origin;
+        this.definition = null;
         this.shuffles = new HashMap<>();
         this.keys = Map.of();
         this.holdings = new Holdings();
@@ -166,6 +171,16 @@ public final class Blocks implements Gridded {
         return isPersisted() ? null : origin;
     }
 
+    /** Returns these blocks, each of which is the reduction of one block of a value. */
+    public Blocks definedAs(StagedFusion.Definition reduction) {
+        return new Blocks(this, reduction, keys, holdings);
+    }
+
+    /** Returns the reduction by which a pass may compute these blocks itself, unless there is none or they are persisted. */
+    public StagedFusion.@Nullable Definition definition() {
+        return isPersisted() ? null : definition;
+    }
+
     @Override
     public boolean hasOrigin() {
         return origin != null;
@@ -178,12 +193,12 @@ public final class Blocks implements Gridded {
 
     /** Returns the same blocks, and the same cache, with other keys. */
     public Blocks withKeys(Map<Integer, RowKeys> replacement) {
-        return new Blocks(this, Map.copyOf(replacement), holdings);
+        return new Blocks(this, definition, Map.copyOf(replacement), holdings);
     }
 
     /** Returns the same blocks without keys, for a reader who holds none of their caches and so can free none. */
     public Blocks borrowed() {
-        return new Blocks(this, Map.of(), new Holdings());
+        return new Blocks(this, definition, Map.of(), new Holdings());
     }
 
     /** Returns the caches that {@link #unpersist} frees: these blocks if they are persisted, and what they rest on. */

@@ -42,16 +42,41 @@ public final class Exchange {
      * holds all the parcels of its partition, so senders must bound what one partition gets.
      */
     public static <T> JavaRDD<T> deliver(JavaRDD<Parcel> parcels, Placement targets, Receiver<T> receiver) {
-        return NarrowRdd.over(unordered(parcels, targets), (partition, inputs) -> {
-            Map<Integer, List<Parcel>> arrived = new HashMap<>();
-            inputs.open(0, partition)
-                    .forEachRemaining(parcel -> arrived.computeIfAbsent(parcel.target(), target -> new ArrayList<>())
-                            .add(parcel));
-            return Iterators.map(targets.blocksOf(partition), target -> {
-                List<Parcel> own = Objects.requireNonNullElseGet(arrived.remove(target), ArrayList::new);
-                own.sort(Comparator.comparingLong(Parcel::sender));
-                return receiver.receive(target, own);
-            });
+        return NarrowRdd.over(
+                unordered(parcels, targets),
+                (partition, inputs) -> received(inputs.open(0, partition), targets.blocksOf(partition), receiver));
+    }
+
+    /**
+     * As {@link #deliver}, for parcels that lie in as many partitions, and mostly in the right one already. Only the others
+     * are shuffled. The parcels are read twice, so a job caches them.
+     */
+    public static <T> JavaRDD<T> deliverMostlyInPlace(
+            JavaRDD<Parcel> parcels, Placement targets, Receiver<T> receiver) {
+        JavaRDD<Parcel> leaving = NarrowRdd.over(
+                parcels,
+                (partition, inputs) -> Iterators.filter(
+                        inputs.open(0, partition), parcel -> targets.partitionOf(parcel.target()) != partition));
+        List<NarrowRdd.Parent<Parcel>> parents =
+                List.of(NarrowRdd.Parent.oneToOne(parcels), NarrowRdd.Parent.oneToOne(unordered(leaving, targets)));
+        return NarrowRdd.of(parcels.context(), targets.numPartitions(), parents, (partition, inputs) -> {
+            Iterator<Parcel> all = Iterators.flatMap(
+                    List.of(1, 0).iterator(),
+                    parent -> Iterators.filter(
+                            inputs.open(parent, partition),
+                            parcel -> targets.partitionOf(parcel.target()) == partition));
+            return received(all, targets.blocksOf(partition), receiver);
+        });
+    }
+
+    private static <T> Iterator<T> received(Iterator<Parcel> parcels, int[] targets, Receiver<T> receiver) {
+        Map<Integer, List<Parcel>> arrived = new HashMap<>();
+        parcels.forEachRemaining(parcel -> arrived.computeIfAbsent(parcel.target(), target -> new ArrayList<>())
+                .add(parcel));
+        return Iterators.map(targets, target -> {
+            List<Parcel> own = Objects.requireNonNullElseGet(arrived.remove(target), ArrayList::new);
+            own.sort(Comparator.comparingLong(Parcel::sender));
+            return receiver.receive(target, own);
         });
     }
 

@@ -8,6 +8,7 @@ import io.sparktensor.local.LocalEngine;
 import io.sparktensor.program.Fusion;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Source;
+import io.sparktensor.program.StagedFusion;
 import io.sparktensor.spark.block.Block;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.BroadcastTensor;
@@ -28,10 +29,11 @@ import java.util.List;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One sweep over placed units of work, each of which reads one block of every operand. An operand is a whole fused
- * chain, computed inside the unit; its sources are brought there, moving only if they lie elsewhere.
+ * chain with its row-wise reductions, computed inside the unit; its sources are brought there, moving only if they lie elsewhere.
  */
 final class Pass {
     /** What one unit computes. */
@@ -59,7 +61,9 @@ final class Pass {
     /** Adds an operand of which each unit reads a chosen block. */
     Pass reading(Node value, Grid grid, IntUnaryOperator blockOfUnit) {
         int[] wanted = IntStream.range(0, units.blockCount()).map(blockOfUnit).toArray();
-        Fusion fusion = Fusion.of(engine.planned(value));
+        Node planned = engine.planned(value);
+        List<Source> read = Fusion.of(planned).sources();
+        StagedFusion fusion = StagedFusion.of(planned, source -> inBlock(source, grid, read));
         List<Unit.Input> inputs = new ArrayList<>();
         for (Source source : fusion.sources()) {
             if (source instanceof Blocks blocks) {
@@ -69,8 +73,8 @@ final class Pass {
                         new Unit.Input(BroadcastTensor.shipped(engine.spark(), (Source.Portable) source), -1, false));
             }
         }
-        steps.addAll(fusion.program().steps());
-        operands.add(new Unit.Operand(fusion.program(), List.copyOf(inputs), grid, wanted));
+        steps.addAll(fusion.stages().steps());
+        operands.add(new Unit.Operand(fusion.stages(), List.copyOf(inputs), grid, wanted));
         return this;
     }
 
@@ -95,6 +99,23 @@ final class Pass {
     Blocks blocks(String step, DType dtype, Grid grid, Work<Tensor> work) {
         JavaRDD<Block> rdd = plan(unit -> new Block(unit.index(), work.apply(unit)));
         return Blocks.of(engine.spark(), describe(step), dtype, grid, units, rdd);
+    }
+
+    /** A unit computes a reduction itself if its block holds all that is reduced, and it reads those elements anyway. */
+    private static StagedFusion.@Nullable Definition inBlock(Source source, Grid grid, List<Source> read) {
+        if (!(source instanceof Blocks reduced)) {
+            return null;
+        }
+        StagedFusion.Definition definition = reduced.definition();
+        boolean fits = definition != null
+                && definition.value().shape().equals(grid.shape())
+                && reduced.grid().blockCount() == grid.blockCount()
+                && reduced.grid()
+                        .equals(Reductions.collapsed(grid, definition.reducing().axisArray()))
+                && Fusion.of(definition.value()).sources().stream()
+                        .allMatch(own -> read.contains(own)
+                                || own.shape().count() < grid.shape().count());
+        return fits ? definition : null;
     }
 
     private String describe(String step) {

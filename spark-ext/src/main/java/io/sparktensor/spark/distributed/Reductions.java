@@ -2,7 +2,9 @@ package io.sparktensor.spark.distributed;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.program.Node;
+import io.sparktensor.program.Reducing;
 import io.sparktensor.program.Reduction;
+import io.sparktensor.program.StagedFusion;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
@@ -32,9 +34,11 @@ final class Reductions {
         DType dtype = Reduction.accumulator(value.dtype());
         String step = reduction.name().toLowerCase(Locale.ROOT) + " along " + Arrays.toString(axes);
         Placement placement = layout.placement();
-        Pass pass = new Pass(engine, placement).reading(value, grid);
+        Node planned = engine.planned(value);
+        Pass pass = new Pass(engine, placement).reading(planned, grid);
         if (reduced.blockCount() == grid.blockCount()) {
-            return pass.blocks(step, dtype, reduced, unit -> unit.reduce(0, reduction, axes));
+            return pass.blocks(step, dtype, reduced, unit -> unit.reduce(0, reduction, axes))
+                    .definedAs(new StagedFusion.Definition(planned, Reducing.of(reduction, axes)));
         }
         JavaRDD<Parcel> partials = pass.run(step, unit -> new Parcel(unit.index(), 0, unit.reduce(0, reduction, axes)));
         return new TreeMerge(
@@ -48,7 +52,7 @@ final class Reductions {
                 .blocks("merge", 0, dtype, reduced);
     }
 
-    private static Grid collapsed(Grid grid, int[] axes) {
+    static Grid collapsed(Grid grid, int[] axes) {
         Grid collapsed = grid;
         for (int axis : axes) {
             collapsed = collapsed.withCuts(axis, 0, 1);

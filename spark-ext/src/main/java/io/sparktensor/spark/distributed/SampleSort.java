@@ -1,12 +1,12 @@
 package io.sparktensor.spark.distributed;
 
 import io.sparktensor.core.DType;
-import io.sparktensor.core.Scalar;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Views;
 import io.sparktensor.core.Window;
+import io.sparktensor.cpu.Buckets;
 import io.sparktensor.cpu.CpuBackend;
 import io.sparktensor.local.LocalEngine;
 import io.sparktensor.program.Node;
@@ -24,6 +24,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.SparkSession;
@@ -37,7 +38,12 @@ final class SampleSort implements Serializable {
     private static final long serialVersionUID = 1;
 
     /** With so many samples for each bucket, its size varies by about an eighth. */
-    private static final int SAMPLES_PER_BUCKET = 64;
+    private static final int FEWEST_SAMPLES = 64;
+
+    /** More samples bring the buckets nearer to the blocks of the result, so that less moves again. */
+    private static final int ELEMENTS_PER_SAMPLE = 1024;
+
+    private static final int SAMPLES_PER_LINE = 1 << 18;
 
     /** Every block writes to every bucket, so the blocks of a line that has more, and small ones, are joined first. */
     private static final int MOST_SMALL_BUCKETS = 128;
@@ -80,27 +86,33 @@ final class SampleSort implements Serializable {
         SparkSession spark = engine.spark();
         JavaRDD<Parcel> samples =
                 new Pass(engine, placement).reading(value, grid).send("sample", this::sample);
-        Placement byLine = Placement.forLoad(spark, lines.blockCount(), (long) SAMPLES_PER_BUCKET * grid.blockCount());
+        Placement byLine = Placement.forLoad(spark, lines.blockCount(), samplesPerBucket() * grid.blockCount());
         Results splitters = new Results(spark, byLine, Exchange.deliver(samples, byLine, this::splitters));
         JavaRDD<Parcel> dealt = new Pass(engine, placement)
                 .reading(value, grid)
                 .reading(Node.of(splitters.blocks("splitters", 0, value.dtype(), lines)), lines, this::lineOf)
                 .reading(Node.of(splitters.blocks("their positions", 1, DType.INT64, lines)), lines, this::lineOf)
-                .send("sort and deal", this::deal);
+                .send("deal", this::deal);
         // A task holds a position with every value, so it gets half as many.
-        JavaRDD<Parcel> pieces = new Pass(
-                        engine,
-                        Placement.forLoad(
-                                spark, grid.blockCount(), 2 * grid.shape().count()))
-                .receiving(dealt)
-                .send("sort buckets", this::sortBucket);
-        Placement byBlock =
-                Placement.forLoad(spark, result.blockCount(), 2 * result.shape().count());
-        JavaRDD<Parcel> blocks = CacheableRdd.rereadable(Exchange.deliver(
+        Placement byBucket =
+                Placement.forLoad(spark, grid.blockCount(), 2 * grid.shape().count());
+        JavaRDD<Parcel> pieces = new Pass(engine, byBucket).receiving(dealt).send("sort buckets", this::sortBucket);
+        // A block lies with the bucket that holds most of it.
+        Placement byBlock = Placement.of(
+                result.blockCount(),
+                byBucket.numPartitions(),
+                block -> byBucket.partitionOf(grid.matching(result, block, axis, result.segmentOf(block, axis))));
+        JavaRDD<Parcel> blocks = CacheableRdd.rereadable(Exchange.deliverMostlyInPlace(
                 pieces,
                 byBlock,
                 (block, own) -> new Parcel(block, 0, order.joined(runs(own), 0), order.joined(runs(own), 1))));
         return order.outputs(new Results(spark, byBlock, blocks), value.dtype(), result);
+    }
+
+    private long samplesPerBucket() {
+        return Math.max(
+                FEWEST_SAMPLES,
+                Math.min(grid.largestBlock().count() / ELEMENTS_PER_SAMPLE, SAMPLES_PER_LINE / grid.segments(axis)));
     }
 
     private int lineOf(int block) {
@@ -110,7 +122,7 @@ final class SampleSort implements Serializable {
     /** Takes one position at random from each of equal stretches of the line, so that no period in the data misleads. */
     private Iterator<Parcel> sample(Unit unit) {
         Window window = unit.window(0);
-        long stretch = Math.max(1, grid.shape().size(axis) / grid.segments(axis) / SAMPLES_PER_BUCKET);
+        long stretch = Math.max(1, grid.shape().size(axis) / grid.segments(axis) / samplesPerBucket());
         long[] positions = LongStream.rangeClosed(window.start(axis) / stretch, window.end(axis) / stretch)
                 .map(number -> number * stretch + new SplittableRandom(number).nextLong(stretch))
                 .filter(position -> window.start(axis) <= position && position < window.end(axis))
@@ -141,49 +153,48 @@ final class SampleSort implements Serializable {
     }
 
     /**
-     * Sends every bucket its part of a sorted block. The sender number also tells how many of the block's elements come
-     * before that part: summed over the blocks, that is where the bucket starts.
+     * Sends every bucket its part of a block, with int32 positions in the block. The sender number also tells how many of
+     * the block's elements come before that part: summed over the blocks, that is where the bucket starts.
      */
     private Iterator<Parcel> deal(Unit unit) {
-        List<Tensor> sorted = order.sort(unit);
-        List<Tensor> splitters = List.of(unit.tensor(1), unit.tensor(2));
-        int buckets = grid.segments(axis);
-        long length = sorted.get(0).shape().count();
-        List<Parcel> parcels = new ArrayList<>();
-        long from = 0;
-        for (int bucket = 0; bucket < buckets; bucket++) {
-            long to = bucket == buckets - 1 ? length : countBefore(sorted, from, splitters, bucket);
-            long sender = (long) unit.index() << Integer.SIZE | from;
-            parcels.add(new Parcel(
-                    grid.withSegment(unit.index(), axis, bucket),
-                    sender,
-                    from == to ? List.of() : part(sorted, from, to)));
-            from = to;
-        }
-        return parcels.iterator();
+        Tensor line = unit.tensor(0);
+        long start = unit.window(0).start(axis);
+        long[] places = Arrays.stream(unit.tensor(2).toLongArray())
+                .map(place -> place - start)
+                .toArray();
+        Buckets buckets = Buckets.of(line, axis, order.descending(), unit.tensor(1), places);
+        Tensor positions = Views.reshape(buckets.positions(), line.shape());
+        List<Tensor> dealt = List.of(
+                CpuBackend.instance().indexSelect(line, axis, Addresses.widened((int[]) Storage.array(positions))),
+                positions);
+        return IntStream.range(0, grid.segments(axis))
+                .mapToObj(bucket -> {
+                    int from = buckets.start(bucket);
+                    int to = buckets.start(bucket + 1);
+                    return new Parcel(
+                            grid.withSegment(unit.index(), axis, bucket),
+                            (long) unit.index() << Integer.SIZE | from,
+                            from == to ? List.of() : part(dealt, from, to));
+                })
+                .iterator();
     }
 
-    private long countBefore(List<Tensor> sorted, long atLeast, List<Tensor> splitters, int splitter) {
-        Scalar value = at(splitters.get(0), splitter);
-        long position = at(splitters.get(1), splitter).asLong();
-        long low = atLeast;
-        for (long high = sorted.get(0).shape().count(); low < high; ) {
-            long middle = (low + high) / 2;
-            int comparison = order.compare(at(sorted.get(0), middle), value);
-            if (comparison < 0 || (comparison == 0 && at(sorted.get(1), middle).asLong() < position)) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        return low;
+    /** Returns the values of a dealt part, and their positions in the whole line. */
+    private List<Tensor> inLine(Parcel part) {
+        long start = grid.window((int) (part.sender() >> Integer.SIZE)).start(axis);
+        return List.of(
+                part.tensor(0),
+                LocalEngine.cpu().fetch(Node.of(part.tensor(1)).to(DType.INT64).plus(start)));
     }
 
     private Iterator<Parcel> sortBucket(Unit unit) {
         long start = unit.parcels().stream()
                 .mapToLong(parcel -> (int) parcel.sender())
                 .sum();
-        List<List<Tensor>> runs = runs(unit.parcels());
+        List<List<Tensor>> runs = unit.parcels().stream()
+                .filter(part -> !part.tensors().isEmpty())
+                .map(this::inLine)
+                .toList();
         if (runs.isEmpty() || start >= order.limit()) {
             return Collections.emptyIterator();
         }
@@ -200,19 +211,12 @@ final class SampleSort implements Serializable {
     }
 
     private static List<List<Tensor>> runs(List<Parcel> parcels) {
-        return parcels.stream()
-                .map(Parcel::tensors)
-                .filter(run -> !run.isEmpty())
-                .toList();
+        return parcels.stream().map(Parcel::tensors).toList();
     }
 
     private List<Tensor> part(List<Tensor> run, long from, long to) {
         return run.stream()
                 .map(tensor -> Views.slice(tensor, axis, from, to - from, 1))
                 .toList();
-    }
-
-    private Scalar at(Tensor line, long position) {
-        return Storage.get(line, Storage.offset(line) + (int) position * Storage.stride(line, axis));
     }
 }

@@ -1,7 +1,6 @@
 package io.sparktensor.spark.distributed;
 
 import io.sparktensor.core.DType;
-import io.sparktensor.core.Scalar;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.cpu.Indexing;
 import io.sparktensor.local.LocalEngine;
@@ -35,14 +34,6 @@ record SortOrder(int axis, boolean descending, long limit) implements Serializab
     /** Joins the values, at position 0, or the positions, at 1, of some runs. */
     Tensor joined(List<List<Tensor>> runs, int position) {
         return Indexing.concatenate(runs.stream().map(run -> run.get(position)).toList(), axis);
-    }
-
-    /** Compares as the sort does: NaN is above every number, and the two zeros are equal. */
-    int compare(Scalar first, Scalar second) {
-        int ascending = first.dtype().isFloating()
-                ? Double.compare(first.asDouble() + 0.0, second.asDouble() + 0.0)
-                : Long.compare(first.asLong(), second.asLong());
-        return descending ? -ascending : ascending;
     }
 
     /** Returns the values and the positions that some code will build in a grid. */

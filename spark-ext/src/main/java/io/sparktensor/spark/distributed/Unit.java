@@ -1,12 +1,14 @@
 package io.sparktensor.spark.distributed;
 
+import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Window;
 import io.sparktensor.local.LocalEngine;
 import io.sparktensor.program.Node;
-import io.sparktensor.program.Program;
+import io.sparktensor.program.Reducing;
 import io.sparktensor.program.Reduction;
 import io.sparktensor.program.Source;
+import io.sparktensor.program.Stages;
 import io.sparktensor.spark.block.Block;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
@@ -22,7 +24,7 @@ final class Unit {
 
     /** A fused chain, how it is cut, and which block of it each unit reads. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    record Operand(Program program, List<Input> inputs, Grid grid, int[] wanted) implements Serializable {}
+    record Operand(Stages stages, List<Input> inputs, Grid grid, int[] wanted) implements Serializable {}
 
     private final int index;
     private final LocalEngine engine;
@@ -54,11 +56,12 @@ final class Unit {
 
     /** Computes this unit's block of an operand. */
     Tensor tensor(int operand) {
-        return Generated.evaluate(
-                engine.backend(),
-                operands.get(operand).program(),
-                inputs(operand),
-                window(operand).shape());
+        Stages stages = operands.get(operand).stages();
+        Shape shape = window(operand).shape();
+        return stages.stages().size() == 1
+                ? Generated.evaluate(
+                        engine.backend(), stages.last().program(), stages.last().inputsAmong(inputs(operand)), shape)
+                : engine.backend().run(stages, inputs(operand), shape);
     }
 
     Node node(int operand) {
@@ -68,12 +71,10 @@ final class Unit {
     /** Reduces this unit's block of an operand in the pass that computes it. */
     Tensor reduce(int operand, Reduction reduction, int... axes) {
         return engine.backend()
-                .reduce(
-                        operands.get(operand).program(),
+                .run(
+                        operands.get(operand).stages().then(Reducing.of(reduction, axes)),
                         inputs(operand),
-                        window(operand).shape(),
-                        reduction,
-                        axes);
+                        window(operand).shape());
     }
 
     /** Returns what was sent to this unit, in ascending order of sender. */

@@ -8,12 +8,14 @@ import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorOperators;
+import io.sparktensor.cpu.CpuInfo;
 import io.sparktensor.spark.DistributedTensor;
 import io.sparktensor.spark.JobLog;
 import io.sparktensor.spark.Tensors;
 import io.sparktensor.spark.TestSessions;
 import io.sparktensor.spark.runtime.Settings;
 import java.util.List;
+import java.util.Random;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.storage.StorageLevel;
 import org.junit.jupiter.api.Tag;
@@ -56,6 +58,16 @@ class OnExecutorsTest {
     @Test
     void underKryo() {
         agreesWithLocalTensors(TestSessions.clusterKryo());
+    }
+
+    @Test
+    void tasksRunTheVectorKernelsAndGiveTheDriversBits() {
+        Tensor values = Tensor.of(new Random(1).doubles(40 * 70, -3, 3).toArray(), 40, 70)
+                .to(DType.FLOAT32);
+        DistributedTensor x = Tensors.distribute(TestSessions.clusterKryo(), values, 20, 70);
+        DistributedTensor bits = x.mapBlocks((block, origin) -> block.mul(0).add(CpuInfo.vectorBits()));
+        assertThat(bits.amin().collect().get().asDouble()).isGreaterThanOrEqualTo(128);
+        assertThat(x.tanh().logSoftmax(1).collect()).isEqualTo(values.tanh().logSoftmax(1));
     }
 
     @Test
