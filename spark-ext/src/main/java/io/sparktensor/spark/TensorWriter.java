@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A write that fails or is killed leaves the old output or the whole new one. An output past
  * {@code spark.tensor.maxFileBytes}, or on a file system without an atomic rename, is a folder of shards with a
- * manifest, which a {@link TensorReader} opens under the same path. Row keys are kept in CSV, Parquet and Arrow.
+ * manifest, which a {@link TensorReader} opens under the same path. Row keys are kept in CSV, Parquet, Arrow
+ * and the store.
  */
 public final class TensorWriter {
     private final SparkSession spark;
@@ -157,7 +158,7 @@ public final class TensorWriter {
     private Output output(FileAccess access, DistributedTensor tensor, String path) {
         Format chosen = formatOf(path);
         // Rows that have lost their keys are written without any, unless a key column was asked for.
-        boolean keyed = tensor.plan().hasKeys(0) || (key != null && chosen.isTable());
+        boolean keyed = tensor.plan().hasKeys(0) || (key != null && chosen.holdsKeys());
         Blocks blocks = keyed ? Systems.named(path, tensor::keyedBlocks) : tensor.blocks();
         return new Output(Target.of(access, path, overwrite), chosen, blocks, tensor.names(), columnNames, key);
     }

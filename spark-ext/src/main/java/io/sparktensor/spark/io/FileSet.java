@@ -7,6 +7,7 @@ import io.sparktensor.spark.io.files.Format;
 import io.sparktensor.spark.io.files.Manifest;
 import io.sparktensor.spark.io.files.SourceFile;
 import io.sparktensor.spark.io.files.Tasks;
+import io.sparktensor.spark.io.rows.StoredKeys;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.ArrayDeque;
@@ -67,6 +68,11 @@ public record FileSet(
             }
             throw Kind.FILE.error(name.matches("(?s).*[*?].*") ? "no file matches" : "no such file or folder");
         });
+    }
+
+    /** Returns the row keys of a store that has some. */
+    public @Nullable StoredKeys storedKeys() {
+        return manifest == null ? null : StoredKeys.of(files.get(0), label, manifest);
     }
 
     /** Compares names as people do: {@code part-2} comes before {@code part-10}. */

@@ -15,6 +15,7 @@ import io.sparktensor.spark.io.files.SourceFile;
 import io.sparktensor.spark.io.files.Tasks;
 import io.sparktensor.spark.io.rows.Contents;
 import io.sparktensor.spark.io.rows.Contents.TableColumn;
+import io.sparktensor.spark.io.rows.StoredKeys;
 import io.sparktensor.spark.io.text.CsvInput;
 import io.sparktensor.spark.io.text.MatrixMarketFile;
 import java.util.List;
@@ -38,7 +39,15 @@ public final class Inputs {
             throw Kind.ARGUMENT.error(
                     "%s: choose its columns with #%s or with --columns, not with both", files.label(), options.entry);
         }
-        if (options.key != null && !format.isTable()) {
+        StoredKeys stored = files.storedKeys();
+        if (options.key != null
+                && stored != null
+                && !options.key.equalsIgnoreCase(stored.type().column())) {
+            throw Kind.ARGUMENT.error(
+                    "%s: its row keys are named '%s', not '%s'",
+                    files.label(), stored.type().column(), options.key);
+        }
+        if (options.key != null && stored == null && !format.isTable()) {
             throw Kind.ARGUMENT.error(
                     "%s: %s has no named columns, so --key %s names nothing", files.label(), format, options.key);
         }

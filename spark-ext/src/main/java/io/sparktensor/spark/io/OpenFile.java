@@ -18,6 +18,7 @@ import io.sparktensor.spark.io.rows.Bands;
 import io.sparktensor.spark.io.rows.Contents;
 import io.sparktensor.spark.io.rows.Contents.TableColumn;
 import io.sparktensor.spark.io.rows.Sequential;
+import io.sparktensor.spark.io.rows.StoredKeys;
 import io.sparktensor.spark.io.rows.TableKeys;
 import java.util.Arrays;
 import java.util.List;
@@ -60,10 +61,13 @@ public final class OpenFile {
             Grid own = contents.grid();
             Blocks values =
                     blocksOf(source, own != null && options.blocks.length == 0 ? own : requested(source.shape()));
-            TableKeys keys = source instanceof Sequential table
-                    ? SourceFile.guarded(files.label(), () -> Optional.ofNullable(table.keys(spark)))
-                            .orElse(null)
-                    : null;
+            StoredKeys stored = files.storedKeys();
+            TableKeys keys = stored != null
+                    ? stored.open(spark)
+                    : source instanceof Sequential table
+                            ? SourceFile.guarded(files.label(), () -> Optional.ofNullable(table.keys(spark)))
+                                    .orElse(null)
+                            : null;
             blocks = keys == null ? values : values.withKeys(Map.of(0, keys));
         }
         return blocks;

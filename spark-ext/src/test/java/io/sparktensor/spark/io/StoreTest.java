@@ -20,11 +20,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The partitioned store. */
 class StoreTest {
@@ -56,6 +59,53 @@ class StoreTest {
         assertThat(stored.blockSizes(1)).containsExactly(2, 2);
         JobLog log = JobLog.of(spark, () -> assertThat(stored.collect()).isEqualTo(VALUES));
         assertThat(log.shuffledBytes()).isZero();
+    }
+
+    private static Dataset<Row> keyed(SparkSession spark, String key) {
+        return spark.range(0, 3, 1, 1).selectExpr(key + " AS name", "array(id, 10 * id) AS x");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "concat(7 - id, ' \\n')",
+                "cast(7 - id AS int)",
+                "date_add(date'2020-01-01', cast(id AS int))",
+                "cast(id / 4 AS decimal(9, 2))"
+            })
+    void rowsKeepTheirKeysAndTheKeysTheirType(String key) {
+        Dataset<Row> table = keyed(spark, key);
+        TensorWriter.on(spark)
+                .format(TensorFormat.TENSOR)
+                .write(Tensors.fromColumn(table, "name", "x").rechunk(2, 1), folder.toString());
+        assertThat(read().toColumn("name", "x").collectAsList())
+                .containsExactlyInAnyOrderElementsOf(table.collectAsList());
+    }
+
+    @Test
+    void storedKeysAlignServeTheDataSourceAndAreChecked() throws IOException {
+        Dataset<Row> table = keyed(spark, "concat('k', 7 - id)");
+        table.write()
+                .format("tensor")
+                .option("key", "name")
+                .option("block", "2")
+                .mode("overwrite")
+                .save(folder.toString());
+        assertThat(read().sub(Tensors.fromColumn(table, "name", "x")).collect().toLongArray())
+                .containsOnly(0);
+        assertThat(spark.read()
+                        .format("tensor")
+                        .option("key", "name")
+                        .load(folder.toString())
+                        .drop("row")
+                        .collectAsList())
+                .containsExactlyInAnyOrderElementsOf(table.collectAsList());
+        assertThatThrownBy(() -> TensorReader.on(spark).key("id").open(folder.toString()))
+                .hasMessageContaining("named 'name'");
+        List<Path> files = TestFiles.below(folder);
+        Files.write(files.get(files.size() - 1), new byte[] {0, 0, 0, 2, 'k', '9'});
+        assertThatThrownBy(() -> read().toColumn("name", "x").collectAsList())
+                .hasMessageContainingAll("keys-000001", "altered");
     }
 
     @Test

@@ -82,7 +82,11 @@ public enum Format {
         return this == CSV || this == MTX;
     }
 
-    /** Tells whether the format has named columns, and so can hold row keys. */
+    public boolean holdsKeys() {
+        return isTable() || this == TENSOR;
+    }
+
+    /** Tells whether the format has named columns. */
     public boolean isTable() {
         return this == CSV || this == PARQUET || this == ARROW;
     }

@@ -19,19 +19,28 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import org.apache.commons.lang3.stream.Streams;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The file that makes a folder one output: the partitioned store, or shards of another format. It is written last, and
  * only what it lists belongs to the tensor.
  *
  * @param files one for each block of the grid
+ * @param keys of the rows of a store
  */
-public record Manifest(Format encoding, DType dtype, List<String> names, Grid grid, List<Entry> files) {
+public record Manifest(
+        Format encoding,
+        DType dtype,
+        List<String> names,
+        Grid grid,
+        List<Entry> files,
+        @Nullable KeyColumn keys) {
     public static final String FILE_NAME = "_manifest.json";
 
     /** What a reader's bounds on JSON leave room for. */
@@ -73,6 +82,9 @@ public record Manifest(Format encoding, DType dtype, List<String> names, Grid gr
         }
     }
 
+    /** The name and SQL type of the row keys, and one file for each segment of the first axis. */
+    public record KeyColumn(String name, String type, List<Entry> files) {}
+
     /** Tells by its start whether a file is a manifest, even a damaged or newer one. */
     public static boolean isOurs(InputStream in) throws IOException {
         return new String(in.readNBytes(MARK_BYTES), UTF_8).contains('"' + FORMAT + '"');
@@ -89,12 +101,20 @@ public record Manifest(Format encoding, DType dtype, List<String> names, Grid gr
         }
         Shape shape = Shape.of(BoundedJson.sizes(json, "shape"));
         String[] names = Streams.of(json.path("names")).map(JsonNode::asText).toArray(String[]::new);
+        JsonNode keys = json.path("keys");
         Manifest manifest = new Manifest(
                 Format.named(json.path("encoding").asText()),
                 DType.named(json.path("dtype").asText()),
                 List.of(DimensionNames.checked(shape, names)),
                 grid(json.path("grid"), shape),
-                Streams.of(json.path("files")).map(Manifest::entry).toList());
+                entries(json),
+                keys.isMissingNode()
+                        ? null
+                        : new KeyColumn(
+                                keys.path("name").asText(), keys.path("type").asText(), entries(keys)));
+        if (manifest.keys != null && (shape.rank() == 0 || manifest.keys.files.size() != manifest.grid.segments(0))) {
+            throw Kind.FILE.error("its files of keys do not match the blocks along its first axis");
+        }
         if (manifest.files.size() != manifest.grid.blockCount()) {
             throw Kind.FILE.error("it lists %d files for %d blocks", manifest.files.size(), manifest.grid.blockCount());
         }
@@ -111,11 +131,27 @@ public record Manifest(Format encoding, DType dtype, List<String> names, Grid gr
         for (int axis = 0; axis < grid.rank(); axis++) {
             Arrays.stream(grid.cuts(axis)).forEach(axes.addObject().putArray("cuts")::add);
         }
+        list(files, json);
+        if (keys != null) {
+            list(keys.files, json.putObject("keys").put("name", keys.name).put("type", keys.type));
+        }
+        return (json.toPrettyString() + "\n").getBytes(UTF_8);
+    }
+
+    /** Returns the files of the blocks and of the keys. */
+    public Stream<Entry> allFiles() {
+        return Stream.concat(files.stream(), keys == null ? Stream.empty() : keys.files.stream());
+    }
+
+    private static void list(List<Entry> files, ObjectNode json) {
         ArrayNode list = json.putArray("files");
         for (Entry file : files) {
             list.addObject().put("path", file.path()).put("bytes", file.bytes()).put("crc32c", file.crc32c());
         }
-        return (json.toPrettyString() + "\n").getBytes(UTF_8);
+    }
+
+    private static List<Entry> entries(JsonNode json) {
+        return Streams.of(json.path("files")).map(Manifest::entry).toList();
     }
 
     private static Entry entry(JsonNode json) {

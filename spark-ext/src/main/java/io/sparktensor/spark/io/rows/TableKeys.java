@@ -34,7 +34,7 @@ public final class TableKeys implements RowKeys {
         this.fingerprint = digest.fingerprint(type);
     }
 
-    private TableKeys(KeyType type, long count, boolean reordered, JavaRDD<Parcel> runs) {
+    TableKeys(KeyType type, long count, boolean reordered, JavaRDD<Parcel> runs) {
         this.type = type;
         this.count = count;
         this.reordered = reordered;
@@ -138,7 +138,7 @@ public final class TableKeys implements RowKeys {
     }
 
     /** Returns one run for each band of a grid, where a placement puts the band. */
-    JavaRDD<Parcel> along(Grid bands, Placement placement) {
+    public JavaRDD<Parcel> along(Grid bands, Placement placement) {
         Grid rows = bands.select(0);
         JavaRDD<Parcel> pieces = runs.flatMap(run -> {
             Slab keys = Slab.of(run);

@@ -26,6 +26,7 @@ import io.sparktensor.spark.io.rows.KeyType;
 import io.sparktensor.spark.io.rows.RowSegment;
 import io.sparktensor.spark.io.rows.SegmentedRows;
 import io.sparktensor.spark.io.rows.Slab;
+import io.sparktensor.spark.io.rows.StoredKeys;
 import io.sparktensor.spark.io.table.RowEncoding;
 import io.sparktensor.spark.runtime.Iterators;
 import java.io.Serializable;
@@ -79,7 +80,7 @@ record FileRows(StructType schema, List<FileRows.Part> parts) {
             contents = Inputs.open(spark, files, options);
         }
         contents.notes().forEach(LOG::warn);
-        return ofTensor(spark, contents);
+        return ofTensor(spark, contents, options.key == null ? null : files.storedKeys());
     }
 
     /** Here, unlike in one tensor, rows may be null or differ in shape. */
@@ -120,7 +121,7 @@ record FileRows(StructType schema, List<FileRows.Part> parts) {
                 Bands.starts(runs.stream().mapToLong(ColumnarTable.Run::rows)));
     }
 
-    private static FileRows ofTensor(SparkSession spark, Contents contents) {
+    private static FileRows ofTensor(SparkSession spark, Contents contents, @Nullable StoredKeys keys) {
         Source.Portable source = contents.source();
         RowEncoding encoding = RowEncoding.of(source.dtype(), source.shape(), contents.names());
         if (source instanceof SegmentedRows table) {
@@ -149,11 +150,13 @@ record FileRows(StructType schema, List<FileRows.Part> parts) {
                 .mapToObj(placement::blocksOf)
                 .toList();
         List<Run> runs = tasks.stream()
-                .<Run>map(task ->
-                        () -> values(Iterators.map(task, band -> new Slab(source.read(bands.window(band)), null))))
+                .<Run>map(task -> () -> values(Iterators.map(
+                        task,
+                        band -> new Slab(
+                                source.read(bands.window(band)), keys == null ? null : keys.read(bands.window(band))))))
                 .toList();
         return of(
-                null,
+                keys == null ? null : keys.type(),
                 encoding,
                 runs,
                 tasks.stream().mapToLong(task -> bands.start(0, task[0])).toArray());

@@ -8,6 +8,7 @@ import io.sparktensor.spark.block.Blocking;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
+import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.block.Rechunk;
 import io.sparktensor.spark.io.files.FileLimits;
 import io.sparktensor.spark.io.files.Format;
@@ -16,6 +17,7 @@ import io.sparktensor.spark.io.files.SourceFile;
 import io.sparktensor.spark.io.rows.Bands;
 import io.sparktensor.spark.io.rows.KeyType;
 import io.sparktensor.spark.io.rows.Slab;
+import io.sparktensor.spark.io.rows.StoredKeys;
 import io.sparktensor.spark.io.rows.TableKeys;
 import io.sparktensor.spark.runtime.Actions;
 import java.util.ArrayList;
@@ -36,6 +38,7 @@ public final class Output implements Stageable {
     private final Blocks tensor;
     private final OutputSchema schema;
     private final @Nullable TableKeys keys;
+    private final @Nullable KeyType storedKey;
     private final Encoder encoder;
 
     /** Refuses, before any work, a tensor that the format cannot hold. */
@@ -58,7 +61,7 @@ public final class Output implements Stageable {
         this.target = target;
         this.format = format;
         this.tensor = tensor;
-        keys = format.isTable() ? TableKeys.of(tensor) : null;
+        keys = format.holdsKeys() ? TableKeys.of(tensor) : null;
         KeyType key = keys == null
                 ? null
                 : keyName == null
@@ -66,7 +69,9 @@ public final class Output implements Stageable {
                         : new KeyType(
                                 keyName, keys.type().sqlType(), keys.type().family());
         String entry = target.path().getName().replaceFirst("(?<=.)\\.[^.]*$", "");
-        schema = new OutputSchema(entry, tensor.dtype(), names, header(columnNames, shape, key), key);
+        schema = new OutputSchema(
+                entry, tensor.dtype(), names, header(columnNames, shape, key), format.isTable() ? key : null);
+        storedKey = format.isTable() ? null : key;
         encoder = Encoders.of(format, schema, target);
     }
 
@@ -115,7 +120,7 @@ public final class Output implements Stageable {
     }
 
     private void writeListed(Transaction transaction, Grid grid, JavaRDD<Parcel> slabs, String stem) {
-        if (grid.blockCount() > Manifest.MAX_FILES) {
+        if (grid.blockCount() + (storedKey == null ? 0 : grid.segments(0)) > Manifest.MAX_FILES) {
             throw Kind.LIMIT.error(
                     "%s: %d blocks are past the limit of %d files; use larger ones",
                     target.label(), grid.blockCount(), Manifest.MAX_FILES);
@@ -133,6 +138,7 @@ public final class Output implements Stageable {
             shipped.writeFile(grid.window(slab.target()).shape(), Slab.of(slab), out);
             return 0;
         })));
+        Manifest.KeyColumn keyColumn = writeKeys(files.folder());
         guarded(() -> {
             transaction.describe(
                     target,
@@ -141,9 +147,24 @@ public final class Output implements Stageable {
                             tensor.dtype(),
                             schema.names(),
                             grid,
-                            written.stream().map(files::entry).toList()));
+                            written.stream().map(files::entry).toList(),
+                            keyColumn));
             return true;
         });
+    }
+
+    private Manifest.@Nullable KeyColumn writeKeys(Path folder) {
+        if (keys == null || storedKey == null) {
+            return null;
+        }
+        PartFiles files = new PartFiles(target.access(), folder, target.label(), "keys-%06d-%d.bin");
+        Grid bands = tensor.grid().select(0);
+        List<PartFiles.Written> written = run(keys.along(bands, Placement.standard(tensor.spark(), bands))
+                .map(band -> files.write(band.target(), out -> {
+                    StoredKeys.write(Slab.of(band).requireKeys(), out);
+                    return 0;
+                })));
+        return StoredKeys.listing(storedKey, written.stream().map(files::entry).toList());
     }
 
     /** Tasks encode the parts; the driver only copies their bytes, through a small buffer. */

@@ -106,9 +106,8 @@ public final class Transaction implements AutoCloseable {
 
     /** Records the manifest of a target whose files are written, and removes those of attempts that lost. */
     void describe(Target target, Manifest manifest) throws IOException {
-        Set<String> listed = manifest.files().stream()
-                .map(file -> new Path(file.path()).getName())
-                .collect(Collectors.toSet());
+        Set<String> listed =
+                manifest.allFiles().map(file -> new Path(file.path()).getName()).collect(Collectors.toSet());
         for (var stray : target.fileSystem().listStatus(dataFolder(target), path -> !listed.contains(path.getName()))) {
             target.fileSystem().delete(stray.getPath(), false);
         }

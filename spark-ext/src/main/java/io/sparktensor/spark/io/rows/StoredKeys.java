@@ -1,0 +1,100 @@
+package io.sparktensor.spark.io.rows;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.core.Window;
+import io.sparktensor.spark.block.Grid;
+import io.sparktensor.spark.io.files.ColumnChoice;
+import io.sparktensor.spark.io.files.Manifest;
+import io.sparktensor.spark.io.files.SourceFile;
+import io.sparktensor.spark.io.files.Tasks;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+/** The row keys of a store: a file for each band of blocks, in which each key follows its length. */
+public record StoredKeys(SourceFile manifest, String label, KeyType type, Grid bands, List<Manifest.Entry> files)
+        implements Serializable {
+    /** Returns the keys that a manifest lists, or null. */
+    public static @Nullable StoredKeys of(SourceFile file, String label, Manifest manifest) {
+        Manifest.KeyColumn keys = manifest.keys();
+        return keys == null
+                ? null
+                : file.guarded(() -> new StoredKeys(
+                        file,
+                        label,
+                        KeyType.of(keys.name(), sqlType(keys.type())),
+                        manifest.grid().select(0),
+                        keys.files()));
+    }
+
+    public static Manifest.KeyColumn listing(KeyType type, List<Manifest.Entry> files) {
+        return new Manifest.KeyColumn(type.column(), type.sqlType().json().replace("\"", ""), files);
+    }
+
+    public static void write(Keys keys, OutputStream out) throws IOException {
+        DataOutputStream data = new DataOutputStream(out);
+        for (int row = 0; row < keys.count(); row++) {
+            byte[] key = keys.get(row);
+            data.writeInt(key.length);
+            data.write(key);
+        }
+    }
+
+    /** Returns the keys without reading any. */
+    public TableKeys open(SparkSession spark) {
+        List<Integer> all = IntStream.range(0, files.size()).boxed().toList();
+        return new TableKeys(
+                type,
+                bands.shape().count(),
+                false,
+                Tasks.each(
+                        spark,
+                        all,
+                        band -> List.of(Slab.of(read(band)).toParcel(band, bands.start(0, band)))
+                                .iterator()));
+    }
+
+    /** Returns the keys of a window's rows, which lie in one band. */
+    public Keys read(Window window) {
+        int band = bands.segmentAt(0, window.start(0));
+        long first = bands.start(0, band);
+        return read(band).range((int) (window.start(0) - first), (int) (window.end(0) - first));
+    }
+
+    private Keys read(int band) {
+        Manifest.Entry entry = files.get(band);
+        SourceFile file = entry.locate(manifest.access(), manifest.path().getParent(), label);
+        entry.requireUnaltered(file);
+        return file.read(in -> {
+            ByteBuffer bytes = ByteBuffer.wrap(in.readAllBytes());
+            Keys.Builder builder = new Keys.Builder();
+            while (bytes.hasRemaining()) {
+                byte[] key = new byte[bytes.getInt()];
+                bytes.get(key);
+                builder.add(key);
+            }
+            Keys keys = builder.build();
+            if (keys.count() != bands.extent(0, band)) {
+                throw Kind.FILE.error(
+                        "it holds %d keys, but the manifest says %d", keys.count(), bands.extent(0, band));
+            }
+            return keys;
+        });
+    }
+
+    private static DataType sqlType(String name) {
+        try {
+            return DataType.fromJson(TextNode.valueOf(name).toString());
+        } catch (IllegalArgumentException e) {
+            throw Kind.FILE.error("its keys have the unknown type %s", ColumnChoice.quoted(name));
+        }
+    }
+}
