@@ -64,6 +64,11 @@ public class Kernels {
         return null;
     }
 
+    /** The one kernel whose bits differ in the subclass, as those of BLAS differ between processors. */
+    public PanelProduct panelProduct(Lane lane) {
+        return lane == Lane.FLOAT ? new ScalarPanelProducts.OfFloats() : new ScalarPanelProducts.OfDoubles();
+    }
+
     public Fold fold(Reduction reduction, Lane lane) {
         return reduction == Reduction.SUM ? ScalarKernels::sum : ScalarKernels.extreme(reduction);
     }

@@ -35,7 +35,9 @@ enum Promotion implements DTypeRule {
             throw Kind.DTYPE.error("takes numbers, not bool");
         }
         if ((this == FLOATING || this == SAME_FLOATING) && !common.isFloating()) {
-            throw Kind.DTYPE.error("takes float32 or float64, not %s; convert it with 'to'", common);
+            throw Kind.DTYPE.error(
+                    "takes float32 or float64, not %s; convert it with to('float32'), or tensor_to(t, 'float32') in SQL",
+                    common);
         }
         return this == TO_FLOAT && !common.isFloating() ? defaultFloat : common;
     }
@@ -48,7 +50,8 @@ enum Promotion implements DTypeRule {
         for (Object operand : operands) {
             TensorType type = Coercion.type(operand);
             if (Coercion.isNumber(operand)) {
-                number = promote(number, type.dtype().isFloating() ? defaultFloat : type.dtype());
+                boolean keepsDigits = operand instanceof Variable && type.dtype() == DType.FLOAT64;
+                number = promote(number, type.dtype().isFloating() && !keepsDigits ? defaultFloat : type.dtype());
             } else if (type.rank() == 0) {
                 rankZero = promote(rankZero, type.dtype());
             } else {
@@ -81,7 +84,9 @@ enum Promotion implements DTypeRule {
                 .distinct()
                 .toList();
         if (dtypes.size() > 1) {
-            throw Kind.DTYPE.error("takes tensors of one dtype, not %s and %s", dtypes.get(0), dtypes.get(1));
+            throw Kind.DTYPE.error(
+                    "takes tensors of one dtype, not %s and %s; convert one with to('%3$s'), or tensor_to(t, '%3$s') in SQL",
+                    dtypes.get(0), dtypes.get(1), dtypes.get(0).promote(dtypes.get(1)));
         }
     }
 }

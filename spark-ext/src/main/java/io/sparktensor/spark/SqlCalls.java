@@ -5,16 +5,14 @@ import io.sparktensor.core.NamedArgument;
 import io.sparktensor.core.Operand;
 import io.sparktensor.core.Scalar;
 import io.sparktensor.core.Shape;
-import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.ops.Parameter;
+import io.sparktensor.ops.Signature;
 import io.sparktensor.spark.catalyst.ConstantTensor;
 import io.sparktensor.spark.catalyst.SqlFunctions;
-import io.sparktensor.spark.catalyst.encoding.ValueLimit;
+import io.sparktensor.spark.catalyst.encoding.Bytes;
 import java.lang.reflect.Array;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -38,8 +36,14 @@ final class SqlCalls {
 
     /** A column cannot hold a named argument, so those are put in their places, with nulls for the absent ones between. */
     static Column of(String function, @Nullable Object... arguments) {
+        Signature signature = SqlFunctions.signature(function);
+        int seed = signature.parameters().stream().map(Parameter::name).toList().indexOf("seed");
         boolean anyNamed = Arrays.stream(arguments).anyMatch(NamedArgument.class::isInstance);
-        @Nullable Object[] placed = anyNamed ? SqlFunctions.signature(function).arrange(arguments) : arguments;
+        @Nullable Object[] placed = anyNamed || seed >= 0 ? signature.arrange(arguments) : arguments;
+        if (seed >= 0 && placed[seed] == null) {
+            // Fixed now, so that all uses of the column draw alike.
+            placed[seed] = functions.rand();
+        }
         Column[] columns = new Column[placed.length];
         Arrays.setAll(
                 columns,
@@ -53,13 +57,10 @@ final class SqlCalls {
                 .exists(session -> session.getClass().getName().contains(".classic."))) {
             return ConstantTensor.column(tensor);
         }
-        int count = (int) ValueLimit.require(tensor.shape()).count();
-        ByteBuffer bytes =
-                ByteBuffer.allocate(count * tensor.dtype().byteSize()).order(ByteOrder.LITTLE_ENDIAN);
-        Storage.write(tensor.dtype(), Storage.array(Storage.dense(tensor)), 0, count, bytes);
+
         return functions.call_function(
                 "tensor_constant",
-                functions.lit(bytes.array()),
+                functions.lit(Bytes.write(tensor)),
                 column(tensor.dtype()),
                 column(tensor.shape()),
                 column(tensor.names().isEmpty() ? null : tensor.names()));

@@ -25,7 +25,7 @@ public final class TensorFunctions {
         return SqlCalls.of("tensor_" + operator, arguments);
     }
 
-    /** As {@link #call}, but gives null for a row whose data is at fault. */
+    /** As {@link #call}, but gives null for a row or group whose data is at fault. */
     public static Column tryCall(String operator, @Nullable Object... arguments) {
         return SqlCalls.of("try_tensor_" + operator, arguments);
     }
@@ -67,6 +67,26 @@ public final class TensorFunctions {
         return SqlCalls.of("tensor_to_vector", t);
     }
 
+    /** The number in a tensor of one element. */
+    public static Column item(Column t) {
+        return SqlCalls.of("tensor_item", t);
+    }
+
+    /** A tensor as nested arrays. Options: {@code rank=null}, which is 1 if analysis cannot tell it. */
+    public static Column toArray(Column t, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_to_array", options, t);
+    }
+
+    /** The tensor in little-endian, row-major bytes. Options: {@code shape=null}. */
+    public static Column fromBytes(Column bytes, Object dtype, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_from_bytes", options, bytes, dtype);
+    }
+
+    /** The elements as little-endian, row-major bytes. */
+    public static Column toBytes(Column t) {
+        return SqlCalls.of("tensor_to_bytes", t);
+    }
+
     // Aggregates across rows
 
     /** The elementwise sum of the rows' tensors. */
@@ -74,12 +94,12 @@ public final class TensorFunctions {
         return SqlCalls.of("tensor_sum_agg", t);
     }
 
-    /** The elementwise mean of the rows' tensors. */
-    public static Column meanAgg(Column t) {
-        return SqlCalls.of("tensor_mean_agg", t);
+    /** The elementwise mean of the rows' tensors. Options: {@code weight=null}. */
+    public static Column meanAgg(Column t, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_mean_agg", options, t);
     }
 
-    /** The elementwise variance of the rows' tensors. Options: {@code correction=1}. */
+    /** The elementwise variance of the rows' tensors. Options: {@code correction=1, weight=null}. */
     public static Column varAgg(Column t, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_var_agg", options, t);
     }
@@ -99,7 +119,7 @@ public final class TensorFunctions {
         return SqlCalls.of("tensor_gram_agg", t);
     }
 
-    /** The covariance matrix of the vectors. Options: {@code correction=1}. */
+    /** The covariance matrix of the vectors. Options: {@code correction=1, weight=null}. */
     public static Column covAgg(Column t, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_cov_agg", options, t);
     }
@@ -115,6 +135,11 @@ public final class TensorFunctions {
      */
     public static Column lstsqAgg(Column x, Object y, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_lstsq_agg", options, x, y);
+    }
+
+    /** As {@link #lstsqAgg}, but a struct of {@code solution}, {@code count}, {@code rank}, {@code residual_norm}. */
+    public static Column regressionAgg(Column x, Object y, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_regression_agg", options, x, y);
     }
 
     /** The rows' tensors along a new first dimension, sorted by {@code order}. */

@@ -32,6 +32,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.Test;
 
 class TensorFunctionsTest {
@@ -70,8 +71,18 @@ class TensorFunctionsTest {
             assertThat(method.invoke(null, arguments.toArray()).toString())
                     .startsWith(function + "(")
                     .containsSubsequence(required)
-                    .matches(text -> text.endsWith("option)") == required.size() < parameters.size());
+                    .matches(text -> text.contains("option") == required.size() < parameters.size());
         }
+    }
+
+    @Test
+    void allUsesOfARandomColumnDrawAlike() {
+        Column values = functions.expr("sequence(1, 30)");
+        Column pair = TensorFunctions.parShuffle(values, values);
+        List<Row> rows = spark.range(3)
+                .select(pair.getField("self"), pair.getField("other"))
+                .collectAsList();
+        assertThat(rows).doesNotHaveDuplicates().allMatch(row -> row.get(0).equals(row.get(1)));
     }
 
     @Test

@@ -7,6 +7,7 @@ import io.sparktensor.cpu.Fold;
 import io.sparktensor.cpu.Kernel;
 import io.sparktensor.cpu.Kernels;
 import io.sparktensor.cpu.Lane;
+import io.sparktensor.cpu.PanelProduct;
 import io.sparktensor.cpu.Stage;
 import io.sparktensor.cpu.Tile;
 import io.sparktensor.program.Primitive;
@@ -45,6 +46,14 @@ public final class SimdKernels extends Kernels {
     @Override
     public int vectorBits() {
         return SHAPE.vectorBitSize();
+    }
+
+    @Override
+    public PanelProduct panelProduct(Lane lane) {
+        if (!PanelProducts.HAS_FMA) {
+            return super.panelProduct(lane);
+        }
+        return lane == Lane.FLOAT ? new PanelProducts.OfFloats() : new PanelProducts.OfDoubles();
     }
 
     @Override

@@ -113,7 +113,7 @@ class ColumnForm implements Form {
         return IntStream.range(0, cases.size()).mapToObj(outcomes::get).toList();
     }
 
-    private static Column call(Case call, Column[] arguments) {
+    Column call(Case call, Column[] arguments) {
         if (!OPERATORS.contains(call.operator())) {
             throw Kind.ARGUMENT.error("no operator is called '%s'", call.operator());
         }

@@ -5,16 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.jobs.Cli;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -54,7 +57,17 @@ class ColumnConformanceTest {
                 .filter(call -> fitsArrays(call.arguments()) && fitsArrays(call.expected()))
                 .filter(call -> call.expected().stream().noneMatch(List.class::isInstance))
                 .toList();
-        Corpus.assertPass(new ArrayForm(Cli.spark()), cases);
+        // A DOUBLE column, unlike PyTorch's scalar, takes integers to float64.
+        Corpus.assertPass(
+                new ArrayForm(Cli.spark()),
+                cases.stream().filter(call -> !mixesDoubleWithIntegers(call)).toList());
+    }
+
+    private static boolean mixesDoubleWithIntegers(Case call) {
+        return call.arguments().stream().anyMatch(Double.class::isInstance)
+                && call.arguments().stream()
+                        .anyMatch(value -> value instanceof Tensor tensor
+                                && !tensor.dtype().isFloating());
     }
 
     @Tag("long")
@@ -63,6 +76,31 @@ class ColumnConformanceTest {
         SparkSession spark = Cli.spark().newSession();
         spark.conf().set("spark.tensor.columnBatches", "always");
         Corpus.assertPass(new ColumnForm(spark), Corpus.sample(5, 1));
+    }
+
+    @Tag("long")
+    @Test
+    void everyCasePassesThroughItsTryFunction() {
+        List<Case> cases = Corpus.all();
+        ColumnForm lenient = new ColumnForm(Cli.spark()) {
+            @Override
+            Column call(Case call, Column[] arguments) {
+                return functions
+                        .call_function("try_tensor_" + call.operator(), arguments)
+                        .as("result");
+            }
+
+            /** A null stands for the error that was expected. */
+            @Override
+            List<Object> outputs(Case call, Object result, DataType type) {
+                if (result == null) {
+                    throw Kind.valueOf(String.valueOf(call.error()).toUpperCase(Locale.ROOT))
+                            .error("null");
+                }
+                return super.outputs(call, result, type);
+            }
+        };
+        Corpus.assertPass(lenient, cases);
     }
 
     private static boolean fitsArrays(Object value) {

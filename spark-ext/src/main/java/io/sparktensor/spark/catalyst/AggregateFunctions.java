@@ -16,9 +16,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NullType;
@@ -35,63 +38,83 @@ final class AggregateFunctions {
     private static final Parameter K = required("k", Parameter.Type.INTEGER);
     private static final Parameter TENSOR = required("t", Parameter.Type.TENSOR);
     private static final Parameter CORRECTION = optional("correction", Parameter.Type.NUMBER, Scalar.of(1));
+    private static final Parameter WEIGHT = optional("weight", Parameter.Type.NUMBER, null);
+    private static final Parameter[] FIT = {
+        required("x", Parameter.Type.TENSOR),
+        required("y", Parameter.Type.TENSOR),
+        WEIGHT,
+        optional("ridge", Parameter.Type.NUMBER, Scalar.of(0)),
+        optional("intercept", Parameter.Type.FLAG, Scalar.of(false))
+    };
     private static final String ROWS = " FROM VALUES (1, [1.0, 2.0]), (2, [3.0, 5.0]), (3, [5.0, 6.0]) AS t(id, v)";
 
     private AggregateFunctions() {}
 
-    static List<SqlFunction> all() {
-        return List.of(
-                declare(Statistic.SUM, "The elementwise sum of the rows' tensors.", "v", TENSOR),
-                declare(Statistic.MEAN, "The elementwise mean of the rows' tensors.", "v", TENSOR),
-                declare(Statistic.VAR, "The elementwise variance, over `count - correction`.", "v", TENSOR, CORRECTION),
-                declare(Statistic.MIN, "The elementwise minimum, or NaN if there is one.", "v", TENSOR),
-                declare(Statistic.MAX, "The elementwise maximum, or NaN if there is one.", "v", TENSOR),
-                declare(
-                        Statistic.GRAM,
-                        "`X'X`, where each vector, or each row of a matrix, is a row of X.",
-                        "v",
-                        TENSOR),
-                declare(
-                        Statistic.COV,
-                        "The covariance of the vectors, over `count - correction`.",
-                        "v",
-                        TENSOR,
-                        CORRECTION),
-                declare(Statistic.QR, "The R of the matrix whose rows are the vectors.", "v", TENSOR),
-                declare(
-                        Statistic.LSTSQ,
-                        "The coefficients that fit y by least squares, of minimum norm; an intercept comes first.",
-                        "v, id",
-                        required("x", Parameter.Type.TENSOR),
-                        required("y", Parameter.Type.TENSOR),
-                        optional("weight", Parameter.Type.NUMBER, null),
-                        optional("ridge", Parameter.Type.NUMBER, Scalar.of(0)),
-                        optional("intercept", Parameter.Type.FLAG, Scalar.of(false))),
-                declare(
-                        Statistic.STACK,
-                        "The rows' tensors along a new first dimension, sorted.",
-                        "v, id",
-                        TENSOR,
-                        ORDER),
-                declare(
-                        Statistic.TOPK,
-                        "The k largest or smallest scores, best first, as an array of structs of score and id.",
-                        "tensor_sum(v), id, 2",
-                        required("score", Parameter.Type.TENSOR),
-                        ID,
-                        K,
-                        optional("largest", Parameter.Type.FLAG, Scalar.of(true))));
+    static List<SqlFunction> all(boolean lenient) {
+        return Stream.of(
+                        declare(Statistic.SUM, "The elementwise sum of the rows' tensors.", "v", TENSOR),
+                        declare(Statistic.MEAN, "The elementwise mean of the rows' tensors.", "v", TENSOR, WEIGHT),
+                        declare(
+                                Statistic.VAR,
+                                "The elementwise variance, over `count - correction`.",
+                                "v",
+                                TENSOR,
+                                CORRECTION,
+                                WEIGHT),
+                        declare(Statistic.MIN, "The elementwise minimum, or NaN if there is one.", "v", TENSOR),
+                        declare(Statistic.MAX, "The elementwise maximum, or NaN if there is one.", "v", TENSOR),
+                        declare(
+                                Statistic.GRAM,
+                                "`X'X`, where each vector, or each row of a matrix, is a row of X.",
+                                "v",
+                                TENSOR),
+                        declare(
+                                Statistic.COV,
+                                "The covariance of the vectors, over `count - correction`.",
+                                "v",
+                                TENSOR,
+                                CORRECTION,
+                                WEIGHT),
+                        declare(Statistic.QR, "The R of the matrix whose rows are the vectors.", "v", TENSOR),
+                        declare(
+                                Statistic.LSTSQ,
+                                "The coefficients that fit y by least squares, of minimum norm; an intercept comes first.",
+                                "v, id",
+                                FIT),
+                        declare(
+                                Statistic.REGRESSION,
+                                "The fit of `tensor_lstsq_agg`, as a struct of solution, count, rank, residual_norm.",
+                                "v, id",
+                                FIT),
+                        declare(
+                                Statistic.STACK,
+                                "The rows' tensors along a new first dimension, sorted.",
+                                "v, id",
+                                TENSOR,
+                                ORDER),
+                        declare(
+                                Statistic.TOPK,
+                                "The k largest or smallest scores, best first, as an array of structs of score and id.",
+                                "tensor_sum(v), id, 2",
+                                required("score", Parameter.Type.TENSOR),
+                                ID,
+                                K,
+                                optional("largest", Parameter.Type.FLAG, Scalar.of(true))))
+                .map(form -> form.apply(lenient))
+                .toList();
     }
 
-    private static SqlFunction declare(Statistic statistic, String summary, String example, Parameter... parameters) {
-        return new SqlFunction(
-                new Signature(statistic.function(), List.of(parameters)),
-                summary,
+    /** Returns the function, given whether it is the {@code try_} form. */
+    private static Function<Boolean, SqlFunction> declare(
+            Statistic statistic, String summary, String example, Parameter... parameters) {
+        return lenient -> new SqlFunction(
+                new Signature(statistic.function(lenient), List.of(parameters)),
+                summary + (lenient ? " Gives null for a group whose data is at fault." : ""),
                 "SELECT %s(" + example + ")" + ROWS,
-                binding -> bind(statistic, List.of(parameters), binding));
+                binding -> bind(statistic, lenient, List.of(parameters), binding));
     }
 
-    private static Expression bind(Statistic statistic, List<Parameter> parameters, Binding binding) {
+    private static Expression bind(Statistic statistic, boolean lenient, List<Parameter> parameters, Binding binding) {
 
         List<Argument> arguments = new ArrayList<>();
         Map<String, Scalar> constants = new HashMap<>();
@@ -117,8 +140,15 @@ final class AggregateFunctions {
             requireRankable(
                     binding, Objects.requireNonNull(constants.get(K.name())).asLong());
         }
+        List<DataType> types =
+                Seqs.list(binding.children()).stream().map(Expression::dataType).toList();
+        // As for try_sum, an overflow is null also where it is otherwise no error.
+        boolean ansi = lenient || SQLConf.get().ansiEnabled();
         return new TensorAggregate(
-                new Aggregation(statistic, List.copyOf(arguments), Map.copyOf(constants)), binding.children(), 0, 0);
+                new Aggregation(statistic, lenient, List.copyOf(arguments), types, Map.copyOf(constants), ansi),
+                binding.children(),
+                0,
+                0);
     }
 
     private static void requireRankable(Binding binding, long k) {
@@ -136,7 +166,7 @@ final class AggregateFunctions {
         if (!RowOrdering.isOrderable(type)) {
             throw Kind.ARGUMENT.error("%s must be of a type that can be sorted, not %s", name, type.sql());
         }
-        return new Argument(name, position, true, new Input.SortKey(type));
+        return new Argument(name, position, true, new Input.Verbatim(type));
     }
 
     private static Scalar constant(Parameter parameter, Binding binding, int position) {

@@ -6,8 +6,11 @@ import io.sparktensor.spark.catalyst.function.Formula;
 import io.sparktensor.spark.runtime.Settings;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -17,7 +20,6 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.Or;
-import org.apache.spark.sql.catalyst.expressions.TryEval;
 import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 import scala.collection.immutable.Seq;
@@ -32,22 +34,19 @@ final class Batching {
         return Settings.of(SQLConf.get()::getConfString);
     }
 
-    /** Tells whether an expression holds such a call anywhere. */
+    /** Tells whether an expression holds a call that {@link #replace} replaces. */
     static boolean concerns(Expression expression) {
-        return expression.exists(Batching::isBatched);
+        return isBatched(expression) || usuallyEvaluated(expression).stream().anyMatch(Batching::concerns);
     }
 
-    /**
-     * Replaces such calls where every row evaluates them. One in a branch or a lambda stays, because the condition may
-     * be what keeps faulty rows from it.
-     */
+    /** Replaces such calls. One in a branch stays, because few rows may take it, and so does one in a lambda. */
     static Expression replace(Expression expression, UnaryOperator<Expression> replacement) {
         if (isBatched(expression)) {
             return replacement.apply(expression);
         }
-        List<Expression> children = Seqs.list(expression.children());
-        List<Expression> certain = alwaysEvaluated(expression, children);
-        return expression.mapChildren(child -> certain.contains(child) ? replace(child, replacement) : child);
+        Set<Expression> usual = Collections.newSetFromMap(new IdentityHashMap<>());
+        usual.addAll(usuallyEvaluated(expression));
+        return expression.mapChildren(child -> usual.contains(child) ? replace(child, replacement) : child);
     }
 
     static Alias alias(Expression value, String name) {
@@ -62,18 +61,22 @@ final class Batching {
         return Seqs.of(all);
     }
 
-    private static List<Expression> alwaysEvaluated(Expression expression, List<Expression> children) {
+    private static List<Expression> usuallyEvaluated(Expression expression) {
+        List<Expression> children = Seqs.list(expression.children());
         if (expression instanceof ConditionalExpression conditional) {
             return Seqs.list(conditional.alwaysEvaluatedInputs());
         }
         if (expression instanceof And || expression instanceof Or) {
             return children.subList(0, 1);
         }
-        return expression instanceof LambdaFunction || expression instanceof TryEval ? List.of() : children;
+        return expression instanceof LambdaFunction ? List.of() : children;
     }
 
     private static boolean isBatched(Expression expression) {
-        if (!(expression instanceof TensorExpression call && call.function() instanceof Formula formula)) {
+        // A batch evaluates arguments for rows that the query may pass over, which would change what the others draw.
+        if (!(expression instanceof TensorExpression call
+                && call.function() instanceof Formula formula
+                && call.deterministic())) {
             return false;
         }
         boolean gpu = !Backends.resolve(settings().backend()).equals("cpu");

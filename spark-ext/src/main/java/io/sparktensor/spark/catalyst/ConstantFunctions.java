@@ -6,14 +6,13 @@ import static io.sparktensor.spark.catalyst.SqlFunction.required;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Scalar;
 import io.sparktensor.core.Shape;
-import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.core.Views;
 import io.sparktensor.ops.Parameter;
 import io.sparktensor.ops.Signature;
+import io.sparktensor.spark.catalyst.encoding.Bytes;
 import io.sparktensor.spark.catalyst.encoding.ValueLimit;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -70,9 +69,7 @@ final class ConstantFunctions {
         if (bytes.length != shape.count() * dtype.byteSize()) {
             throw Kind.SHAPE.error("%d bytes do not fill shape %s of %s", bytes.length, shape, dtype);
         }
-        Tensor tensor = Storage.allocate(dtype, shape);
-        Storage.read(dtype, ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN), Storage.array(tensor), 0, (int)
-                shape.count());
+        Tensor tensor = Views.reshape(Bytes.read(dtype, bytes), shape);
         return ConstantTensor.of(
                 binding.has(3)
                         ? tensor.withNames(
@@ -80,7 +77,7 @@ final class ConstantFunctions {
                         : tensor);
     }
 
-    private static Object option(Binding binding, int position) {
+    static Object option(Binding binding, int position) {
         return binding.constant(position)
                 .orElseThrow(() -> Kind.ARGUMENT.error("%s must be a constant, and not null", binding.name(position)));
     }

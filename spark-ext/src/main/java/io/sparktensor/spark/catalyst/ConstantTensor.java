@@ -11,6 +11,7 @@ import io.sparktensor.spark.catalyst.encoding.ValueLimit;
 import io.sparktensor.spark.catalyst.function.ConstantValue;
 import io.sparktensor.spark.runtime.Sessions;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.apache.spark.broadcast.Broadcast;
@@ -39,9 +40,11 @@ public final class ConstantTensor extends Expression implements Serializable {
     private final Encoding encoding;
     private final Shape shape;
     private final List<String> names;
+    private final int hash;
     private transient @Nullable Object sqlValue;
 
-    public ConstantTensor(Broadcast<Object> array, Encoding encoding, Shape shape, List<String> names) {
+    public ConstantTensor(Broadcast<Object> array, Encoding encoding, Shape shape, List<String> names, int hash) {
+        this.hash = hash;
         this.array = array;
         this.encoding = encoding;
         this.shape = shape;
@@ -60,9 +63,10 @@ public final class ConstantTensor extends Expression implements Serializable {
         Encoding encoding = named || shape.rank() == 0 || shape.count() == 0 || tensor.dtype() == DType.UINT8
                 ? StructEncoding.standard(tensor.dtype(), shape.rank(), named)
                 : ArrayEncoding.standard(tensor.dtype(), shape.rank());
-        Broadcast<Object> array =
-                Sessions.context(SparkSession.active()).broadcast(Storage.array(Storage.dense(tensor)));
-        return new ConstantTensor(array, encoding, shape, tensor.names());
+        Object values = Storage.array(Storage.dense(tensor));
+        Broadcast<Object> array = Sessions.context(SparkSession.active()).broadcast(values);
+        return new ConstantTensor(
+                array, encoding, shape, tensor.names(), Arrays.deepHashCode(new Object[] {shape, values}));
     }
 
     int rank() {
@@ -127,12 +131,12 @@ public final class ConstantTensor extends Expression implements Serializable {
 
     @Override
     public int productArity() {
-        return 4;
+        return 5;
     }
 
     @Override
     public Object productElement(int index) {
-        return List.of(array, encoding, shape, names).get(index);
+        return List.of(array, encoding, shape, names, hash).get(index);
     }
 
     @Override
@@ -144,6 +148,7 @@ public final class ConstantTensor extends Expression implements Serializable {
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof ConstantTensor that
+                && hash == that.hash
                 && encoding.equals(that.encoding)
                 && shape.equals(that.shape)
                 && names.equals(that.names)
@@ -152,6 +157,6 @@ public final class ConstantTensor extends Expression implements Serializable {
 
     @Override
     public int hashCode() {
-        return shape.hashCode();
+        return hash;
     }
 }

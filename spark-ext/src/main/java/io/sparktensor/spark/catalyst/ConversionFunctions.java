@@ -3,15 +3,24 @@ package io.sparktensor.spark.catalyst;
 import static io.sparktensor.spark.catalyst.SqlFunction.optional;
 import static io.sparktensor.spark.catalyst.SqlFunction.required;
 
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Scalar;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.ops.Parameter;
 import io.sparktensor.ops.Signature;
+import io.sparktensor.spark.catalyst.encoding.ArrayEncoding;
+import io.sparktensor.spark.catalyst.encoding.Encoding;
+import io.sparktensor.spark.catalyst.encoding.StructEncoding;
+import io.sparktensor.spark.catalyst.encoding.VectorEncoding;
 import io.sparktensor.spark.catalyst.function.Argument;
 import io.sparktensor.spark.catalyst.function.Conversion;
 import io.sparktensor.spark.catalyst.function.Conversion.Purpose;
+import io.sparktensor.spark.catalyst.function.Input;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StringType;
 
 /** The functions that build, open and print a tensor. */
@@ -19,6 +28,7 @@ final class ConversionFunctions {
     private static final Parameter TENSOR = required("t", Parameter.Type.TENSOR);
     private static final int SHAPE = 1;
     private static final int NAMES = 2;
+    private static final int MAX_DEPTH = 64;
 
     private ConversionFunctions() {}
 
@@ -45,6 +55,23 @@ final class ConversionFunctions {
                         "A tensor of one dimension as a dense MLlib vector.",
                         "[1, 2]",
                         TENSOR),
+                declare(Purpose.ITEM, lenient, "The number in a tensor of one element.", "tensor([1.5])", TENSOR),
+                declare(
+                        Purpose.ARRAY,
+                        lenient,
+                        "A tensor as nested arrays of depth `rank`: by default its own if analysis can tell that, and else 1.",
+                        "tensor([1, 2, 3, 4], [2, 2])",
+                        TENSOR,
+                        optional("rank", Parameter.Type.INTEGER, null)),
+                declare(
+                        Purpose.FROM_BYTES,
+                        lenient,
+                        "The tensor in little-endian, row-major bytes: a vector, or of a shape in which one size may be -1.",
+                        "X'01020304', 'int8', [2, 2]",
+                        ConstantFunctions.BYTES,
+                        required("dtype", Parameter.Type.DTYPE),
+                        optional("shape", Parameter.Type.INTEGERS, null)),
+                declare(Purpose.TO_BYTES, lenient, "The elements as little-endian, row-major bytes.", "[1, 2]", TENSOR),
                 declare(
                         Purpose.FORMAT,
                         lenient,
@@ -67,6 +94,9 @@ final class ConversionFunctions {
     }
 
     private static Expression bind(Purpose purpose, boolean lenient, Binding binding, int places) {
+        if (purpose == Purpose.FROM_BYTES) {
+            return fromBytes(lenient, binding);
+        }
         List<Argument> arguments = binding.arguments();
         if (purpose == Purpose.FORMAT) {
             // Refuses constant options that are wrong.
@@ -75,12 +105,56 @@ final class ConversionFunctions {
                             position == 0 ? null : binding.constant(position).orElse(null))
                     .toArray());
         }
-        int given = arguments.get(0).input().encodings().get(0).rank();
-        if (purpose == Purpose.VECTOR && given != 1 && given != Knowledge.UNKNOWN) {
-            throw Kind.SHAPE.error("t must have one dimension, not %d; flatten it first", given);
+        Encoding source = arguments.get(0).input().encodings().get(0);
+        if (purpose == Purpose.VECTOR && source.rank() != 1 && source.rank() != Knowledge.UNKNOWN) {
+            throw Kind.SHAPE.error("t must have one dimension, not %d; flatten it first", source.rank());
         }
-        int rank = purpose == Purpose.BUILD ? builtRank(binding) : Knowledge.UNKNOWN;
-        return new TensorExpression(new Conversion(purpose, lenient, arguments, rank), binding.children());
+        Encoding target =
+                switch (purpose) {
+                    case BUILD ->
+                        StructEncoding.standard(
+                                source.dtype(),
+                                builtRank(binding),
+                                binding.has(NAMES) || Encoding.anyNamed(List.of(source)));
+                    case SHAPE -> ArrayEncoding.standard(DType.INT32, 1);
+                    case DATA -> ArrayEncoding.standard(source.dtype(), 1);
+                    case ITEM -> ArrayEncoding.standard(source.dtype(), 0);
+                    case ARRAY -> ArrayEncoding.standard(source.dtype(), depth(binding, source.rank()));
+                    case VECTOR -> new VectorEncoding();
+                    case FORMAT, FROM_BYTES, TO_BYTES -> null;
+                };
+        return new TensorExpression(new Conversion(purpose, lenient, arguments, target), binding.children());
+    }
+
+    private static int depth(Binding binding, int known) {
+        if (!binding.has(1)) {
+            return known == Knowledge.UNKNOWN ? 1 : known;
+        }
+        long rank = ((Scalar) ConstantFunctions.option(binding, 1)).asLong();
+        if (rank < 0 || rank > MAX_DEPTH) {
+            throw Kind.ARGUMENT.error("rank must be from 0 to %d, not %d", MAX_DEPTH, rank);
+        }
+        if (known != Knowledge.UNKNOWN && known != rank) {
+            throw Kind.SHAPE.error("t has rank %d, not %d; reshape it first", known, rank);
+        }
+        return (int) rank;
+    }
+
+    private static Expression fromBytes(boolean lenient, Binding binding) {
+        DataType type = binding.expression(0).dataType();
+        if (!(type instanceof BinaryType)) {
+            throw Kind.DTYPE.error("bytes must be BINARY, not %s", type.sql());
+        }
+        DType dtype = DType.named((String) ConstantFunctions.option(binding, 1));
+        List<Argument> arguments = binding.positions()
+                .mapToObj(position -> position == 0
+                        ? new Argument("bytes", 0, true, new Input.Verbatim(type))
+                        : binding.argument(position))
+                .toList();
+        int rank = binding.has(2) ? Knowledge.length(binding.expression(2)) : 1;
+        return new TensorExpression(
+                new Conversion(Purpose.FROM_BYTES, lenient, arguments, Encoding.ofResult(dtype, rank, List.of())),
+                binding.children());
     }
 
     private static int builtRank(Binding binding) {

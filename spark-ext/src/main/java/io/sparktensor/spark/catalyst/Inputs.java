@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StringType;
@@ -50,13 +51,21 @@ final class Inputs {
         if (parameter.type() == Parameter.Type.OPERANDS) {
             return Kind.DTYPE.error("%s; pass array(a, b), or struct(a, b) if their types differ", message);
         }
+        if (parameter.type().isTensor() && type instanceof BinaryType) {
+            return Kind.DTYPE.error("%s; read it with tensor_from_bytes(bytes, dtype, shape)", message);
+        }
         return parameter.type().isTensor()
                 ? Kind.DTYPE.error("%s; a tensor is %s", message, Encoding.DESCRIPTION)
                 : Kind.ARGUMENT.error("%s", message);
     }
 
     private static Optional<Input> one(Expression argument, DType ifUntyped) {
-        return Knowledge.encoding(argument, ifUntyped).map(Input.One::new);
+        return Knowledge.encoding(argument, ifUntyped)
+                .map(encoding -> new Input.One(
+                        encoding,
+                        encoding.isNumber()
+                                && encoding.dtype() == DType.FLOAT64
+                                && !Knowledge.isPlainConstant(argument)));
     }
 
     private static Optional<Input> many(DataType type) {
@@ -88,7 +97,7 @@ final class Inputs {
         return isInteger(type) || type instanceof StringType;
     }
 
-    private static boolean isInteger(DataType type) {
+    static boolean isInteger(DataType type) {
         return isNumber(type, DType::isInteger);
     }
 

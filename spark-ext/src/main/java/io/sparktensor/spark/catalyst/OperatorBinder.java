@@ -10,6 +10,8 @@ import io.sparktensor.ops.Output;
 import io.sparktensor.ops.Parameter;
 import io.sparktensor.ops.TensorType;
 import io.sparktensor.ops.Unknown;
+import io.sparktensor.ops.Variable;
+import io.sparktensor.program.Node;
 import io.sparktensor.spark.catalyst.encoding.ArrayEncoding;
 import io.sparktensor.spark.catalyst.encoding.Encoding;
 import io.sparktensor.spark.catalyst.function.Argument;
@@ -26,7 +28,6 @@ import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Rand;
-import org.apache.spark.sql.catalyst.expressions.XxHash64;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
@@ -43,15 +44,17 @@ final class OperatorBinder {
 
     static Expression bind(Operator operator, boolean lenient, Binding binding) {
         OperatorBinder binder = new OperatorBinder(operator, binding);
+        if (operator.distribution() == Distribution.RANDOM) {
+            binder.supplySeed(
+                    operator.parameters().stream().map(Parameter::name).toList().indexOf("seed"));
+        }
         List<Encoding> results;
         try {
             results = binder.results();
         } catch (TensorException error) {
             throw BoundCall.inSql(error.at(operator.name()), lenient);
         }
-        if (operator.distribution() == Distribution.RANDOM) {
-            binder.supplySeed();
-        }
+
         BoundCall call = new BoundCall(operator.name(), lenient, binding.arguments(), results);
         return new TensorExpression(Formula.of(call), binding.children());
     }
@@ -74,7 +77,8 @@ final class OperatorBinder {
                 .toList();
         if (arguments.stream()
                 .allMatch(argument -> !(argument.input() instanceof Input.Option)
-                        || binding.constant(argument.position()).isPresent())) {
+                        || binding.constant(argument.position()).isPresent()
+                        || argument.name().equals("seed"))) {
             DryRun.refuseHopeless(operator, standIns, Encoding.anyNamed(inputs));
         }
         List<Encoding> results = new ArrayList<>();
@@ -114,6 +118,9 @@ final class OperatorBinder {
     private Object standIn(Argument argument, int lengthIfUnknown) {
         Expression expression = binding.expression(argument.position());
         if (argument.input() instanceof Input.One one) {
+            if (one.doubleColumn()) {
+                return new Variable(Node.constant(DType.FLOAT64, 1));
+            }
             return one.encoding().isNumber() && expression instanceof Literal literal && literal.value() != null
                     ? ArrayEncoding.number(literal.value())
                     : standIn(one.encoding());
@@ -126,7 +133,8 @@ final class OperatorBinder {
                     .mapToObj(index -> standIn(many.encoding(index)))
                     .toList();
         }
-        return binding.constant(argument.position()).orElseGet(() -> unknownOption(argument, expression));
+        return binding.constant(argument.position())
+                .orElseGet(() -> argument.name().equals("seed") ? Scalar.of(0) : unknownOption(argument, expression));
     }
 
     private static Object standIn(Encoding encoding) {
@@ -144,19 +152,18 @@ final class OperatorBinder {
         return length == Knowledge.UNKNOWN ? Unknown.VALUE : Collections.nCopies(length, Scalar.of(0));
     }
 
-    /**
-     * Without a seed, each row takes one from Spark's {@code rand}. So Spark knows that the call is not deterministic,
-     * a retried task draws the same again, and each batch of a stream draws anew.
-     */
-    private void supplySeed() {
-        int position =
-                operator.parameters().stream().map(Parameter::name).toList().indexOf("seed");
-        Expression drawn = new XxHash64(Seqs.of(
-                List.of(new Rand(new Literal(ThreadLocalRandom.current().nextLong(), DataTypes.LongType), true))));
-        if (!binding.has(position)) {
+    /** Without a seed, or with {@code rand()} for one, each row draws its own. */
+    private void supplySeed(int position) {
+        Expression given = binding.has(position) ? binding.expression(position) : null;
+        if (given instanceof Rand random) {
+            binding.replace(position, new RowSeeds(random.seed()));
+            return;
+        }
+        Expression drawn = new RowSeeds(ThreadLocalRandom.current().nextLong());
+        if (given == null) {
             binding.replace(position, drawn);
-        } else if (binding.expression(position).nullable()) {
-            Expression seed = new Cast(binding.expression(position), DataTypes.LongType, scala.Option.empty());
+        } else if (given.nullable() && Inputs.isInteger(given.dataType())) {
+            Expression seed = new Cast(given, DataTypes.LongType, scala.Option.empty());
             binding.replace(position, new Coalesce(Seqs.of(List.of(seed, drawn))));
         }
     }

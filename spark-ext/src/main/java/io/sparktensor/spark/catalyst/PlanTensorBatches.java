@@ -4,19 +4,23 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.sql.catalyst.expressions.Alias;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.InputFileBlockLength;
 import org.apache.spark.sql.catalyst.expressions.InputFileBlockStart;
 import org.apache.spark.sql.catalyst.expressions.InputFileName;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.ObjectType;
 
-/** Puts a {@link TensorBatchExec} under a projection or a filter for each of its calls that runs in batches. */
+/** Puts a {@link TensorBatchExec} under each projection or filter that has calls which run in batches. */
 public final class PlanTensorBatches extends Rule<SparkPlan> {
     @Override
     public SparkPlan apply(SparkPlan plan) {
@@ -34,72 +38,77 @@ public final class PlanTensorBatches extends Rule<SparkPlan> {
     private static SparkPlan rewrite(SparkPlan plan) {
         SparkPlan node = plan.mapChildren(PlanTensorBatches::rewrite);
         if (!(node instanceof ProjectExec || node instanceof FilterExec)
-                || !node.expressions().exists(Batching::concerns)) {
+                || node.children().head() instanceof TensorBatchExec) {
             return node;
         }
-        Batches batches = new Batches(node.children().head());
+        Calls calls = new Calls();
+        SparkPlan input = node.children().head();
         if (node instanceof ProjectExec) {
-            SparkPlan projection = node.mapExpressions(batches::replace);
-            return projection.mapChildren(unused -> batches.top);
+            SparkPlan projection = node.mapExpressions(calls::replace);
+            return calls.isEmpty() ? node : projection.mapChildren(calls::over);
         }
-        batches.filter(((FilterExec) node).condition());
-        if (batches.count == 0) {
+        // The conditions before the first call spare the batches their rows.
+        List<Expression> before = new ArrayList<>();
+        List<Expression> after = new ArrayList<>();
+        for (Expression condition : conjuncts(((FilterExec) node).condition()).toList()) {
+            Expression replaced = calls.replace(condition);
+            (calls.isEmpty() ? before : after).add(replaced);
+        }
+        if (calls.isEmpty()) {
             return node;
         }
-        SparkPlan projection = new ProjectExec(Batching.extended(node.output(), List.of()), batches.top);
+        SparkPlan projection = new ProjectExec(
+                Batching.extended(node.output(), List.of()), filtered(after, calls.over(filtered(before, input))));
         projection.copyTagsFrom(node);
         return projection;
     }
 
-    /** The operators that are piled on a node's input. */
-    private static final class Batches {
-        private final Map<Expression, Attribute> results = new HashMap<>();
-        SparkPlan top;
-        int count;
+    private static Stream<Expression> conjuncts(Expression condition) {
+        return condition instanceof And both
+                ? Stream.concat(conjuncts(both.left()), conjuncts(both.right()))
+                : Stream.of(condition);
+    }
 
-        Batches(SparkPlan input) {
-            top = input;
-        }
+    private static SparkPlan filtered(List<Expression> conditions, SparkPlan input) {
+        return conditions.stream()
+                .reduce(And::new)
+                .<SparkPlan>map(all -> new FilterExec(all, input))
+                .orElse(input);
+    }
+
+    /** The calls of one node that run in batches, each after those in its arguments. */
+    private static final class Calls {
+        private final Attribute rows = new AttributeReference(
+                "batch",
+                new ObjectType(BatchedRow.class),
+                false,
+                Metadata.empty(),
+                NamedExpression.newExprId(),
+                Seqs.of(List.of()));
+        private final Map<Expression, Integer> indices = new HashMap<>();
+        private final List<Expression> calls = new ArrayList<>();
 
         Expression replace(Expression expression) {
             return Batching.replace(expression, this::resultOf);
         }
 
-        /** A later conjunct must see only the rows that the earlier ones keep. */
-        void filter(Expression condition) {
-            if (condition instanceof And both && Batching.concerns(condition)) {
-                filter(both.left());
-                filter(both.right());
-            } else {
-                Expression rest = replace(condition);
-                top = new FilterExec(rest, top);
-            }
+        boolean isEmpty() {
+            return calls.isEmpty();
         }
 
-        private Attribute resultOf(Expression call) {
-            Attribute known = results.get(call.canonicalized());
-            if (known != null && call.deterministic()) {
-                return known;
-            }
-            List<Alias> computed = new ArrayList<>();
-            Expression onColumns = call.mapChildren(argument -> column(replace(argument), computed));
-            if (!computed.isEmpty() || top instanceof TensorBatchExec) {
-                top = new ProjectExec(Batching.extended(top.output(), computed), top);
-            }
-            Attribute result = Batching.alias(call, "tensor").toAttribute();
-            top = new TensorBatchExec(onColumns, result, Batching.settings(), top);
-            results.put(call.canonicalized(), result);
-            count++;
-            return result;
+        SparkPlan over(SparkPlan input) {
+            return new TensorBatchExec(Seqs.of(calls), rows, Batching.settings(), input);
         }
 
-        private static Expression column(Expression argument, List<Alias> computed) {
-            if (argument instanceof Attribute || Knowledge.isInvariant(argument)) {
-                return argument;
+        private Expression resultOf(Expression call) {
+            Integer index = indices.get(call.canonicalized());
+            if (index == null) {
+                Expression onResults = call.mapChildren(this::replace);
+                index = calls.size();
+                calls.add(onResults);
+                indices.put(call.canonicalized(), index);
             }
-            Alias alias = Batching.alias(argument, "argument");
-            computed.add(alias);
-            return alias.toAttribute();
+            return new BatchResult(rows, index, call.dataType());
         }
     }
 }

@@ -7,6 +7,9 @@ import io.sparktensor.ops.Output;
 import io.sparktensor.ops.Signature;
 import io.sparktensor.spark.catalyst.function.BoundCall;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -27,15 +30,19 @@ public final class SqlFunctions {
                     operators(true),
                     ConversionFunctions.all(false),
                     ConversionFunctions.all(true),
-                    AggregateFunctions.all(),
+                    AggregateFunctions.all(false),
+                    AggregateFunctions.all(true),
                     List.of(ConstantFunctions.FROM_BYTES))
             .flatMap(List::stream)
             .toList();
 
+    private static final Map<String, SqlFunction> BY_NAME =
+            ALL.stream().collect(Collectors.toMap(SqlFunction::name, function -> function));
+
     private SqlFunctions() {}
 
     /**
-     * Registers the functions and the rules. Fusion runs after projections are collapsed and constants folded.
+     * Registers the functions and the rules.
      *
      * @param files opens the tensor at a path
      */
@@ -46,8 +53,11 @@ public final class SqlFunctions {
             extensions.injectFunction(
                     new Tuple3<>(new FunctionIdentifier(function.name()), function.description(), builder));
         }
-        extensions.injectPreCBORule(session -> new FuseTensorCalls());
-        extensions.injectPreCBORule(session -> new PullOutBatchedCalls());
+        extensions.injectFunction(new Tuple3<>(
+                new FunctionIdentifier(StepsFunction.NAME), StepsFunction.description(), StepsFunction::build));
+        extensions.injectPlanNormalizationRule(session -> FuseTensorCalls.beforeOptimizer());
+        extensions.injectPreCBORule(session -> FuseTensorCalls.inOptimizer());
+        extensions.injectPreCBORule(session -> new PullOutAggregateArguments());
         // Adaptive plans take the first hook before EXPLAIN shows them; all others take the second.
         extensions.injectQueryStagePrepRule(session -> new PlanTensorBatches());
         extensions.injectColumnar(session -> new ColumnarRule() {
@@ -55,14 +65,23 @@ public final class SqlFunctions {
             public Rule<SparkPlan> preColumnarTransitions() {
                 return new PlanTensorBatches();
             }
+
+            @Override
+            public Rule<SparkPlan> postColumnarTransitions() {
+                return new ChunkAggregates();
+            }
         });
     }
 
     /** Returns the parameters of a function. */
     public static Signature signature(String name) {
-        return Stream.concat(ALL.stream().map(SqlFunction::signature), Stream.of(ConstantFunctions.LOAD))
-                .filter(signature -> signature.name().equals(name))
-                .findFirst()
+        return name.equals(ConstantFunctions.LOAD.name())
+                ? ConstantFunctions.LOAD
+                : named(name).signature();
+    }
+
+    static SqlFunction named(String name) {
+        return Optional.ofNullable(BY_NAME.get(name.toLowerCase(Locale.ROOT)))
                 .orElseThrow(() -> Kind.ARGUMENT.error("no function is called %s", name));
     }
 

@@ -1,26 +1,14 @@
 package io.sparktensor.spark.catalyst;
 
-import io.sparktensor.core.Conversions;
-import io.sparktensor.core.DType;
-import io.sparktensor.core.Storage;
-import io.sparktensor.core.Tensor;
-import io.sparktensor.core.TensorException;
-import io.sparktensor.spark.catalyst.aggregate.Accumulator;
 import io.sparktensor.spark.catalyst.aggregate.Aggregation;
-import io.sparktensor.spark.catalyst.aggregate.States;
-import io.sparktensor.spark.catalyst.encoding.ArrayEncoding;
+import io.sparktensor.spark.catalyst.aggregate.Aggregator;
+import io.sparktensor.spark.catalyst.aggregate.Group;
 import io.sparktensor.spark.catalyst.encoding.Encoding;
-import io.sparktensor.spark.catalyst.encoding.ReadBuffer;
-import io.sparktensor.spark.catalyst.encoding.ValueLimit;
 import io.sparktensor.spark.catalyst.function.Argument;
-import io.sparktensor.spark.catalyst.function.Input;
-import io.sparktensor.spark.catalyst.function.SqlErrors;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.ImperativeAggregate;
@@ -31,126 +19,82 @@ import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
 /**
- * Any aggregate across rows. Each partition sends one state for each group.
+ * Any aggregate across rows.
  *
  * <pre>{@code SELECT label, tensor_mean_agg(embedding) FROM t GROUP BY label}</pre>
  */
-public final class TensorAggregate extends TypedImperativeAggregate<Accumulator> implements Serializable {
+public final class TensorAggregate extends TypedImperativeAggregate<Group> implements Serializable {
     private static final long serialVersionUID = 1;
-
-    /** The most parameters that any aggregate has. */
-    private static final int PLACES = 5;
 
     private final Aggregation aggregation;
     private final Seq<Expression> children;
     private final int mutableOffset;
     private final int inputOffset;
-    private final Encoding result;
-    private transient @Nullable Supplier<Accumulator> accumulators;
-    private transient @Nullable List<ReadBuffer> buffers;
+    private transient @Nullable Aggregator aggregator;
 
     public TensorAggregate(Aggregation aggregation, Seq<Expression> children, int mutableOffset, int inputOffset) {
         this.aggregation = aggregation;
         this.children = children;
         this.mutableOffset = mutableOffset;
         this.inputOffset = inputOffset;
-        this.result = aggregation.result();
+    }
+
+    /** Returns the least size of an element of its tensors. */
+    int narrowestBytes() {
+        return aggregation.arguments().stream()
+                .flatMap(argument -> argument.input().encodings().stream())
+                .filter(encoding -> !encoding.isNumber())
+                .mapToInt(encoding -> encoding.dtype().byteSize())
+                .min()
+                .orElse(Double.BYTES);
     }
 
     Encoding result() {
-        return result;
+        return aggregation.result();
     }
 
     @Override
-    public Accumulator createAggregationBuffer() {
-        if (accumulators == null) {
-            accumulators = aggregation.accumulators();
-        }
-        return accumulators.get();
+    public Group createAggregationBuffer() {
+        return new Group();
     }
 
+    /** Evaluates every argument, also after a null, as {@link PullOutAggregateArguments} expects. */
     @Override
-    public Accumulator update(Accumulator accumulator, InternalRow row) {
+    public Group update(Group group, InternalRow row) {
         @Nullable Object[] values = new Object[children.size()];
         for (int i = 0; i < values.length; i++) {
             values[i] = children.apply(i).eval(row);
-            // A constant null is an absent option; a null from a column is a missing value, such as a weight.
-            if (values[i] == null
-                    && (aggregation.arguments().get(i).input() instanceof Input.One
-                            || !children.apply(i).foldable())) {
-                return accumulator;
-            }
         }
-        if (buffers == null) {
-            buffers = Stream.generate(ReadBuffer::new).limit(values.length).toList();
-        }
-        try {
-            accumulator.add(Argument.readAll(aggregation.arguments(), values, PLACES, buffers::get));
-            return accumulator;
-        } catch (TensorException error) {
-            throw failure(error);
-        }
+        aggregator().add(group, values);
+        return group;
     }
 
     @Override
-    public Accumulator merge(Accumulator accumulator, Accumulator other) {
-        try {
-            return merged(accumulator, other.state());
-        } catch (TensorException error) {
-            throw failure(error);
-        }
+    public Group merge(Group group, Group other) {
+        aggregator().merge(group, other);
+        return group;
     }
 
     @Override
-    public @Nullable Object eval(Accumulator accumulator) {
-        try {
-            Object value = accumulator.result();
-            return value instanceof Tensor wide ? result.write(narrowed(wide)) : value;
-        } catch (TensorException error) {
-            throw failure(error);
-        }
+    public @Nullable Object eval(Group group) {
+        return aggregator().result(group);
     }
 
     @Override
-    public byte[] serialize(Accumulator accumulator) {
-        try {
-            return States.write(accumulator.state());
-        } catch (TensorException error) {
-            throw failure(error);
-        }
+    public byte[] serialize(Group group) {
+        return aggregator().write(group);
     }
 
     @Override
-    public Accumulator deserialize(byte[] bytes) {
-        return merged(createAggregationBuffer(), States.read(bytes));
+    public Group deserialize(byte[] bytes) {
+        return aggregator().read(bytes);
     }
 
-    private static Accumulator merged(Accumulator accumulator, List<Tensor> state) {
-        if (!state.isEmpty()) {
-            accumulator.merge(state);
+    private Aggregator aggregator() {
+        if (aggregator == null) {
+            aggregator = new Aggregator(aggregation);
         }
-        return accumulator;
-    }
-
-    private Tensor narrowed(Tensor wide) {
-        if (result instanceof ArrayEncoding && ArrayEncoding.weight(wide.shape()) > ValueLimit.MAX_ELEMENTS) {
-            throw ValueLimit.exceededBy("shape " + wide.shape() + ", as nested arrays,");
-        }
-        if (wide.dtype() == result.dtype()) {
-            return wide;
-        }
-        Tensor narrow = Storage.allocate(result.dtype(), wide.shape());
-        int count = (int) wide.shape().count();
-        if (result.dtype().isFloating()) {
-            Conversions.toFloats(DType.FLOAT64, wide.toDoubleArray(), 0, 1, (float[]) Storage.array(narrow), 0, count);
-        } else {
-            Conversions.fromLongs(wide.toLongArray(), 0, Storage.array(narrow), 0, count);
-        }
-        return narrow.withNames(wide.names().toArray(String[]::new));
-    }
-
-    private RuntimeException failure(TensorException error) {
-        return SqlErrors.atRunTime(error.at(prettyName()));
+        return aggregator;
     }
 
     @Override
@@ -200,7 +144,7 @@ public final class TensorAggregate extends TypedImperativeAggregate<Accumulator>
 
     @Override
     public String prettyName() {
-        return aggregation.statistic().function();
+        return aggregation.name();
     }
 
     @Override

@@ -1,9 +1,15 @@
 package io.sparktensor.spark.catalyst;
 
+import io.sparktensor.core.TensorException;
 import io.sparktensor.local.Backends;
+import io.sparktensor.program.Backend;
+import io.sparktensor.spark.catalyst.function.SqlErrors;
 import io.sparktensor.spark.runtime.Settings;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.function.FlatMapFunction;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -22,63 +28,80 @@ import scala.collection.immutable.Map;
 import scala.collection.immutable.Seq;
 
 /**
- * Adds to each row the result of one call, which it computes for a batch of rows at a time on the chosen back end. The
- * call's arguments are columns or invariants, and a projection always follows.
+ * Lets the projection or filter above it take the results of calls from batches of rows, which run on the chosen back
+ * end. It adds a column of {@link BatchedRow}s, which a projection always drops again. A call's arguments may hold the
+ * results of earlier calls.
  */
 public final class TensorBatchExec extends SparkPlan {
     private static final long serialVersionUID = 1;
 
-    private final Expression call;
-    private final Attribute result;
+    private final Seq<Expression> calls;
+    private final Attribute rows;
     private final Settings settings;
     private final SparkPlan child;
-    private transient RowBatches.@Nullable Counters counters;
+    private transient @Nullable Map<String, SQLMetric> metrics;
 
-    public TensorBatchExec(Expression call, Attribute result, Settings settings, SparkPlan child) {
-        this.call = call;
-        this.result = result;
+    public TensorBatchExec(Seq<Expression> calls, Attribute rows, Settings settings, SparkPlan child) {
+        this.calls = calls;
+        this.rows = rows;
         this.settings = settings;
         this.child = child;
     }
 
     @Override
     public RDD<InternalRow> doExecute() {
-        Expression bound = BindReferences.bindReference(call, package$.MODULE$.AttributeSeq(child.output()), false);
-        RowBatches batches = new RowBatches((TensorExpression) bound, settings, conf(), counters());
-        return child.execute().toJavaRDD().mapPartitions(batches).rdd();
+        List<Expression> bound = new ArrayList<>(
+                Seqs.list(BindReferences.bindReferences(calls, package$.MODULE$.AttributeSeq(output()))));
+        int maxRows = conf().arrowMaxRecordsPerBatch();
+        BatchedCall.Shared shared = new BatchedCall.Shared(
+                bound.size(),
+                maxRows > 0 ? maxRows : Integer.MAX_VALUE,
+                conf().arrowMaxBytesPerBatch(),
+                longMetric("numBatches"),
+                longMetric("numRowsAlone"));
+        return child.execute()
+                .toJavaRDD()
+                .mapPartitions(task(bound, shared, settings, longMetric("numOutputRows")))
+                .rdd();
+    }
+
+    private static FlatMapFunction<Iterator<InternalRow>, InternalRow> task(
+            List<Expression> bound, BatchedCall.Shared shared, Settings settings, SQLMetric outputRows) {
+        return input -> {
+            Backend backend;
+            try {
+                backend = settings.openBackend();
+            } catch (TensorException error) {
+                throw SqlErrors.atRunTime(error);
+            }
+            List<BatchedCall> instances = IntStream.range(0, bound.size())
+                    .mapToObj(index -> new BatchedCall((TensorExpression) bound.get(index), index, shared, backend))
+                    .toList();
+            return new BatchedRow.Source(input, instances, outputRows);
+        };
     }
 
     @Override
-    public Map<String, SQLMetric> metrics() {
-        return new Map.Map3<>(
-                "numOutputRows",
-                counters().rows(),
-                "numBatches",
-                counters().batches(),
-                "numRowsAlone",
-                counters().alone());
-    }
-
-    private synchronized RowBatches.Counters counters() {
-        if (counters == null) {
-            counters = new RowBatches.Counters(
-                    SQLMetrics.createMetric(sparkContext(), "number of output rows"),
-                    SQLMetrics.createMetric(sparkContext(), "number of batches"),
-                    SQLMetrics.createMetric(sparkContext(), "number of rows computed alone"));
+    public synchronized Map<String, SQLMetric> metrics() {
+        if (metrics == null) {
+            metrics = new Map.Map3<>(
+                    "numOutputRows", SQLMetrics.createMetric(sparkContext(), "number of output rows"),
+                    "numBatches", SQLMetrics.createMetric(sparkContext(), "number of batches"),
+                    "numRowsAlone", SQLMetrics.createMetric(sparkContext(), "number of results computed alone"));
         }
-        return counters;
+        return metrics;
     }
 
     @Override
     public Seq<Attribute> output() {
         List<Attribute> columns = new ArrayList<>(Seqs.list(child.output()));
-        columns.add(result);
+        columns.add(rows);
         return Seqs.of(columns);
     }
 
     @Override
     public AttributeSet producedAttributes() {
-        return AttributeSet.apply(result);
+        return AttributeSet.apply(rows);
     }
 
     @Override
@@ -98,12 +121,12 @@ public final class TensorBatchExec extends SparkPlan {
 
     @Override
     public SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> replacements) {
-        return new TensorBatchExec(call, result, settings, replacements.head());
+        return new TensorBatchExec(calls, rows, settings, replacements.head());
     }
 
     @Override
     public scala.collection.Iterator<Object> stringArgs() {
-        return Seqs.<Object>of(List.of(Backends.resolve(settings.backend()), call + " AS " + result))
+        return Seqs.<Object>of(List.of(Backends.resolve(settings.backend()), calls.mkString(", ") + " AS " + rows))
                 .iterator();
     }
 
@@ -129,10 +152,10 @@ public final class TensorBatchExec extends SparkPlan {
 
     @Override
     public int hashCode() {
-        return 31 * call.hashCode() + child.hashCode();
+        return 31 * calls.hashCode() + child.hashCode();
     }
 
     private List<Object> elements() {
-        return List.of(call, result, settings, child);
+        return List.of(calls, rows, settings, child);
     }
 }

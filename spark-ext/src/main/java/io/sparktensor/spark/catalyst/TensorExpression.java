@@ -27,12 +27,15 @@ public final class TensorExpression extends Expression implements Serializable {
     private final RowFunction function;
     private final Seq<Expression> children;
     private final DataType dataType;
+    private final boolean foldable;
+    private transient int hash;
     private transient @Nullable Evaluator interpreter;
 
     public TensorExpression(RowFunction function, Seq<Expression> children) {
         this.function = function;
         this.children = children;
         this.dataType = function.dataType();
+        this.foldable = children.forall(Expression::foldable);
     }
 
     RowFunction function() {
@@ -48,11 +51,9 @@ public final class TensorExpression extends Expression implements Serializable {
         return constant;
     }
 
-    /** Returns a child's value as the function takes it. */
-    @Nullable
-    Object argument(int index, InternalRow row) {
-        Expression child = children.apply(index);
-        return child instanceof ConstantTensor constant ? constant.value() : child.eval(row);
+    /** Returns an argument's value as a function takes it. */
+    static @Nullable Object valueOf(Expression argument, InternalRow row) {
+        return argument instanceof ConstantTensor constant ? constant.value() : argument.eval(row);
     }
 
     /** Called by generated code, once for each of its instances. The values of constant tensors are filled in. */
@@ -69,7 +70,7 @@ public final class TensorExpression extends Expression implements Serializable {
         Evaluator evaluator = interpreter == null ? newEvaluator() : interpreter;
         interpreter = evaluator;
         for (int i = 0; i < evaluator.values.length; i++) {
-            evaluator.values[i] = argument(i, row);
+            evaluator.values[i] = valueOf(children.apply(i), row);
         }
         return evaluator.evaluate();
     }
@@ -98,16 +99,21 @@ public final class TensorExpression extends Expression implements Serializable {
                     .$plus(block(
                             "if (%s) { %s = null; } else { %s = %s; }".formatted(child.isNull(), place, place, boxed)));
         }
+        return unboxing(context, target, code, evaluator + ".evaluate()", dataType);
+    }
+
+    /** Returns code that, after other code, takes its value from a Java expression that gives an object or null. */
+    static ExprCode unboxing(CodegenContext context, ExprCode target, Block code, String boxed, DataType dataType) {
         String type = CodeGenerator.javaType(dataType);
         String result = context.freshName("tensorResult");
         String call = """
-                Object %1$s = %2$s.evaluate();
+                Object %1$s = %2$s;
                 boolean %3$s = %1$s == null;
                 %4$s %5$s = %6$s;
                 if (!%3$s) { %5$s = (%7$s) %1$s; }
                 """.formatted(
                         result,
-                        evaluator,
+                        boxed,
                         target.isNull(),
                         type,
                         target.value(),
@@ -128,7 +134,7 @@ public final class TensorExpression extends Expression implements Serializable {
 
     @Override
     public boolean foldable() {
-        return children.forall(Expression::foldable);
+        return foldable;
     }
 
     /** The interpreter holds buffers, so Spark must give each thread its own copy. */
@@ -181,14 +187,19 @@ public final class TensorExpression extends Expression implements Serializable {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof TensorExpression that
-                && function.equals(that.function)
-                && children.equals(that.children);
+        return this == other
+                || (other instanceof TensorExpression that
+                        && hashCode() == that.hashCode()
+                        && function.equals(that.function)
+                        && children.equals(that.children));
     }
 
     @Override
     public int hashCode() {
-        return 31 * function.name().hashCode() + children.hashCode();
+        if (hash == 0) {
+            hash = 31 * function.name().hashCode() + children.hashCode();
+        }
+        return hash;
     }
 
     static Block block(String code) {

@@ -7,14 +7,23 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.sparktensor.core.Tensor;
 import io.sparktensor.spark.TensorFunctions;
+import io.sparktensor.spark.catalyst.aggregate.Group;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.math3.util.MathArrays;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.BindReferences;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.package$;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.functions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -90,6 +99,19 @@ class AggregatesTest {
             tensor_round(tensor_mul(tensor_lstsq_agg(array(id, id), 2 * id), 1e9)); [1.0E9, 1.0E9]
             tensor_round(tensor_lstsq_agg(id, if(id = 3, 0, 1 + 2 * id), if(id = 3, 0, 1), intercept => true)); [1.0, 2.0]
             tensor_round(tensor_mul(tensor_lstsq_agg(id, id, ridge => 14), 1e6)); [500000.0]
+            tensor_topk_agg(id, if(id = 3, null, id), 2); [{3, null}, {2, 2}]
+            tensor_stack_agg(array(id), if(id = 3, null, id)); [[3], [1], [2]]
+            tensor_mean_agg(array(1e308, -1e308, id * 1e-300)); [1.0E308, -1.0E308, 2.0E-300]
+            tensor_sum_agg(array(if(id = 3, -1e308, 1e308))); [1.0E308]
+            tensor_sum_agg(array(if(id = 3, -5, if(id = 1, 9223372036854775807, 1)))); [9223372036854775803]
+            try_tensor_sum_agg(array(9223372036854775807 - id)); null
+            tensor_mean_agg(array(id), weight => if(id = 3, 2, 1)); [2.25]
+            tensor_mean_agg(array(if(id = 3, double('NaN'), id)), int(id < 3)); [1.5]
+            tensor_mean_agg(array(id), 0); null
+            tensor_round(tensor_mul(tensor_lstsq_agg(float(id), 16777216.5D + id, intercept => true), 100)); [1.67772165E9, 100.0]
+            tensor_regression_agg(array(id, id), id % 2).rank; 1
+            tensor_regression_agg(array(id), id, id - 1).count; 2
+            round(tensor_regression_agg(array(1), 3 * id).residual_norm, 9); 4.242640687
             tensor_topk_agg(id % 2, string(id), 2); [{1, 1}, {1, 3}]
             tensor_topk_agg(if(id = 2, null, 9007199254740992 + id), id, 5, false); [{9007199254740993, 1}, {9007199254740995, 3}]
             tensor_topk_agg(if(id = 2, float('NaN'), float(id)), array(id), 2); [{NaN, [2]}, {3.0, [3]}]
@@ -121,7 +143,8 @@ class AggregatesTest {
     @Test
     void rowsOfDifferentShapesAreRefused() {
         assertThat(error(() -> lines(spark, "SELECT tensor_sum_agg(sequence(0, id)) FROM range(0, 2, 1, 1)")))
-                .hasMessage("tensor_sum_agg: t has shape [1] in one row and shape [2] in another");
+                .hasMessage(
+                        "tensor_sum_agg: t has shape [1] in one row and shape [2] in another, in the row with t = [0, 1]");
     }
 
     @Test
@@ -131,5 +154,129 @@ class AggregatesTest {
                         .head()
                         .getDouble(0))
                 .isCloseTo(4, within(1e-14));
+    }
+
+    @Test
+    void aWeightCountsAsThatManyRows() {
+        String calls = "tensor_mean_agg(v, %1$s), tensor_var_agg(v, 1, %1$s), flatten(tensor_cov_agg(v, 1, %1$s))";
+        // Group 0 has fewer rows than columns, and group 1 more.
+        spark.sql(
+                        "SELECT id > 2 AS g, array(1e9 + sin(id), cos(id), id, 1D) AS v, 1 + id % 3 AS w FROM range(0, 40, 1, 3)")
+                .createOrReplaceTempView("t");
+        String query = "SELECT concat(" + calls + ") FROM %2$s GROUP BY g ORDER BY g";
+        assertThat(numbers(query.formatted("w", "t")))
+                .hasSize(48)
+                .containsExactly(
+                        numbers(query.formatted("null", "t LATERAL VIEW explode(sequence(1, w)) copies AS copy")),
+                        within(1e-12));
+    }
+
+    @Test
+    void aTryFormGivesNullForTheFaultyGroupAlone() {
+        spark.sql("""
+        SELECT * FROM VALUES ('clean', array(1D, 2D)), ('clean', array(3D, 5D)), ('hole', array(1D, 2D)),
+          ('hole', array(1D, null)), ('ragged', array(1D, 2D)), ('ragged', array(1D)) AS t(g, v)""").createOrReplaceTempView("t");
+        String calls = Stream.of(
+                        "sum_agg(v)",
+                        "mean_agg(v)",
+                        "var_agg(v)",
+                        "min_agg(v)",
+                        "max_agg(v)",
+                        "gram_agg(v)",
+                        "cov_agg(v)",
+                        "qr_agg(v)",
+                        "lstsq_agg(v, v[0])",
+                        "regression_agg(v, v[0])",
+                        "stack_agg(v, v)")
+                .map(call -> "int(try_tensor_" + call + " IS NULL)")
+                .collect(Collectors.joining(" + "));
+        assertThat(lines(spark, "SELECT g, " + calls + " FROM t GROUP BY g ORDER BY g"))
+                .containsExactly("clean | 0", "hole | 11", "ragged | 11");
+        assertThat(error(() -> lines(spark, "SELECT tensor_cov_agg(v) FROM t WHERE g = 'hole'")))
+                .hasMessage("tensor_cov_agg: t: the element at [1] is null, in the row with t = [1.0, null]");
+    }
+
+    @Test
+    void aSumOfIntegersOverflowsAsSparksDoes() {
+        String sql = "SELECT tensor_sum_agg(array(0, if(id = 0, 9223372036854775807, 1))) FROM range(2)";
+        assertThat(error(() -> lines(spark, sql)))
+                .hasMessageContaining("the sum at [1] is 9223372036854775808, which overflows");
+        spark.conf().set("spark.sql.ansi.enabled", "false");
+        assertThat(lines(spark, sql)).containsExactly("[0, -9223372036854775808]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"cov_agg(v)", "gram_agg(v)", "qr_agg(v)", "lstsq_agg(v, v[0])"})
+    void aStateIsNoLargerThanItsRowsOrItsSquare(String call) {
+        assertThat(state(call, 2, 2048)).hasSizeLessThan(3 * 2048 * Double.BYTES);
+        assertThat(state(call, 500, 4)).hasSizeLessThan(500);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', textBlock = """
+    cov_agg(v); gram_agg(v)
+    min_agg(v); max_agg(v)
+    sum_agg(v); sum_agg(tensor_to(v, 'int64'))
+    mean_agg(v); mean_agg(v, v[0])
+    lstsq_agg(v, v[0]); lstsq_agg(v, v[0], intercept => true)
+    topk_agg(v[0], 1, 2); topk_agg(v[0], 1, 2, false)
+    """)
+    void theStateOfAnotherAggregateIsRefused(String writer, String reader) {
+        byte[] state = state(writer, 2, 2);
+        assertThat(aggregate("try_tensor_" + writer)
+                        .eval(aggregate("tensor_" + writer).deserialize(state)))
+                .isNotNull();
+        assertThat(error(() -> aggregate("try_tensor_" + reader).deserialize(state)))
+                .hasMessageContaining("holds the state of tensor_");
+    }
+
+    @Test
+    void manyGroupsAreHashedInChunks() {
+        // 2 KiB of bytes in each row count as 32 KiB of state, so there are several chunks.
+        Dataset<Row> sums = spark.sql("""
+        SELECT id % 200 AS g, count(*) AS n, tensor_max_agg(array_repeat(tinyint(id div 200), 2048))[7] AS top
+        FROM range(0, 5000, 1, 1) GROUP BY g""");
+        assertThat(sums.collectAsList()).hasSize(200).allMatch(row -> row.getLong(1) == 25 && row.getByte(2) == 24);
+        assertThat(Queries.plan(sums)).contains("ChunkedAggregate");
+    }
+
+    @Tag("long")
+    @Test
+    void manySmallGroupsOfWideRowsFitTheHeap() {
+        assertThat(lines(spark, """
+        SELECT DISTINCT c[2047][0] FROM (
+          SELECT tensor_cov_agg(array_repeat(double(id), 2048)) AS c FROM range(400) GROUP BY id % 200)""")).containsExactly("20000.0");
+    }
+
+    private double[] numbers(String sql) {
+        return spark.sql(sql).collectAsList().stream()
+                .flatMap(row -> row.<Double>getList(0).stream())
+                .mapToDouble(value -> value)
+                .toArray();
+    }
+
+    private byte[] state(String call, int rows, int width) {
+        TensorAggregate aggregate = aggregate("tensor_" + call);
+        Group group = aggregate.createAggregationBuffer();
+        Random random = new Random(0);
+        for (int row = 0; row < rows; row++) {
+            aggregate.update(group, new GenericInternalRow(new Object[] {
+                new GenericArrayData(random.doubles(width).toArray())
+            }));
+        }
+        return aggregate.serialize(group);
+    }
+
+    /** Returns the function, bound to a row that holds a vector v. */
+    private TensorAggregate aggregate(String call) {
+        LogicalPlan plan = spark.sql("SELECT " + call + " FROM VALUES (array(1D)) AS t(v)")
+                .queryExecution()
+                .analyzed();
+        Expression function = plan.expressions()
+                .head()
+                .find(TensorAggregate.class::isInstance)
+                .get();
+        return (TensorAggregate) BindReferences.bindReference(
+                function, package$.MODULE$.AttributeSeq(plan.children().head().output()), false);
     }
 }

@@ -80,14 +80,14 @@ class BatchesTest {
 
         spark.conf().set(Batching.MODE, "always");
         spark.conf().set("spark.sql.execution.arrow.maxRecordsPerBatch", "12");
-        Dataset<Row> batched = rows.selectExpr(calls);
-        assertSame(batched.collectAsList(), fused);
-        assertThat(operators(batched)
-                        .filter(node -> count(node, "numRowsAlone") > 0)
-                        .map(node -> node.simpleString(9)))
-                .as("the calls whose lowering or result's shape depends on the values, or that meet faulty rows")
-                .allMatch(text -> Stream.of("masked_select", "histogram(v", "tensor_pow", "try_", "shuffle")
-                        .anyMatch(text::contains));
+        assertSame(rows.selectExpr(calls).collectAsList(), fused);
+        // All but those whose lowering or result's shape depends on the values, or that meet faulty rows.
+        Dataset<Row> regular = rows.selectExpr(CALLS.stream()
+                .filter(call -> Stream.of("masked_select", "histogram(v", "tensor_pow", "try_", "shuffle")
+                        .noneMatch(call::contains))
+                .toArray(String[]::new));
+        regular.collectAsList();
+        assertThat(operators(regular).map(node -> count(node, "numRowsAlone"))).containsExactly(0L);
 
         spark.conf().set(Batching.MODE, "never");
         spark.conf().set("spark.sql.optimizer.excludedRules", FuseTensorCalls.class.getName());
@@ -126,6 +126,11 @@ class BatchesTest {
             SELECT max(CASE WHEN size(v) = 2 THEN %s END) FROM t; [4.0, 3.0]
             SELECT count(*) FROM t WHERE size(v) != 2 OR %s[0] > 3; 2
             SELECT count(try_%s) FROM t; 2
+            SELECT sum(if(id = 1, 1D, null) * tensor_sum(%s)) FROM t; 3.0
+            SELECT count(*) FROM t WHERE if(id = 1, 1D, null) * tensor_sum(%s) > 0; 1
+            SELECT %s FROM (SELECT array(v[0], v[1]) AS v FROM t) LIMIT 1; [2.0, 1.0]
+            SELECT %s FROM t WHERE v[1] > 0 LIMIT 1; [2.0, 1.0]
+            SELECT first(%s) FROM t; [2.0, 1.0]
             """)
     void aRowThatAQueryPassesOverCannotFailIt(String sql, String value) {
         raggedTable();

@@ -42,6 +42,21 @@ class ColumnFunctionsTest {
             tensor_mul(i, n); array<int>; [6, 0]
             tensor_pow(i, n); array<int>; [9, 0]
             tensor_add(n, d); double; 2.5
+            tensor_add(i, d + 1.7e9); array<double>; [1.7000000035E9, 1.7000000005E9]
+            tensor_add(i, (SELECT 1700000000.5D)); array<double>; [1.7000000035E9, 1.7000000005E9]
+            tensor_mul(i, tensor_sum(m)); array<double>; [30.0, 0.0]
+            tensor_mul(i, tensor_sum(f)); array<float>; [9.0, 0.0]
+            tensor_sum(tensor_nonzero(tensor_mul(m, 0)), 0); array<bigint>; [0, 0]
+            tensor_shape(tensor_transpose(tensor_narrow(m, 1, 0, 0), 0, 1)); array<int>; [0, 2]
+            tensor_item(tensor_sum(tensor(f))); float; 3.0
+            try_tensor_item(f); float; null
+            tensor_to_array(tensor(f, array(2, 1))); array<array<float>>; [[1.0], [2.0]]
+            tensor_to_array(tensor_squeeze(m), 2); array<array<double>>; [[1.0, 2.0], [3.0, 4.0]]
+            hex(tensor_to_bytes(f)); string; 0000803F00000040
+            tensor_from_bytes(tensor_to_bytes(m), 'float64', array(-1, 4)); array<array<double>>; [[1.0, 2.0, 3.0, 4.0]]
+            tensor_from_bytes(X'FF01', 'uint8'); struct<udata:array<smallint>,shape:array<int>>; {[255, 1], [2]}
+            tensor_sum(tensor_from_bytes(X'FF0002', 'bool')); bigint; 2
+            try_tensor_from_bytes(X'FF0002', 'int16'); array<smallint>; null
             tensor_neg(array(1.5, 2.0)); array<double>; [-1.5, -2.0]
             tensor_sum(m); double; 10.0
             tensor_sum(m, keepdim => true, DIM => 1); array<array<double>>; [[3.0], [7.0]]
@@ -82,6 +97,8 @@ class ColumnFunctionsTest {
             try_tensor_sum(m, 2); try_tensor_sum: dim 2 is out of range
             try_tensor_div(f, f, 'up'); try_tensor_div: rounding_mode must be
             tensor_matmul(f, m); tensor_matmul: takes tensors of one dtype, not float32 and float64
+            tensor_matmul(f, m); tensor_to(t, 'float64')
+            tensor_neg(X'01'); read it with tensor_from_bytes
             tensor_to(f, string(n)); tensor_to: dtype must be a constant
             tensor_to_vector(m); tensor_to_vector: t must have one dimension
             tensor_topk_agg(f, n, 1); tensor_topk_agg: score must be a number
@@ -109,6 +126,8 @@ class ColumnFunctionsTest {
             tensor_neg(array(i, array(n))); tensor_neg: self: the array is ragged: [1] has 1 elements, but [0] has 2
             tensor_neg(named_struct('data', f, 'shape', array(3))); tensor_neg: self: 2 values do not fill shape [3]
             tensor_narrow(tensor_fmod(n, i), 0, 0, 1); tensor_fmod:
+            tensor_add(tensor_fmod(n, i), nothing); tensor_fmod:
+            tensor_to_array(tensor_squeeze(m)); tensor_to_array: shape [2, 2] does not fit arrays of depth 1
             """)
     void faultyDataNamesTheFunction(String call, String message) {
         assertThat(error(() -> lines(spark, "SELECT " + call + " " + ROW))).hasMessageStartingWith(message);

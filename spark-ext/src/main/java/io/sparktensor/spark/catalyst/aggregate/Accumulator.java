@@ -5,9 +5,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What an aggregate knows of the rows that it has seen. Reading its state or result leaves it usable. */
-public interface Accumulator {
-    /** Takes a row's arguments, by position. Its tensors are dense, and are overwritten after the call. */
-    void add(@Nullable Object[] arguments);
+interface Accumulator {
+    /**
+     * Takes a row's arguments, by position, and its positive weight. Its tensors are dense, and are overwritten after
+     * the call.
+     */
+    void add(@Nullable Object[] arguments, double weight);
 
     /** Returns all that another accumulator needs, in tensors that may share storage with this one; none for no rows. */
     List<Tensor> state();

@@ -2,19 +2,23 @@ package io.sparktensor.spark.catalyst.aggregate;
 
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.core.Views;
-import io.sparktensor.linalg.Products;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** {@code X'X} of the rows, or their covariance, for which each panel is centred before it is multiplied. */
+/**
+ * {@code X'X} of the rows, or their covariance. A state is the rows and their weights, or else a {@link Scatter}, which
+ * only a group with more rows than columns has.
+ */
 final class Gram implements Accumulator {
+    private static final int PARTS_OF_ROWS = 2;
+
     private final @Nullable Double correction;
-    private final Panels panels = new Panels(this::absorb);
-    private final Centre centre = new Centre();
-    private double[] products = {};
+    private final Panel panel = new Panel(this::absorbPanel);
+    private double[] weights = {};
+    private @Nullable Scatter scatter;
 
     /** With a correction the result is the covariance. */
     Gram(@Nullable Double correction) {
@@ -22,86 +26,70 @@ final class Gram implements Accumulator {
     }
 
     @Override
-    public void add(@Nullable Object[] arguments) {
-        panels.add((Tensor) Objects.requireNonNull(arguments[0]));
+    public void add(@Nullable Object[] arguments, double weight) {
+        take((Tensor) Objects.requireNonNull(arguments[0]), row -> weight);
     }
 
     @Override
     public List<Tensor> state() {
-        panels.flush();
-        return panels.width() < 0 ? List.of() : centre.state(square(products()));
+        if (panel.width() < 0) {
+            return List.of();
+        }
+        return isRows()
+                ? List.of(panel.matrix(), Tensor.of(Arrays.copyOf(weights, panel.rows())))
+                : absorbPanel().state();
     }
 
     @Override
     public void merge(List<Tensor> state) {
-        panels.requireWidth(state.get(0).shape().size(0));
-        addProducts(state.get(0));
-        if (States.count(state.get(1)) > 0) {
-            widen(centre.merge(state));
+        if (state.size() == PARTS_OF_ROWS) {
+            double[] given = state.get(1).toDoubleArray();
+            take(state.get(0), row -> given[row]);
+        } else {
+            panel.requireWidth(state.get(0).shape().size(0));
+            scatter().merge(state);
         }
     }
 
     @Override
     public @Nullable Tensor result() {
-        panels.flush();
-        double divisor = correction == null ? 1 : centre.freedom(correction);
-        return panels.width() < 0
-                ? null
-                : square(Arrays.stream(products()).map(sum -> sum / divisor).toArray());
-    }
-
-    private void absorb(Tensor panel) {
-        if (correction != null) {
-            widen(centreRows((double[]) Storage.array(panel), panel.shape().intSize(0), panels.width()));
+        if (panel.width() < 0) {
+            return null;
         }
-        addProducts(Products.matmul(Views.permute(panel, 1, 0), panel));
+        if (!isRows()) {
+            return absorbPanel().result(correction);
+        }
+        // Spark holds many groups while it asks for their results, so the square must not stay here.
+        Scatter passing = new Scatter(panel.width(), correction != null);
+        passing.absorb(Storage.copy(panel.matrix()), weights);
+        return passing.result(correction);
     }
 
-    private Centre.Gap centreRows(double[] values, int rows, int width) {
-        double[] origin = Arrays.copyOf(values, width);
-        double[] offset = new double[width];
-        for (int start = 0; start < rows * width; start += width) {
-            for (int column = 0; column < width; column++) {
-                values[start + column] -= origin[column];
-                offset[column] += values[start + column];
+    private boolean isRows() {
+        return scatter == null && panel.rows() <= panel.width();
+    }
+
+    private void take(Tensor rows, IntToDoubleFunction weightOfRow) {
+        int count = panel.admit(rows);
+        for (int row = 0; row < count; row++) {
+            panel.add(rows, row);
+            if (weights.length < panel.rows()) {
+                weights = Arrays.copyOf(weights, 2 * panel.rows());
             }
-        }
-        Arrays.setAll(offset, column -> offset[column] / rows);
-        for (int start = 0; start < rows * width; start += width) {
-            for (int column = 0; column < width; column++) {
-                values[start + column] -= offset[column];
-            }
-        }
-        return centre.merge(rows, origin, offset);
-    }
-
-    private void widen(Centre.Gap gap) {
-        double[] distance = gap.distance();
-        double[] sums = products();
-        for (int row = 0; row < distance.length && gap.weight() > 0; row++) {
-            for (int column = 0; column < distance.length; column++) {
-                // In this order the result is symmetric to the last bit.
-                sums[row * distance.length + column] += gap.weight() * (distance[row] * distance[column]);
-            }
+            weights[panel.rows() - 1] = weightOfRow.applyAsDouble(row);
         }
     }
 
-    private void addProducts(Tensor matrix) {
-        double[] more = (double[]) Storage.array(Storage.dense(matrix));
-        double[] sums = products();
-        for (int i = 0; i < sums.length; i++) {
-            sums[i] += more[i];
-        }
+    private Scatter absorbPanel() {
+        scatter().absorb(panel.matrix(), weights);
+        panel.clear();
+        return scatter();
     }
 
-    private double[] products() {
-        if (products.length == 0) {
-            products = new double[panels.width() * panels.width()];
+    private Scatter scatter() {
+        if (scatter == null) {
+            scatter = new Scatter(panel.width(), correction != null);
         }
-        return products;
-    }
-
-    private Tensor square(double[] values) {
-        return Tensor.of(values, panels.width(), panels.width());
+        return scatter;
     }
 }

@@ -48,7 +48,7 @@ final class Leaders implements Accumulator {
     }
 
     @Override
-    public void add(@Nullable Object[] arguments) {
+    public void add(@Nullable Object[] arguments, double weight) {
         Scalar score = ((Tensor) Objects.requireNonNull(arguments[0])).get();
         if (worstFirst.size() < k || better.compare(score, worstFirst.element().score()) <= 0) {
             keep(new Entry(score, ids.pack(arguments[1])));

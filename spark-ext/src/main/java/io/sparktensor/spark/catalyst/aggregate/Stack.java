@@ -26,7 +26,7 @@ final class Stack implements Accumulator {
     }
 
     @Override
-    public void add(@Nullable Object[] arguments) {
+    public void add(@Nullable Object[] arguments, double weight) {
         keep(keys.pack(arguments[1]), Storage.copy((Tensor) Objects.requireNonNull(arguments[0])));
     }
 

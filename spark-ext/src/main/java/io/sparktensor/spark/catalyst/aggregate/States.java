@@ -4,6 +4,7 @@ import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -12,18 +13,27 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** An accumulator's state as bytes. Streaming checkpoints hold these, so the layout starts with its version. */
-public final class States {
-    private static final byte VERSION = 1;
+/**
+ * A group's state as bytes, which streaming checkpoints hold: a version, the aggregate that wrote it, whether the group
+ * is faulty, and tensors. Version 1 has only the tensors.
+ */
+final class States {
+    private static final byte VERSION = 2;
 
     /** A dtype's code is its index. */
     private static final List<DType> DTYPES = List.of(
             DType.BOOL, DType.UINT8, DType.INT8, DType.INT16, DType.INT32, DType.INT64, DType.FLOAT32, DType.FLOAT64);
 
-    private States() {}
+    private final Aggregation aggregation;
+    private final byte[] writer;
 
-    public static byte[] write(List<Tensor> state) {
-        long size = 1;
+    States(Aggregation aggregation) {
+        this.aggregation = aggregation;
+        writer = utf8(aggregation.stateName());
+    }
+
+    byte[] write(List<Tensor> state, boolean faulty) {
+        long size = 2L + Integer.BYTES + writer.length;
         for (Tensor tensor : state) {
             size += 3 + (long) Long.BYTES * tensor.shape().rank();
             size += tensor.shape().count() * tensor.dtype().byteSize();
@@ -37,6 +47,7 @@ public final class States {
         }
         ByteBuffer bytes =
                 ByteBuffer.allocate((int) size).order(ByteOrder.LITTLE_ENDIAN).put(VERSION);
+        bytes.putInt(writer.length).put(writer).put((byte) (faulty ? 1 : 0));
         for (Tensor tensor : state) {
             Shape shape = tensor.shape();
             bytes.put((byte) DTYPES.indexOf(tensor.dtype()))
@@ -49,12 +60,35 @@ public final class States {
         return bytes.array();
     }
 
-    public static List<Tensor> read(byte[] written) {
+    Group read(byte[] written) {
         ByteBuffer bytes = ByteBuffer.wrap(written).order(ByteOrder.LITTLE_ENDIAN);
-        if (bytes.get() != VERSION) {
-            throw Kind.FILE.error(
-                    "an aggregate's state has version %d, but this release reads version %d", written[0], VERSION);
+        Group group = new Group();
+        byte version = bytes.get();
+        if (version == 1) {
+            group.loaded =
+                    UnnamedStates.upgraded(aggregation, tensors(bytes)).orElseThrow(() -> foreign("another aggregate"));
+            return group;
         }
+        if (version != VERSION) {
+            throw Kind.FILE.error("a state has version %d, but this release reads up to version %d", version, VERSION);
+        }
+        byte[] name = new byte[bytes.getInt()];
+        bytes.get(name);
+        if (!Arrays.equals(name, writer)) {
+            throw foreign(new String(name, StandardCharsets.UTF_8));
+        }
+        group.faulty = bytes.get() != 0;
+        group.loaded = tensors(bytes);
+        return group;
+    }
+
+    private TensorException foreign(String other) {
+        return Kind.FILE.error(
+                "the stream's checkpoint holds the state of %s, not of %s; restore the query, or start a new checkpoint",
+                other, aggregation.stateName());
+    }
+
+    private static List<Tensor> tensors(ByteBuffer bytes) {
         List<Tensor> state = new ArrayList<>();
         while (bytes.hasRemaining()) {
             DType dtype = DTYPES.get(bytes.get());
@@ -85,5 +119,15 @@ public final class States {
 
     private static byte[] utf8(String text) {
         return text.getBytes(StandardCharsets.UTF_8);
+    }
+
+    /** Returns a total of weights as a part of a state. */
+    static Tensor weight(double weight) {
+        return Tensor.of(new double[] {weight});
+    }
+
+    /** A count is a total of weights too. */
+    static double weight(Tensor part) {
+        return part.get(0).asDouble();
     }
 }

@@ -1,6 +1,7 @@
 package io.sparktensor.spark.catalyst.aggregate;
 
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
@@ -11,10 +12,13 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The R of the rows: each panel is factored, and its R merged with the running one. */
+/**
+ * The R of the rows: each panel is factored, and its R merged with the running one. A state is any matrix that has the
+ * same R: the rows themselves, or R if that is smaller.
+ */
 final class StreamedQr implements Accumulator {
     private final DType precision;
-    private final Panels panels = new Panels(this::absorb);
+    private final Panel panel = new Panel(this::absorbPanel);
     private int targets;
     private @Nullable Tensor factor;
 
@@ -22,54 +26,62 @@ final class StreamedQr implements Accumulator {
         this.precision = precision;
     }
 
-    /** Refuses NaN and infinities while their place in the row is still known. */
-    static double[] finite(String name, Tensor tensor) {
-        double[] values = tensor.toDoubleArray();
-        for (int i = 0; i < values.length; i++) {
-            if (!Double.isFinite(values[i])) {
+    /** Refuses NaN and infinities among the values of a tensor, while their place in the row is still known. */
+    static void requireFinite(String name, Shape shape, double[] values, int from, int count) {
+        for (int i = 0; i < count; i++) {
+            if (!Double.isFinite(values[from + i])) {
                 throw Kind.ARGUMENT.error(
-                        "%s holds %s at %s",
-                        name, values[i], Arrays.toString(tensor.shape().coordinates(i)));
+                        "%s holds %s at %s", name, values[from + i], Arrays.toString(shape.coordinates(i)));
             }
         }
-        return values;
     }
 
     @Override
-    public void add(@Nullable Object[] arguments) {
+    public void add(@Nullable Object[] arguments, double weight) {
         Tensor rows = (Tensor) Objects.requireNonNull(arguments[0]);
-        panels.add(Storage.wrap(DType.FLOAT64, rows.shape(), finite("t", rows)));
+        double[] values = rows.toDoubleArray();
+        requireFinite("t", rows.shape(), values, 0, values.length);
+        take(rows);
     }
 
-    /** Adds a row whose last values are right-hand sides. */
-    void addRow(double[] row, int rightHandSides) {
+    /** Returns the panel, for rows whose last values are right-hand sides. */
+    Panel panelFor(int unknowns, int rightHandSides) {
         targets = rightHandSides;
-        panels.add(Tensor.of(row));
+        panel.requireWidth(unknowns + (long) rightHandSides);
+        return panel;
     }
 
     @Override
     public List<Tensor> state() {
-        Tensor r = result();
-        return r == null ? List.of() : List.of(r);
+        if (panel.width() < 0) {
+            return List.of();
+        }
+        return List.of(factor == null && panel.rows() <= panel.width() ? panel.matrix() : absorbPanel());
     }
 
     @Override
     public void merge(List<Tensor> state) {
-        panels.requireWidth(state.get(0).shape().size(1));
-        join(state.get(0));
+        take(Storage.dense(state.get(0)));
     }
 
     @Override
     public @Nullable Tensor result() {
-        panels.flush();
-        return factor != null || panels.width() < 0 ? factor : Tensor.zeros(DType.FLOAT64, 0, panels.width());
+        return panel.width() < 0 ? null : absorbPanel();
     }
 
-    private void absorb(Tensor panel) {
-        join(TallQr.r(RowBlock.of("the rows", panel, 0), targets, precision));
+    private void take(Tensor rows) {
+        int count = panel.admit(rows);
+        for (int row = 0; row < count; row++) {
+            panel.add(rows, row);
+        }
     }
 
-    private void join(Tensor r) {
-        factor = factor == null ? r : TallQr.merge(List.of(factor, r));
+    private Tensor absorbPanel() {
+        if (factor == null || panel.rows() > 0) {
+            Tensor r = TallQr.r(RowBlock.of("the rows", panel.matrix(), 0), targets, precision);
+            factor = factor == null ? r : TallQr.merge(List.of(factor, r));
+            panel.clear();
+        }
+        return factor;
     }
 }

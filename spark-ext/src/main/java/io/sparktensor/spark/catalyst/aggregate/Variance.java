@@ -18,10 +18,10 @@ final class Variance implements Accumulator {
     }
 
     @Override
-    public void add(@Nullable Object[] arguments) {
+    public void add(@Nullable Object[] arguments, double weight) {
         Tensor tensor = (Tensor) Objects.requireNonNull(arguments[0]);
         admit(tensor);
-        widen(centre.merge(1, tensor.toDoubleArray(), new double[scatter.length]));
+        widen(centre.merge(weight, tensor.toDoubleArray(), new double[scatter.length]));
     }
 
     @Override

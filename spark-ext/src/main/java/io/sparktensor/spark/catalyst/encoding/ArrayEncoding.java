@@ -38,7 +38,7 @@ public record ArrayEncoding(DType dtype, int rank, DataType elementType) impleme
         return dtype == null ? Optional.empty() : Optional.of(new ArrayEncoding(dtype, rank, element));
     }
 
-    /** Returns the shape that a tensor has once written and read again: an empty array forgets its inner sizes. */
+    /** Returns the shape that a tensor has once stored and read again: an empty array forgets its inner sizes. */
     public static Shape remembered(Shape shape) {
         long[] sizes = shape.toArray();
         for (int axis = 1; axis < sizes.length; axis++) {
@@ -60,6 +60,9 @@ public record ArrayEncoding(DType dtype, int rank, DataType elementType) impleme
     public Tensor read(Object value, ReadBuffer buffer) {
         if (rank == 0) {
             return readNumber(value, buffer.sized(dtype));
+        }
+        if (value instanceof EmptyArray empty && empty.shape().rank() == rank) {
+            return buffer.sized(dtype, empty.shape().toArray());
         }
         long[] sizes = new long[rank];
         ArrayData first = (ArrayData) value;
@@ -159,6 +162,6 @@ public record ArrayEncoding(DType dtype, int rank, DataType elementType) impleme
             int each = count / parts.length;
             parts[i] = nested(source, axis + 1, from + i * each, each);
         }
-        return new GenericArrayData(parts);
+        return axis == 0 && count == 0 ? new EmptyArray(parts, source.shape()) : new GenericArrayData(parts);
     }
 }

@@ -8,9 +8,11 @@ import io.sparktensor.ops.Output;
 import io.sparktensor.spark.catalyst.encoding.Encoding;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.DataType;
@@ -82,6 +84,15 @@ public record BoundCall(String operatorName, boolean lenient, List<Argument> arg
         }
         return new GenericArrayData(((List<?>) output)
                 .stream().map(item -> write(encoding, item, registers)).toArray());
+    }
+
+    /** Returns the registers that hold outputs. */
+    static BitSet registers(List<Object> outputs) {
+        BitSet registers = new BitSet();
+        outputs.stream()
+                .flatMap(output -> output instanceof List<?> list ? list.stream() : Stream.of(output))
+                .forEach(held -> registers.set(((Held) held).register()));
+        return registers;
     }
 
     private boolean isList(int output) {

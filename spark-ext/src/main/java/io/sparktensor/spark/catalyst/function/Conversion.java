@@ -9,11 +9,11 @@ import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.core.TensorPrinter;
 import io.sparktensor.core.Views;
 import io.sparktensor.spark.catalyst.encoding.ArrayEncoding;
+import io.sparktensor.spark.catalyst.encoding.Bytes;
 import io.sparktensor.spark.catalyst.encoding.Encoding;
 import io.sparktensor.spark.catalyst.encoding.ReadBuffer;
 import io.sparktensor.spark.catalyst.encoding.StructEncoding;
 import io.sparktensor.spark.catalyst.encoding.ValueLimit;
-import io.sparktensor.spark.catalyst.encoding.VectorEncoding;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -26,16 +26,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * A call that builds, opens or prints a tensor.
  *
- * @param rank that of the tensor which is built, as far as analysis knows it
+ * @param target the encoding of the result, unless that is text or bytes
  */
-public record Conversion(Purpose purpose, boolean lenient, List<Argument> arguments, int rank) implements RowFunction {
+public record Conversion(
+        Purpose purpose,
+        boolean lenient,
+        List<Argument> arguments,
+        @Nullable Encoding target) implements RowFunction {
     /** The functions. */
     public enum Purpose {
         BUILD("tensor"),
         SHAPE("tensor_shape"),
         DATA("tensor_data"),
         FORMAT("tensor_format"),
-        VECTOR("tensor_to_vector");
+        VECTOR("tensor_to_vector"),
+        ITEM("tensor_item"),
+        ARRAY("tensor_to_array"),
+        FROM_BYTES("tensor_from_bytes"),
+        TO_BYTES("tensor_to_bytes");
 
         private final String function;
 
@@ -63,20 +71,13 @@ public record Conversion(Purpose purpose, boolean lenient, List<Argument> argume
 
     @Override
     public DataType dataType() {
-        return result().map(Encoding::writtenType).orElse(DataTypes.StringType);
+        return result().map(Encoding::writtenType)
+                .orElse(purpose == Purpose.TO_BYTES ? DataTypes.BinaryType : DataTypes.StringType);
     }
 
     @Override
     public Optional<Encoding> result() {
-        boolean named = (source() instanceof StructEncoding struct && struct.hasNames())
-                || arguments.stream().anyMatch(argument -> argument.name().equals("names"));
-        return switch (purpose) {
-            case BUILD -> Optional.of(StructEncoding.standard(source().dtype(), rank, named));
-            case SHAPE -> Optional.of(ArrayEncoding.standard(DType.INT32, 1));
-            case DATA -> Optional.of(ArrayEncoding.standard(source().dtype(), 1));
-            case FORMAT -> Optional.empty();
-            case VECTOR -> Optional.of(new VectorEncoding());
-        };
+        return Optional.ofNullable(target);
     }
 
     @Override
@@ -110,16 +111,41 @@ public record Conversion(Purpose purpose, boolean lenient, List<Argument> argume
     }
 
     private Object convert(@Nullable Object[] given, Optional<Encoding> result) {
-        Tensor tensor = (Tensor) Objects.requireNonNull(given[0]);
+        Tensor tensor = given[0] instanceof byte[] bytes
+                ? Bytes.read(result.orElseThrow().dtype(), bytes)
+                : (Tensor) Objects.requireNonNull(given[0]);
         return switch (purpose) {
             case BUILD -> result.orElseThrow().write(named(shaped(tensor, given[1]), given[2]));
             case VECTOR -> result.orElseThrow().write(tensor);
+            case ITEM -> result.orElseThrow().write(item(tensor));
+            case ARRAY -> nested(tensor, result.orElseThrow());
+            case FROM_BYTES -> nested(shaped(tensor, given[2]), result.orElseThrow());
+            case TO_BYTES -> Bytes.write(tensor);
             case SHAPE -> StructEncoding.writeShape(tensor.shape());
             case DATA ->
                 result.orElseThrow()
                         .write(Views.reshape(tensor, Shape.of(tensor.shape().count())));
             case FORMAT -> UTF8String.fromString(printer(given).print(tensor));
         };
+    }
+
+    private static Tensor item(Tensor tensor) {
+        if (tensor.shape().count() != 1) {
+            throw Kind.SHAPE.error("only a tensor of one element is a number, not shape %s", tensor.shape());
+        }
+        return Views.reshape(tensor, Shape.of());
+    }
+
+    private static Object nested(Tensor tensor, Encoding encoding) {
+        Shape shape = tensor.shape();
+        if (encoding instanceof ArrayEncoding && shape.rank() != encoding.rank()) {
+            throw Kind.SHAPE.error(
+                    "shape %s does not fit arrays of depth %d; pass rank => %d", shape, encoding.rank(), shape.rank());
+        }
+        if (encoding instanceof ArrayEncoding && ArrayEncoding.weight(shape) > ValueLimit.MAX_ELEMENTS) {
+            throw ValueLimit.exceededBy("shape " + shape + ", as nested arrays,");
+        }
+        return encoding.write(tensor);
     }
 
     private static Tensor shaped(Tensor data, @Nullable Object shape) {

@@ -1,7 +1,6 @@
 package io.sparktensor.spark.catalyst.function;
 
 import io.sparktensor.core.TensorException;
-import io.sparktensor.core.TensorException.Kind;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,18 +41,10 @@ public final class Evaluator {
         try {
             return body.apply(values);
         } catch (TensorException error) {
-            if (lenient && isFaultOfData(error.kind())) {
+            if (lenient && SqlErrors.isFaultOfData(error)) {
                 return null;
             }
             throw SqlErrors.atRunTime(error);
         }
-    }
-
-    /** A dim or an option that no data could make right was refused during analysis. */
-    private static boolean isFaultOfData(Kind kind) {
-        return switch (kind) {
-            case SHAPE, DIM, INDEX, ARGUMENT, ZERO_DIVISION, SINGULAR, NOT_POSITIVE_DEFINITE, NOT_CONVERGED -> true;
-            case DTYPE, FILE, LIMIT, UNSUPPORTED -> false;
-        };
     }
 }

@@ -11,27 +11,22 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a formula once for all rows of a batch that have the same shapes and options. A row that is faulty, or on whose
- * values the lowering depends, is computed alone when its result is asked for, and so fails or gives null as it would
- * outside a batch. For one thread.
+ * Runs a formula once for all rows of a batch that have the same shapes and options. It never fails for a row: one that
+ * is faulty or null, or on whose values the lowering depends, is left to be computed {@link #alone}. For one thread.
+ *
+ * @param <R> what the caller knows a row by
  */
-public final class FormulaBatch {
-    /** A row's values, and its place in a group; it has no group if it gives null or an error. */
-    @SuppressWarnings("ArrayRecordComponent") // never compared
-    private record Member(
-            @Nullable Object[] values, @Nullable Group group, int index, boolean isNull) {}
-
+public final class FormulaBatch<R> {
     private final Formula formula;
     private final FormulaBody body;
     private final Evaluator alone;
-    private final List<Member> members = new ArrayList<>();
-    private final IdentityHashMap<FormulaBody.Plan, Group> groups = new IdentityHashMap<>();
+    private final IdentityHashMap<FormulaBody.Plan, Group<R>> groups = new IdentityHashMap<>();
     private long elements;
     private long constantElements;
-    private int rowsAlone;
 
     public FormulaBatch(Formula formula, boolean[] constant, Backend backend) {
         this.formula = formula;
@@ -39,25 +34,23 @@ public final class FormulaBatch {
         alone = new Evaluator(body, formula.lenient(), constant);
     }
 
-    /** Adds a row, whose values must stay as they are until {@link #clear}. */
-    public void add(@Nullable Object[] values) {
+    /** Copies a row's values into the batch, if it can take part. */
+    public void add(R row, @Nullable Object[] values) {
         try {
-            if (!body.moveTo(values)) {
-                members.add(new Member(values, null, 0, true));
-                return;
+            if (body.moveTo(values)) {
+                FormulaBody.Plan plan = body.plan();
+                groups.computeIfAbsent(plan, unused -> new Group<>(plan, body.inputs()))
+                        .add(row, body.inputs());
+                elements += plan.recording().size().perRow();
+                constantElements =
+                        Math.max(constantElements, plan.recording().size().constants());
             }
-            FormulaBody.Plan plan = body.plan();
-            Group group = groups.computeIfAbsent(plan, unused -> new Group(plan, body.inputs()));
-            members.add(new Member(values, group, group.add(body.inputs()), false));
-            elements += plan.recording().size().perRow();
-            constantElements =
-                    Math.max(constantElements, plan.recording().size().constants());
-        } catch (TensorException raisedAgainInItsTurn) {
-            members.add(new Member(values, null, 0, false));
+        } catch (TensorException raisedAgainForTheRowAlone) {
+            // The query may never ask for this row.
         }
     }
 
-    /** Returns how many elements the steps read and write for the rows so far. */
+    /** Returns how many elements the rows so far need at one time. */
     public long elements() {
         return elements;
     }
@@ -67,42 +60,35 @@ public final class FormulaBatch {
         return constantElements;
     }
 
-    /** Returns the SQL value for a row. No row may be added after the first call. */
-    public @Nullable Object result(int row) {
-        Member member = members.get(row);
-        if (member.isNull()) {
-            return null;
+    /** Hands over the SQL value of each row that could run with the others, and empties the batch. */
+    public void run(BiConsumer<R, Object> results) {
+        // A group that had rows stays, so that the next batch finds its stacks.
+        groups.values().removeIf(group -> group.rows.isEmpty());
+        for (Group<R> group : groups.values()) {
+            Tensor[] stacks = group.registers();
+            for (int i = 0; stacks != null && i < group.rows.size(); i++) {
+                int row = i;
+                results.accept(
+                        group.rows.get(row),
+                        formula.root().write(group.plan.outputs(), register -> Stacks.row(stacks[register], row)));
+            }
+            group.rows.clear();
         }
-        Group group = member.group();
-        Tensor[] stacks = group == null ? null : group.registers();
-        if (group != null && stacks != null) {
-            return formula.root().write(group.plan.outputs(), register -> Stacks.row(stacks[register], member.index()));
-        }
-        rowsAlone++;
-        System.arraycopy(member.values(), 0, alone.values, 0, alone.values.length);
+        elements = 0;
+    }
+
+    /** Returns the SQL value for one row, or fails, as outside a batch. */
+    public @Nullable Object alone(@Nullable Object[] values) {
+        System.arraycopy(values, 0, alone.values, 0, values.length);
         return alone.evaluate();
     }
 
-    /** Returns how many of the results so far were computed for their row alone. */
-    public int rowsAlone() {
-        return rowsAlone;
-    }
-
-    public void clear() {
-        members.clear();
-        groups.clear();
-        elements = 0;
-        rowsAlone = 0;
-    }
-
     /** The rows that share a plan, with each input stacked in an array that grows. */
-    private static final class Group {
+    private static final class Group<R> {
         final FormulaBody.Plan plan;
+        final List<R> rows = new ArrayList<>();
         private final Tensor[] stacks;
-        private int rows;
         private int capacity = 1;
-        private boolean ran;
-        private Tensor @Nullable [] registers;
 
         Group(FormulaBody.Plan plan, List<Tensor> inputs) {
             this.plan = plan;
@@ -111,33 +97,29 @@ public final class FormulaBatch {
                     .toArray(Tensor[]::new);
         }
 
-        /** Takes dense tensors, and returns their row. */
-        int add(List<Tensor> inputs) {
-            if (rows == capacity) {
+        /** Takes dense tensors. */
+        void add(R row, List<Tensor> inputs) {
+            if (rows.size() == capacity) {
                 capacity *= 2;
                 Arrays.setAll(stacks, i -> grown(stacks[i]));
             }
             for (int i = 0; i < stacks.length; i++) {
                 int each = (int) inputs.get(i).shape().count();
-                System.arraycopy(Storage.array(inputs.get(i)), 0, Storage.array(stacks[i]), rows * each, each);
+                System.arraycopy(Storage.array(inputs.get(i)), 0, Storage.array(stacks[i]), rows.size() * each, each);
             }
-            return rows++;
+            rows.add(row);
         }
 
         /** Returns null if the rows cannot run together. */
         Tensor @Nullable [] registers() {
-            if (!ran) {
-                ran = true;
-                try {
-                    registers = plan.recording()
-                            .replayStacked(Arrays.stream(stacks)
-                                    .map(stack -> Views.slice(stack, 0, 0, rows, 1))
-                                    .toList());
-                } catch (TensorException raisedAgainForItsRow) {
-                    registers = null;
-                }
+            try {
+                return plan.recording()
+                        .replayStacked(Arrays.stream(stacks)
+                                .map(stack -> Views.slice(stack, 0, 0, rows.size(), 1))
+                                .toList());
+            } catch (TensorException raisedAgainForItsRow) {
+                return null;
             }
-            return registers;
         }
 
         private Tensor grown(Tensor stack) {

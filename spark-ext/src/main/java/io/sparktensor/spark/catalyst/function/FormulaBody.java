@@ -31,6 +31,8 @@ final class FormulaBody implements RowFunction.Body {
     private final Formula formula;
     private final LocalEngine engine;
     private final Leaf[] leaves;
+    private final boolean[] constant;
+    private final boolean[] required;
     private final @Nullable Object[] read;
     private final @Nullable Object[] signatures;
     private final List<Tensor> inputs = new ArrayList<>();
@@ -38,36 +40,52 @@ final class FormulaBody implements RowFunction.Body {
     private final Map<Program, Program> programs = new HashMap<>();
     private @Nullable Plan latest;
     private long heldElements;
+    private @Nullable SeparateCalls separate;
 
     FormulaBody(Formula formula, boolean[] constant, LocalEngine engine) {
         this.engine = engine;
         this.formula = formula;
+        this.constant = constant;
         leaves = new Leaf[constant.length];
+        required = new boolean[constant.length];
         read = new Object[constant.length];
         signatures = new Object[constant.length];
+        Argument[] readers = formula.readers(constant.length);
+        Arrays.setAll(leaves, i -> new Leaf(formula.root().operatorName(), readers[i], constant[i]));
         for (Formula.Step step : formula.steps()) {
             for (int i = 0; i < step.origins().size(); i++) {
-                int index = step.origins().get(i).index();
-                if (!step.origins().get(i).isStep() && leaves[index] == null) {
-                    leaves[index] = new Leaf(
-                            step.call().operatorName(), step.call().arguments().get(i), constant[index]);
+                Formula.Origin origin = step.origins().get(i);
+                if (!origin.isStep()) {
+                    required[origin.index()] |= step.call().arguments().get(i).required();
                 }
             }
         }
     }
 
+    /** Which null or error a fused formula gives depends on the order of its calls, so those rows take them in turn. */
     @Override
     public @Nullable Object apply(@Nullable Object[] values) {
         try {
-            return moveTo(values) ? compute() : null;
+            if (moveTo(values)) {
+                return compute();
+            }
         } catch (TensorException error) {
-            throw BoundCall.inSql(error, formula.lenient());
+            if (!formula.isFused()) {
+                throw BoundCall.inSql(error, formula.lenient());
+            }
         }
+        if (!formula.isFused()) {
+            return null;
+        }
+        if (separate == null) {
+            separate = new SeparateCalls(formula, constant, engine);
+        }
+        return separate.apply(values);
     }
 
-    /** Reads a row's values, and tells whether the formula gives anything but null for them. */
+    /** Reads a row's values, and tells whether all that are required are there. */
     boolean moveTo(@Nullable Object[] values) {
-        if (givesNull(values)) {
+        if (lacksRequired(values)) {
             return false;
         }
         inputs.clear();
@@ -76,7 +94,7 @@ final class FormulaBody implements RowFunction.Body {
             signatures[i] = leaves[i].signature();
             leaves[i].addTo(inputs);
         }
-        return !givesNull(read);
+        return !lacksRequired(read);
     }
 
     /** Returns the current row's tensors, which the next row overwrites. */
@@ -134,7 +152,8 @@ final class FormulaBody implements RowFunction.Body {
         List<Tensor> constants = Arrays.stream(leaves)
                 .flatMap(leaf -> leaf.constantTensor().stream())
                 .toList();
-        Plan plan = new Plan(Arrays.asList(signatures.clone()), tape.finish(constants), outputs);
+        Plan plan = new Plan(
+                Arrays.asList(signatures.clone()), tape.finish(constants, BoundCall.registers(outputs)), outputs);
         latest = plan;
         Plan replaced = plans.put(plan.key(), plan);
         heldElements += plan.recording().size().held()
@@ -143,23 +162,12 @@ final class FormulaBody implements RowFunction.Body {
     }
 
     /** A null in a required place makes a call null; in any other it is an absent argument. */
-    private boolean givesNull(@Nullable Object[] values) {
-        boolean anyNull = false;
-        for (Object value : values) {
-            anyNull |= value == null;
-        }
-        if (!anyNull) {
-            return false;
-        }
-        boolean[] isNull = new boolean[formula.steps().size()];
-        for (int at = 0; at < isNull.length; at++) {
-            Formula.Step step = formula.steps().get(at);
-            for (int i = 0; i < step.origins().size(); i++) {
-                Formula.Origin origin = step.origins().get(i);
-                isNull[at] |= step.call().arguments().get(i).required()
-                        && (origin.isStep() ? isNull[origin.index()] : values[origin.index()] == null);
+    private boolean lacksRequired(@Nullable Object[] values) {
+        for (int i = 0; i < values.length; i++) {
+            if (values[i] == null && required[i]) {
+                return true;
             }
         }
-        return isNull[isNull.length - 1];
+        return false;
     }
 }

@@ -30,8 +30,12 @@ public sealed interface Input extends Serializable {
         return List.of();
     }
 
-    /** A tensor, or a number in a tensor's place; either is read as a {@link Tensor}. */
-    record One(Encoding encoding) implements Input {
+    /**
+     * A tensor, or a number in a tensor's place; either is read as a {@link Tensor}.
+     *
+     * @param doubleColumn whether this is a float64 number that is no literal, though the optimizer may make it one
+     */
+    record One(Encoding encoding, boolean doubleColumn) implements Input {
         @Override
         public Object read(Object value, ReadBuffer buffer) {
             return encoding.read(value, buffer);
@@ -99,8 +103,8 @@ public sealed interface Input extends Serializable {
         }
     }
 
-    /** A value of any type that can be sorted, which stays as Spark holds it. */
-    record SortKey(DataType type) implements Input {
+    /** A key to sort by, or bytes: a value that stays as Spark holds it. */
+    record Verbatim(DataType type) implements Input {
         @Override
         public Object read(Object value, ReadBuffer buffer) {
             return value;

@@ -6,7 +6,6 @@ import io.sparktensor.core.TensorException;
 import io.sparktensor.ops.Value;
 import io.sparktensor.ops.Variable;
 import io.sparktensor.program.Node;
-import io.sparktensor.program.Reduction;
 import io.sparktensor.spark.catalyst.encoding.Encoding;
 import io.sparktensor.spark.catalyst.encoding.ReadBuffer;
 import java.util.ArrayList;
@@ -24,7 +23,6 @@ final class Leaf {
     private final ReadBuffer buffer = new ReadBuffer();
     private @Nullable Object current;
 
-    /** Errors name the first argument that takes the value. */
     Leaf(String operator, Argument argument, boolean constant) {
         this.operator = operator;
         this.argument = argument;
@@ -90,14 +88,17 @@ final class Leaf {
         return operands;
     }
 
-    /** Returns a node of rank 0 in the dtype of a Python scalar. */
+    /** Returns a node of rank 0 as a {@link Variable} holds it. */
     static Node widened(Node number) {
-        return number.dtype() == DType.BOOL ? number : number.to(Reduction.accumulator(number.dtype()));
+        return number.dtype().isInteger() ? number.to(DType.INT64) : number;
     }
 
     private Object operand(Tensor tensor, Encoding encoding, Iterator<Node> inputs) {
         if (encoding.isNumber()) {
-            return constant ? tensor.get() : new Variable(widened(inputs.next()));
+            boolean literal = !(argument.input() instanceof Input.One one && one.doubleColumn());
+            return constant && literal
+                    ? tensor.get()
+                    : new Variable(widened(constant ? Node.of(tensor) : inputs.next()));
         }
         return new Value(constant ? Node.of(unnamed(tensor)) : inputs.next(), tensor.names());
     }

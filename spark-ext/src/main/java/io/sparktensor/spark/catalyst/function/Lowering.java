@@ -16,8 +16,8 @@ import io.sparktensor.spark.catalyst.encoding.ValueLimit;
 import io.sparktensor.spark.catalyst.replay.Recorder;
 import io.sparktensor.spark.catalyst.replay.Tape;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,10 +34,11 @@ final class Lowering {
         this.recorder = recorder;
     }
 
-    /** Returns each output of the last call, which must not be null, as a {@link BoundCall.Held} or a list of them. */
+    /** Returns each output of the last call as a {@link BoundCall.Held} or a list of them. */
     List<Object> lower(Formula formula, @Nullable Object[] values) {
         int last = formula.steps().size() - 1;
         @Nullable Object[] results = new Object[last];
+        BitSet branching = branching(formula);
         for (int at = 0; ; at++) {
             Formula.Step step = formula.steps().get(at);
             BoundCall call = step.call();
@@ -45,27 +46,43 @@ final class Lowering {
             try {
                 List<Object> outputs = outputs(step, values, results);
                 if (at == last) {
-                    return held(call, Objects.requireNonNull(outputs));
+                    return held(call, outputs);
                 }
-                results[at] = outputs == null
-                        ? null
-                        : passedOn((Value) outputs.get(0), call.results().get(0));
+                results[at] = passedOn((Value) outputs.get(0), call.results().get(0), branching.get(at));
             } catch (TensorException error) {
                 throw error.at(call.operatorName());
             }
         }
     }
 
-    private @Nullable List<Object> outputs(Formula.Step step, @Nullable Object[] values, @Nullable Object[] results) {
+    /** Returns the steps whose result is read twice, and not only elementwise: each reader would compute it again. */
+    private static BitSet branching(Formula formula) {
+        BitSet read = new BitSet();
+        BitSet readTwice = new BitSet();
+        BitSet readWhole = new BitSet();
+        for (Formula.Step step : formula.steps()) {
+            step.origins().stream()
+                    .filter(Formula.Origin::isStep)
+                    .mapToInt(Formula.Origin::index)
+                    .forEach(at -> {
+                        (read.get(at) ? readTwice : read).set(at);
+                        if (step.call().operator().distribution() != Distribution.ELEMENTWISE) {
+                            readWhole.set(at);
+                        }
+                    });
+        }
+        readTwice.and(readWhole);
+        return readTwice;
+    }
+
+    private List<Object> outputs(Formula.Step step, @Nullable Object[] values, @Nullable Object[] results) {
         Operator operator = step.call().operator();
         @Nullable Object[] arguments = new Object[operator.parameters().size()];
         for (int i = 0; i < step.origins().size(); i++) {
             Argument argument = step.call().arguments().get(i);
             Formula.Origin origin = step.origins().get(i);
             Object operand = (origin.isStep() ? results : values)[origin.index()];
-            if (operand == null && argument.required()) {
-                return null;
-            }
+
             // BLAS and LAPACK round differently for a transposed operand.
             if (origin.isStep() && operand instanceof Value value && operator.distribution() == Distribution.MATRIX) {
                 operand = new Value(recorder.dense(value.node()), value.names());
@@ -77,16 +94,14 @@ final class Lowering {
         return outputs;
     }
 
-    private Object passedOn(Value value, Encoding encoding) {
+    private Object passedOn(Value value, Encoding encoding, boolean branches) {
         Node node = value.node().to(encoding.dtype());
         if (encoding.isNumber()) {
             return new Variable(recorder.materialize(Leaf.widened(node)));
         }
-        if (encoding instanceof ArrayEncoding && node.shape().count() == 0) {
-            return new Value(node.like(0).expand(ArrayEncoding.remembered(node.shape())), List.of());
-        }
-        // A division by zero must be found, and put down to this call, whatever the next one reads.
-        return new Value(Fusion.of(node).program().canFail() ? recorder.materialize(node) : node, value.names());
+        // A division by zero must be found, whatever the next call reads.
+        return new Value(
+                branches || Fusion.of(node).program().canFail() ? recorder.materialize(node) : node, value.names());
     }
 
     private List<Object> held(BoundCall call, List<Object> outputs) {

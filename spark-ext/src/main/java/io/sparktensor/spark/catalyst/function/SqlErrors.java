@@ -17,6 +17,14 @@ public final class SqlErrors {
 
     private SqlErrors() {}
 
+    /** Tells whether a {@code try_} form gives null. What no data could make right was refused during analysis. */
+    public static boolean isFaultOfData(TensorException error) {
+        return switch (error.kind()) {
+            case SHAPE, DIM, INDEX, ARGUMENT, ZERO_DIVISION, SINGULAR, NOT_POSITIVE_DEFINITE, NOT_CONVERGED -> true;
+            case DTYPE, FILE, LIMIT, UNSUPPORTED -> false;
+        };
+    }
+
     public static RuntimeException atRunTime(TensorException error) {
         return new SparkRuntimeException(CONDITION, parameters(error), error, new QueryContext[0], "");
     }
@@ -31,6 +39,11 @@ public final class SqlErrors {
                 Option.apply(CONDITION),
                 parameters(error),
                 new QueryContext[0]));
+    }
+
+    /** Never returns: it throws an exception that was caught earlier, checked or not. */
+    public static RuntimeException again(Exception exception) {
+        return SqlErrors.<RuntimeException>unchecked(exception);
     }
 
     private static Map<String, String> parameters(TensorException error) {

@@ -186,11 +186,18 @@ public final class Recorder implements Engine {
         int matrixAxis = left.rank() - 2;
         Shape batch = left.shape().range(0, matrixAxis).broadcast(right.shape().range(0, matrixAxis));
         ValueLimit.require(batch.append(left.shape().size(-2), right.shape().size(-1)));
-        return pair(
-                left,
-                right,
-                local::matmul,
-                stacks -> new StackedPrimitives(local).matmul(stacks.get(0), stacks.get(1)));
+        int[] operands = computeAll(List.of(left, right));
+        boolean byConstantOnLeft = !tape.varies(operands[0]);
+        Node constant = byConstantOnLeft ? left : right;
+        if (tape.varies(operands[0]) != tape.varies(operands[1])
+                && constant.shape().range(0, matrixAxis).count() == 1) {
+            ConstantProduct product =
+                    new ConstantProduct(local, tape.tensor(operands[byConstantOnLeft ? 0 : 1]), byConstantOnLeft);
+            Recording.Action action = inputs -> List.of(product.of(inputs.get(0)));
+            return tape.node(tape.run(action, action, operands[byConstantOnLeft ? 1 : 0]));
+        }
+        Recording.Action action = onTensors(nodes -> List.of(local.matmul(nodes.get(0), nodes.get(1))));
+        return tape.node(tape.run(action, Stacks.rowByRow(action), operands));
     }
 
     @Override

@@ -23,16 +23,24 @@ public final class Recording {
      *
      * @param held those of the constants that it alone keeps alive
      * @param constants those of all its constants
-     * @param perRow those that its steps read or write for each row
+     * @param perRow the most that a row needs at one time
      */
     public record Size(long held, long constants, long perRow) {}
 
+    private static final Tensor FREED = Tensor.of(new byte[0]);
+
     private final Tensor[] constants;
     private final Step[] steps;
+    private final int[] lastReaders;
     private final Size size;
 
-    /** The registers that depend on the inputs are left empty; the inputs come first. */
-    Recording(Tensor[] constants, List<Step> steps, Size size) {
+    /**
+     * The registers that depend on the inputs are left empty; the inputs come first.
+     *
+     * @param lastReaders for each register, the step after which it is freed, or -1
+     */
+    Recording(Tensor[] constants, List<Step> steps, int[] lastReaders, Size size) {
+        this.lastReaders = lastReaders;
         this.constants = constants;
         this.steps = steps.toArray(Step[]::new);
         this.size = size;
@@ -42,7 +50,7 @@ public final class Recording {
         return size;
     }
 
-    /** Returns all registers, or null if the lowering depended on a value that is different now. */
+    /** Returns the registers, of which the outputs are filled, or null if the lowering depended on a value that is different now. */
     public Tensor @Nullable [] replay(List<Tensor> inputs) {
         return replay(constants.clone(), inputs, false);
     }
@@ -59,13 +67,19 @@ public final class Recording {
         for (int i = 0; i < inputs.size(); i++) {
             registers[i] = inputs.get(i);
         }
-        for (Step step : steps) {
+        for (int at = 0; at < steps.length; at++) {
+            Step step = steps[at];
             List<Tensor> outputs = run(step, stacked ? step.onStacks() : step.onRow(), registers);
             if (outputs == null) {
                 return null;
             }
             for (int i = 0; i < outputs.size(); i++) {
                 registers[step.firstOutput() + i] = outputs.get(i);
+            }
+            for (int input : step.inputs()) {
+                if (lastReaders[input] == at) {
+                    registers[input] = FREED;
+                }
             }
         }
         return registers;

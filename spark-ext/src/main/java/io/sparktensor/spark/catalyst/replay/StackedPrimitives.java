@@ -6,7 +6,6 @@ import io.sparktensor.core.Views;
 import io.sparktensor.local.LocalEngine;
 import io.sparktensor.program.Node;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** The primitives whose form for {@linkplain Stacks stacks} is more than a shifted axis. Axes are those of a row. */
 record StackedPrimitives(LocalEngine engine) {
@@ -38,23 +37,8 @@ record StackedPrimitives(LocalEngine engine) {
                 stacks.get(1).shape());
     }
 
-    /** The engine makes one product of a batch with a shared right factor, so a shared left one is moved there. */
-    Node matmul(Tensor left, Tensor right) {
-        return Stacks.isShared(left) && !Stacks.isShared(right)
-                ? transposed(engine.matmul(transposed(Node.of(right)), transposed(Node.of(left))))
-                : engine.matmul(Node.of(left), Node.of(right));
-    }
-
     private Node lines(Node stack) {
         Shape shape = stack.shape();
         return engine.reshape(stack, Shape.of(shape.size(0) * shape.size(1), shape.size(2)));
-    }
-
-    private Node transposed(Node matrices) {
-        int last = matrices.rank() - 1;
-        int[] order = IntStream.rangeClosed(0, last).toArray();
-        order[last] = last - 1;
-        order[last - 1] = last;
-        return engine.permute(matrices, order);
     }
 }

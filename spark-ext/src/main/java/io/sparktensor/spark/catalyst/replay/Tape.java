@@ -51,22 +51,48 @@ public final class Tape {
     }
 
     /** Returns the recording. It is not charged for holding constants that all recordings share. */
-    public Recording finish(List<Tensor> shared) {
+    public Recording finish(List<Tensor> shared, BitSet outputs) {
         Set<Object> arrays = Collections.newSetFromMap(new IdentityHashMap<>());
         long sharedElements =
                 shared.stream().mapToLong(tensor -> newElements(tensor, arrays)).sum();
         Tensor[] constants = new Tensor[registers.size()];
         long held = guardedElements;
-        long perRow = chargedElements;
-        for (int i = 0; i < constants.length; i++) {
-            if (varying.get(i)) {
-                perRow += registers.get(i).shape().count();
-            } else {
-                constants[i] = registers.get(i);
-                held += newElements(constants[i], arrays);
+        for (int i = varying.nextClearBit(0); i < constants.length; i = varying.nextClearBit(i + 1)) {
+            constants[i] = registers.get(i);
+            held += newElements(constants[i], arrays);
+        }
+        int[] lastReaders = new int[constants.length];
+        Arrays.fill(lastReaders, -1);
+        for (int at = 0; at < steps.size(); at++) {
+            for (int input : steps.get(at).inputs()) {
+                lastReaders[input] = outputs.get(input) ? -1 : at;
             }
         }
-        return new Recording(constants, steps, new Recording.Size(held, held + sharedElements, perRow));
+        return new Recording(
+                constants,
+                steps,
+                lastReaders,
+                new Recording.Size(held, held + sharedElements, peak(lastReaders) + chargedElements));
+    }
+
+    /** Returns the most elements that a row has in registers at one time. */
+    private long peak(int[] lastReaders) {
+        long[] freed = new long[steps.size()];
+        long live = 0;
+        long peak = 0;
+        int at = 0;
+        for (int i = varying.nextSetBit(0); i >= 0; i = varying.nextSetBit(i + 1)) {
+            for (; at + 1 < steps.size() && steps.get(at + 1).firstOutput() <= i; at++) {
+                live -= freed[at];
+            }
+            long count = registers.get(i).shape().count();
+            live += count;
+            peak = Math.max(peak, live);
+            if (lastReaders[i] >= 0) {
+                freed[lastReaders[i]] += count;
+            }
+        }
+        return peak;
     }
 
     private static long newElements(Tensor tensor, Set<Object> known) {
@@ -75,7 +101,11 @@ public final class Tape {
 
     /** Counts a shape that a step on these registers goes through, though no register may hold it for each row. */
     void charge(Shape shape, int[] inputs) {
-        chargedElements += Arrays.stream(inputs).anyMatch(varying::get) ? shape.count() : 0;
+        chargedElements = Math.max(chargedElements, Arrays.stream(inputs).anyMatch(varying::get) ? shape.count() : 0);
+    }
+
+    boolean varies(int register) {
+        return varying.get(register);
     }
 
     Tensor tensor(int register) {

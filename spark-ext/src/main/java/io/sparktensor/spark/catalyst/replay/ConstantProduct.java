@@ -1,0 +1,48 @@
+package io.sparktensor.spark.catalyst.replay;
+
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Storage;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.core.Views;
+import io.sparktensor.cpu.RowProducts;
+import io.sparktensor.local.LocalEngine;
+import io.sparktensor.program.Node;
+import java.util.stream.IntStream;
+
+/** The product with a matrix that is the same in all rows. One row and a stack of them both become one tall factor. */
+final class ConstantProduct {
+    private final LocalEngine engine;
+    private final boolean onLeft;
+    private final Tensor matrix;
+
+    /** Takes a matrix whose leading sizes are 1. */
+    ConstantProduct(LocalEngine engine, Tensor constant, boolean onLeft) {
+        this.engine = engine;
+        this.onLeft = onLeft;
+        Shape shape = constant.shape();
+        Tensor plain = Views.reshape(constant, Shape.of(shape.size(-2), shape.size(-1)));
+        matrix = onLeft ? transposed(plain) : plain;
+    }
+
+    Tensor of(Tensor matrices) {
+        return onLeft ? Storage.dense(transposed(times(transposed(matrices)))) : times(matrices);
+    }
+
+    private Tensor times(Tensor matrices) {
+        Shape rows = matrices.shape().range(0, matrices.shape().rank() - 1);
+        Tensor tall =
+                Views.reshape(matrices, Shape.of(rows.count(), matrices.shape().size(-1)));
+        Tensor product = tall.dtype().isFloating() && engine.backend().name().equals("cpu")
+                ? RowProducts.multiply(tall, matrix)
+                : engine.fetch(engine.matmul(Node.of(tall), Node.of(matrix)));
+        return Views.reshape(product, rows.append(matrix.shape().size(1)));
+    }
+
+    private static Tensor transposed(Tensor matrices) {
+        int last = matrices.shape().rank() - 1;
+        int[] order = IntStream.rangeClosed(0, last).toArray();
+        order[last] = last - 1;
+        order[last - 1] = last;
+        return Views.permute(matrices, order);
+    }
+}
