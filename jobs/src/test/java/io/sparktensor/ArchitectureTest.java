@@ -75,7 +75,7 @@ class ArchitectureTest {
         "org.bytedeco.cuda, gpu.",
         "org.apache.arrow, arrow spark. spark.io",
         "org.apache.spark, spark jobs",
-        "org.apache.spark.sql.catalyst, spark.catalyst spark.io spark. jobs.formula",
+        "org.apache.spark.sql.catalyst, spark.runtime spark.catalyst spark.io spark. jobs.formula",
         "org.apache.spark.mllib, spark. jobs.bench",
         "picocli, jobs"
     })

@@ -197,7 +197,8 @@ public final class Mllib {
                 key,
                 column,
                 type,
-                row -> type.serialize(org.apache.spark.ml.linalg.Vectors.dense(row.toDoubleArray())));
+                slab -> row -> type.serialize(
+                        org.apache.spark.ml.linalg.Vectors.dense(slab.row(row).toDoubleArray())));
     }
 
     private static DistributedTensor doubles(DistributedTensor matrix) {

@@ -7,6 +7,7 @@ import io.sparktensor.core.Filling;
 import io.sparktensor.core.Operand;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.cpu.CpuInfo;
 import io.sparktensor.local.Backends;
@@ -17,6 +18,7 @@ import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.io.rows.StackedRows;
+import io.sparktensor.spark.io.rows.SurveyedSlabs;
 import io.sparktensor.spark.io.table.FromColumn;
 import io.sparktensor.spark.plan.Plan;
 import io.sparktensor.spark.runtime.Actions;
@@ -25,6 +27,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -35,6 +38,9 @@ import org.apache.spark.sql.SparkSession;
  * are computed inside the pass that reads them, in the blocks of the other operands.
  */
 public final class Tensors {
+    /** As many as Spark gives a task or a stage. */
+    private static final int MOST_READINGS = 4;
+
     private Tensors() {}
 
     /**
@@ -76,6 +82,27 @@ public final class Tensors {
     public static DistributedTensor fromColumnInPlace(Dataset<?> table, Column column) {
         StackedRows rows = FromColumn.readInPlace(table, column);
         return DistributedTensor.ofData(rows.blocks(), rows.names());
+    }
+
+    /**
+     * Calls a function with a column's rows, as {@link #fromColumnInPlace} gives them, and frees them afterwards. If an
+     * executor is lost and its rows come back in another order, as they may after a shuffle, all starts again.
+     */
+    public static <T> T withColumn(Dataset<?> table, Column column, Function<DistributedTensor, T> function) {
+        for (int reading = 1; ; reading++) {
+            try {
+                DistributedTensor rows = fromColumnInPlace(table, column);
+                try {
+                    return function.apply(rows);
+                } finally {
+                    rows.unpersist();
+                }
+            } catch (TensorException error) {
+                if (reading == MOST_READINGS || !SurveyedSlabs.isChange(error)) {
+                    throw error;
+                }
+            }
+        }
     }
 
     public static DistributedTensor zeros(SparkSession spark, DType dtype, long... shape) {

@@ -9,6 +9,7 @@ import io.sparktensor.spark.TensorFunctions;
 import io.sparktensor.spark.Tensors;
 import io.sparktensor.spark.catalyst.encoding.Encoding;
 import java.util.Comparator;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -55,14 +56,14 @@ record Features(String name, DataType type, Encoding encoding) {
         }
     }
 
-    /** Reads a vector from each row of a table, once, into a persisted matrix. */
-    static DistributedTensor matrix(Dataset<?> table, Column vectors) {
-        DistributedTensor rows = Tensors.fromColumnInPlace(table, vectors);
-        if (rows.shape().count() == 0) {
-            rows.unpersist();
-            throw Kind.SHAPE.error("there is nothing to fit: the table has no rows, or its rows no features");
-        }
-        return rows;
+    /** Fits a model to the matrix that has a vector from each row of a table. */
+    static <M> M fit(Dataset<?> table, Column vectors, Function<DistributedTensor, M> fit) {
+        return Tensors.withColumn(table, vectors, rows -> {
+            if (rows.shape().count() == 0) {
+                throw Kind.SHAPE.error("there is nothing to fit: the table has no rows, or its rows no features");
+            }
+            return fit.apply(rows);
+        });
     }
 
     private static DataType typeOf(StructType schema, String name) {

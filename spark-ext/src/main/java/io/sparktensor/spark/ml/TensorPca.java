@@ -1,6 +1,5 @@
 package io.sparktensor.spark.ml;
 
-import io.sparktensor.spark.DistributedTensor;
 import io.sparktensor.spark.Linalg;
 import io.sparktensor.spark.Pca;
 import org.apache.spark.ml.Estimator;
@@ -83,18 +82,11 @@ public final class TensorPca extends Estimator<TensorPcaModel> implements Tensor
     public TensorPcaModel fit(Dataset<?> table) {
         Features.requireFunctions(table);
         transformSchema(table.schema());
-        DistributedTensor rows = Features.matrix(
-                table, Features.of(table.schema(), getInputCol()).flat());
-        try {
-            Pca pca = isDefined(k()) ? Linalg.pca(rows, getK()) : Linalg.pca(rows);
-            try {
+        return Features.fit(table, Features.of(table.schema(), getInputCol()).flat(), rows -> {
+            try (Pca pca = isDefined(k()) ? Linalg.pca(rows, getK()) : Linalg.pca(rows)) {
                 return TensorPcaModel.of(uid, pca).withParametersOf(this);
-            } finally {
-                pca.unpersist();
             }
-        } finally {
-            rows.unpersist();
-        }
+        });
     }
 
     static void setDefaults(TensorPcaParams stage) {

@@ -106,15 +106,19 @@ public final class TensorRegression extends Estimator<TensorRegressionModel>
                 .map(name -> present(Features.numbers(schema, name)))
                 .toArray(Column[]::new);
         Column joined = functions.concat(Features.of(schema, getFeaturesCol()).doubles(), functions.array(scalars));
-        DistributedTensor rows = Features.matrix(table, joined.as(getFeaturesCol()));
+        return Features.fit(table, joined.as(getFeaturesCol()), rows -> fit(rows, scalars.length));
+    }
+
+    /** Takes rows of features that end in the label and, if they have two such scalars, the weight. */
+    private TensorRegressionModel fit(DistributedTensor rows, int scalars) {
         try {
-            long width = rows.shape().size(1) - scalars.length;
+            long width = rows.shape().size(1) - scalars;
             LeastSquares.Options options =
                     LeastSquares.Options.defaults().intercept(getFitIntercept()).ridge(getRidge());
             LeastSquares fit = Linalg.lstsq(
                     rows.narrow(1, 0, width),
                     rows.narrow(1, width, 1),
-                    scalars.length > 1 ? options.weights(rows.narrow(1, width + 1, 1)) : options);
+                    scalars > 1 ? options.weights(rows.narrow(1, width + 1, 1)) : options);
             try {
                 return TensorRegressionModel.of(uid, fit, getFitIntercept()).withParametersOf(this);
             } finally {
@@ -122,8 +126,6 @@ public final class TensorRegression extends Estimator<TensorRegressionModel>
             }
         } catch (TensorException error) {
             throw error.at("fitting column '%s' (B) to '%s' (A)".formatted(getLabelCol(), getFeaturesCol()));
-        } finally {
-            rows.unpersist();
         }
     }
 

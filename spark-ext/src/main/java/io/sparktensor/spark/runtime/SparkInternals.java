@@ -72,6 +72,11 @@ public final class SparkInternals {
         }
     }
 
+    /** Frees one cached partition, without waiting. */
+    public static void dropPartition(RDD<?> rdd, int partition) {
+        blockManager().master().removeBlock(new RDDBlockId(rdd.id(), partition));
+    }
+
     /** Returns a size as Spark's own messages show it. */
     public static String bytesToString(long bytes) {
         return Utils.bytesToString(bytes);

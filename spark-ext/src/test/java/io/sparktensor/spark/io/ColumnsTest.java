@@ -12,9 +12,18 @@ import io.sparktensor.spark.DistributedTensor;
 import io.sparktensor.spark.Mllib;
 import io.sparktensor.spark.Tensors;
 import io.sparktensor.spark.TestSessions;
+import io.sparktensor.spark.runtime.SqlInternals;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -24,6 +33,8 @@ import org.apache.spark.mllib.linalg.Vectors;
 import org.apache.spark.mllib.linalg.distributed.BlockMatrix;
 import org.apache.spark.mllib.linalg.distributed.IndexedRow;
 import org.apache.spark.mllib.linalg.distributed.IndexedRowMatrix;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -32,7 +43,9 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF0;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -82,6 +95,144 @@ class ColumnsTest {
         assertThat(x.collect()).isEqualTo(x.unpersist().collect());
         loseEverything();
         assertThatThrownBy(x::collect).isInstanceOf(TensorException.class).hasMessageContaining("now they differ");
+    }
+
+    @Test
+    void aPersistedResultKeepsItsKeysWhenItsSourceIsFreedAndGone(@TempDir Path folder) throws IOException {
+        String path = folder.resolve("table").toString();
+        spark.range(9).selectExpr("id * 10 AS id", "id AS x").write().parquet(path);
+        DistributedTensor x = Tensors.fromColumn(spark.read().parquet(path), "id", "x", 2);
+        DistributedTensor tenfold = x.mul(10).compute();
+        x.unpersist();
+        FileUtils.deleteDirectory(new File(path));
+        assertThat(tenfold.toColumn("id", "x").where("id = x").count()).isEqualTo(9);
+        tenfold.unpersist();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"(id + 40) % 96", "format_string('k%02d', id * 37 % 96)"})
+    void rowsReachTheirBlocksFromAnyOrder(String key) {
+        Dataset<Row> table = spark.range(0, 96, 1, 5)
+                .selectExpr(key + " AS id")
+                .selectExpr("id", "array(int(regexp_substr(string(id), '[0-9]+')), 7) AS x");
+        DistributedTensor x = Tensors.fromColumn(table, "id", "x", 4, 2);
+        List<Row> sorted = table.sort("id").collectAsList();
+        assertThat(x.toColumn("id", "x").collectAsList()).isEqualTo(sorted);
+        loseEverything();
+        assertThat(x.toColumn("id", "x").collectAsList()).isEqualTo(sorted);
+        x.unpersist();
+    }
+
+    @Test
+    void onlyTheEdgesOfSortedPartitionsMove() throws Exception {
+        AtomicLong written = new AtomicLong();
+        SparkListener meter = new SparkListener() {
+            @Override
+            public void onTaskEnd(SparkListenerTaskEnd task) {
+                written.addAndGet(task.taskMetrics().shuffleWriteMetrics().bytesWritten());
+            }
+        };
+        // Partitions of 1,000 rows, whose keys descend, and blocks of 300.
+        Dataset<Row> table = spark.range(0, 3000, 1, 3)
+                .selectExpr("-id AS id", "transform(sequence(1, 64), i -> xxhash64(id, i)) AS x");
+        spark.sparkContext().listenerBus().waitUntilEmpty();
+        spark.sparkContext().addSparkListener(meter);
+        try {
+            Tensors.fromColumn(table, "id", "x", 300, 64).unpersist();
+            spark.sparkContext().listenerBus().waitUntilEmpty();
+        } finally {
+            spark.sparkContext().removeSparkListener(meter);
+        }
+        assertThat(written.get()).isBetween(200L * 64 * 8, 400L * 64 * 8);
+    }
+
+    private Dataset<Row> scanned(Path folder, String... columns) {
+        String path = folder.resolve("table").toString();
+        spark.conf().set("spark.sql.parquet.columnarReaderBatchSize", 7);
+        spark.range(0, 40, 1, 2).selectExpr(columns).write().parquet(path);
+        return spark.read().parquet(path);
+    }
+
+    @Test
+    void batchesGiveWhatRowsGive(@TempDir Path folder) {
+        compareBatchesWithRows(folder, List.of("float"));
+    }
+
+    @Test
+    @Tag("long")
+    void batchesOfEveryTypeGiveWhatRowsGive(@TempDir Path folder) {
+        compareBatchesWithRows(folder, List.of("boolean", "tinyint", "smallint", "int", "bigint", "float", "double"));
+    }
+
+    private void compareBatchesWithRows(Path folder, List<String> types) {
+        Dataset<Row> table = scanned(
+                folder,
+                Stream.concat(
+                                Stream.of("string(id) AS text", "int(id) AS id"),
+                                types.stream()
+                                        .flatMap(type -> Stream.of(
+                                                "cast(id %% 3 AS %s) AS one_%s".formatted(type, type),
+                                                "cast(array(id, id %% 2, 1) AS array<%s>) AS list_%s"
+                                                        .formatted(type, type))))
+                        .toArray(String[]::new));
+        assertThat(SqlInternals.scan(table.select(col("list_float").as("x"), col("id"))))
+                .isPresent();
+        List<Row> rows = table.sort("id").collectAsList();
+        for (int column = 2; column < table.columns().length; column++) {
+            int number = column;
+            DistributedTensor x = Tensors.fromColumn(table, "id", table.columns()[column]);
+            assertThat(x.toColumn("id", "x").collectAsList())
+                    .isEqualTo(rows.stream()
+                            .map(row -> RowFactory.create(row.get(1), row.get(number)))
+                            .toList());
+            x.unpersist();
+        }
+        assertThat(Tensors.fromColumn(table, "text", "id")
+                        .toColumn("text", "id")
+                        .collectAsList())
+                .isEqualTo(table.select("text", "id").sort("text").collectAsList());
+    }
+
+    @Test
+    void aFaultyRowInABatchIsNamed(@TempDir Path folder) {
+        Dataset<Row> table = scanned(
+                folder,
+                "id",
+                "if(id = 30, null, id) AS number",
+                "if(id = 30, null, array(1f, 2f)) AS absent",
+                "array(1f, if(id = 30, null, 2f)) AS hole",
+                "if(id = 30, array(1f), array(1f, 2f)) AS narrow");
+        Map.of(
+                        "number",
+                        "key '30': the value is null",
+                        "absent",
+                        "key '30': the value is null",
+                        "hole",
+                        "key '30': the element at [1] is null",
+                        "narrow",
+                        "key '30' has shape [1]")
+                .forEach((column, message) -> assertThatThrownBy(() -> Tensors.fromColumn(table, "id", column))
+                        .hasMessageContaining(message));
+        assertThatThrownBy(() -> Tensors.fromColumn(table, "number", "id"))
+                .hasMessageContaining("a key in column 'number' is null");
+    }
+
+    @Test
+    void aFitStartsAgainWhenLostRowsComeBackInAnotherOrder() {
+        Column clock = functions
+                .udf((UDF0<Long>) System::nanoTime, DataTypes.LongType)
+                .asNondeterministic()
+                .apply();
+        Dataset<Row> table = spark.range(30).toDF().repartition(2).sortWithinPartitions(functions.xxhash64(clock));
+        AtomicInteger calls = new AtomicInteger();
+        Tensor sums = Tensors.withColumn(table, col("id"), rows -> {
+            if (calls.incrementAndGet() == 1) {
+                loseEverything();
+            }
+            return rows.sum().collect();
+        });
+        assertThat(sums.get().asLong()).isEqualTo(435);
+        assertThat(calls).hasValue(2);
     }
 
     private Set<Integer> cachedRdds() {

@@ -8,6 +8,8 @@ import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.function.IntFunction;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.ArrayType;
@@ -94,6 +96,14 @@ public record ArrayEncoding(DType dtype, int rank, DataType elementType) impleme
         }
         Tensor source = Elements.contiguous(tensor);
         return nested(source, 0, Storage.offset(source), (int) source.shape().count());
+    }
+
+    /** Writes the rows of a matrix, none of uint8, one after another into the same flat array. */
+    public IntFunction<Object> rowWriter(Tensor matrix) {
+        Tensor source = Elements.contiguous(matrix);
+        int width = source.shape().intSize(1);
+        UnsafeArrayData array = (UnsafeArrayData) Elements.write(source, Storage.offset(source), width);
+        return row -> Elements.overwrite(array, source, Storage.offset(source) + row * width);
     }
 
     private Tensor readNumber(Object value, Tensor target) {

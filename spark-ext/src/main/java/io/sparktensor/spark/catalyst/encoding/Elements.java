@@ -88,6 +88,17 @@ final class Elements {
         return UnsafeArrayData.fromPrimitiveArray(widened);
     }
 
+    /** Fills an array that {@link #write} made of a tensor with the elements from another index on. */
+    static ArrayData overwrite(UnsafeArrayData array, Tensor tensor, int from) {
+        Platform.copyMemory(
+                Storage.array(tensor),
+                byteOffset(tensor.dtype(), from),
+                array.getBaseObject(),
+                array.getBaseOffset() + UnsafeArrayData.calculateHeaderPortionInBytes(array.numElements()),
+                (long) array.numElements() * tensor.dtype().byteSize());
+        return array;
+    }
+
     /** Returns the tensor, or a copy, with its elements adjacent in row-major order. */
     static Tensor contiguous(Tensor tensor) {
         return Storage.isContiguous(tensor) ? tensor : Storage.copy(tensor);

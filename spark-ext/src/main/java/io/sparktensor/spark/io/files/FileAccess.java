@@ -3,6 +3,7 @@ package io.sparktensor.spark.io.files;
 import com.google.common.collect.MapMaker;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.runtime.Sessions;
+import io.sparktensor.spark.runtime.SqlInternals;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -36,7 +37,7 @@ public final class FileAccess implements Serializable {
 
     public FileAccess(SparkSession spark) {
         configuration = Sessions.context(spark)
-                .broadcast(new SerializableConfiguration(spark.sessionState().newHadoopConf()));
+                .broadcast(new SerializableConfiguration(SqlInternals.hadoopConfiguration(spark)));
         ORIGINALS.put(id, this);
     }
 

@@ -1,6 +1,8 @@
 package io.sparktensor.spark.io.files;
 
 import io.sparktensor.spark.runtime.Actions;
+import io.sparktensor.spark.runtime.Iterators;
+import io.sparktensor.spark.runtime.NarrowRdd;
 import io.sparktensor.spark.runtime.Sessions;
 import io.sparktensor.spark.runtime.SparkInternals;
 import java.io.Serializable;
@@ -9,7 +11,6 @@ import java.nio.ByteBuffer;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.SparkSession;
 import scala.reflect.ClassTag;
@@ -57,9 +58,13 @@ public final class Tasks {
         int tasks =
                 Math.max(1, Math.min(items.size(), Math.max(cores * TASKS_PER_CORE, items.size() / TASKS_PER_CORE)));
         List<T> shipped = List.copyOf(items);
-        return Sessions.context(spark)
-                .parallelize(IntStream.range(0, items.size()).boxed().toList(), tasks)
-                .flatMap(index -> work.apply(shipped.get(index)));
+        return NarrowRdd.of(Sessions.context(spark).sc(), tasks, List.of(), (task, inputs) -> {
+            long count = shipped.size();
+            return Iterators.flatMap(
+                    shipped.subList((int) (task * count / tasks), (int) ((task + 1) * count / tasks))
+                            .iterator(),
+                    work);
+        });
     }
 
     // Spark's Kryo cannot take records, so results travel under Java serialization whatever the session uses.

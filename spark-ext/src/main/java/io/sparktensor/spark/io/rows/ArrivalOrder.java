@@ -41,7 +41,7 @@ public final class ArrivalOrder {
                     slab -> new Block(numbers.next(), slab.tensor(0).withNames()));
         });
         Grid grid = Grid.whole(shape).withCuts(0, cuts);
-        return StackedRows.computed(
-                slabs, Blocks.of(slabs.spark(), slabs.step(), empty.dtype(), grid, placement, values));
+        Blocks blocks = Blocks.of(slabs.spark(), slabs.step(), empty.dtype(), grid, placement, values);
+        return new StackedRows(blocks.computed(slabs.step()), empty.names());
     }
 }

@@ -17,7 +17,10 @@ import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.block.Rechunk;
 import io.sparktensor.spark.runtime.CacheableRdd;
 import io.sparktensor.spark.runtime.Iterators;
+import io.sparktensor.spark.runtime.NarrowRdd;
 import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.spark.api.java.JavaRDD;
@@ -55,7 +58,7 @@ public final class Bands {
     /** Returns one parcel for each band, with its keys if asked for; its target is the band, its sender the first row. */
     public static JavaRDD<Parcel> slabs(Blocks tensor, Grid bands, @Nullable TableKeys keys) {
         Blocks banded = Rechunk.to(tensor, bands);
-        JavaRDD<Parcel> slabs = banded.rdd().map(block -> {
+        JavaRDD<Parcel> slabs = NarrowRdd.map(banded.rdd(), block -> {
             boolean scalar = bands.rank() == 0;
             Tensor rows = scalar ? Views.reshape(block.tensor(), Shape.of(1)) : block.tensor();
             return new Slab(rows, null)
@@ -63,22 +66,24 @@ public final class Bands {
                             block.index(),
                             scalar ? 0 : bands.window(block.index()).start(0));
         });
-        return keys == null
-                ? slabs
-                : slabs.zipPartitions(
-                        keys.along(bands, banded.placement()),
-                        (values, keyed) -> Iterators.map(
-                                values,
-                                band -> new Slab(
-                                                band.tensor(0),
-                                                Slab.of(keyed.next()).keys())
-                                        .toParcel(band.target(), band.sender())));
+        if (keys == null) {
+            return slabs;
+        }
+        List<NarrowRdd.Parent<Parcel>> both = List.of(
+                NarrowRdd.Parent.oneToOne(slabs), NarrowRdd.Parent.oneToOne(keys.along(bands, banded.placement())));
+        return NarrowRdd.of(slabs.context(), slabs.getNumPartitions(), both, (partition, inputs) -> {
+            Iterator<Parcel> runs = inputs.open(1, partition);
+            return Iterators.map(
+                    inputs.open(0, partition),
+                    band -> new Slab(band.tensor(0), Slab.of(runs.next()).keys())
+                            .toParcel(band.target(), band.sender()));
+        });
     }
 
     /** Returns the blocks of a grid from slabs that cover its rows, each with its first row as the sender. */
     public static Blocks assemble(SparkSession spark, String step, DType dtype, Grid grid, JavaRDD<Parcel> slabs) {
         Placement placement = Placement.standard(spark, grid);
-        JavaRDD<Parcel> pieces = slabs.flatMap(slab -> {
+        JavaRDD<Parcel> pieces = NarrowRdd.flatMap(slabs, slab -> {
             Window held =
                     window(grid.shape(), slab.sender(), slab.tensor(0).shape().size(0));
             return Iterators.map(

@@ -1,13 +1,15 @@
 package io.sparktensor.spark.io.rows;
 
 import io.sparktensor.spark.block.Exchange;
+import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.runtime.Actions;
 import io.sparktensor.spark.runtime.CacheableRdd;
-import io.sparktensor.spark.runtime.Iterators;
+import io.sparktensor.spark.runtime.NarrowRdd;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -28,7 +30,7 @@ final class KeySequence {
     }
 
     static KeySequence of(JavaRDD<Parcel> slabs) {
-        return new KeySequence(slabs, Actions.collect("check keys", slabs.mapPartitions(parcels -> {
+        return new KeySequence(slabs, Actions.collect("check keys", NarrowRdd.mapPartitions(slabs, parcels -> {
             KeyDigest digest = new KeyDigest();
             parcels.forEachRemaining(
                     slab -> digest.append(KeyDigest.of(Slab.of(slab).requireKeys())));
@@ -48,9 +50,17 @@ final class KeySequence {
         }
         int tasks = Math.toIntExact((digest.count() - 1) / KEYS_PER_TASK + 1);
         Keys bounds = tasks == 1 ? Keys.of(List.of()) : sampledBounds(digest.count(), tasks);
-        Slab empty = Slab.of(Keys.of(List.of()));
-        return of(CacheableRdd.rereadable(
-                byRange(TableKeys.runsOf(slabs), type, bounds, Placement.ranges(tasks, tasks), empty)));
+        return of(byRange(type, bounds, Placement.ranges(tasks, tasks)));
+    }
+
+    /** Returns the runs of a sequence that had to be {@link #sorted}, each with its first row as the sender. */
+    JavaRDD<Parcel> runs() {
+        return numbered(slabs, starts());
+    }
+
+    /** Returns the runs of an ascending sequence, one for each band. They too rest in the files of a shuffle. */
+    JavaRDD<Parcel> runs(KeyType type, Keys bounds, Grid bands, Placement placement) {
+        return numbered(byRange(type, bounds, placement), bands.cuts(0));
     }
 
     /** Returns the keys at some ascending positions. */
@@ -58,43 +68,48 @@ final class KeySequence {
         if (positions.length == 0) {
             return Keys.of(List.of());
         }
-        long[] starts = Bands.starts(partitions.stream().mapToLong(KeyDigest::count));
-        JavaRDD<byte[]> found = slabs.mapPartitionsWithIndex(
-                (partition, parcels) -> {
-                    List<byte[]> own = new ArrayList<>();
-                    long first = starts[partition];
-                    int search = Arrays.binarySearch(positions, first);
-                    int next = search < 0 ? -search - 1 : search;
-                    while (parcels.hasNext()) {
-                        Keys keys = Slab.of(parcels.next()).requireKeys();
-                        while (next < positions.length && positions[next] < first + keys.count()) {
-                            own.add(keys.get((int) (positions[next++] - first)));
-                        }
-                        first += keys.count();
-                    }
-                    return own.iterator();
-                },
-                false);
+        long[] starts = starts();
+        JavaRDD<byte[]> found = NarrowRdd.over(slabs, (partition, inputs) -> {
+            Iterator<Parcel> parcels = inputs.open(0, partition);
+            List<byte[]> own = new ArrayList<>();
+            long first = starts[partition];
+            int search = Arrays.binarySearch(positions, first);
+            int next = search < 0 ? -search - 1 : search;
+            while (parcels.hasNext()) {
+                Keys keys = Slab.of(parcels.next()).requireKeys();
+                while (next < positions.length && positions[next] < first + keys.count()) {
+                    own.add(keys.get((int) (positions[next++] - first)));
+                }
+                first += keys.count();
+            }
+            return own.iterator();
+        });
         return Keys.of(Actions.collect("find key ranges", found));
     }
 
-    /** Sends each row to the range between bounds that its key is in, and returns one sorted slab for each range. */
-    static JavaRDD<Parcel> byRange(JavaRDD<Parcel> slabs, KeyType type, Keys bounds, Placement ranges, Slab empty) {
-        Parcel shippedBounds = Slab.of(bounds).toParcel(0, 0);
-        Parcel shippedEmpty = empty.toParcel(0, 0);
-        JavaRDD<Parcel> pieces = slabs.flatMap(parcel -> {
-            Slab slab = Slab.of(parcel);
-            int[][] groups = slab.requireKeys().split(Slab.of(shippedBounds).requireKeys());
-            int[] used = IntStream.range(0, groups.length)
-                    .filter(range -> groups[range].length > 0)
-                    .toArray();
-            return Iterators.map(used, range -> slab.select(groups[range]).toParcel(range, parcel.sender()));
-        });
-        return Exchange.deliver(pieces, ranges, (range, parcels) -> {
-            List<Slab> parts = (parcels.isEmpty() ? List.of(shippedEmpty) : parcels)
-                    .stream().map(Slab::of).toList();
-            return Slab.concatenate(parts).sorted(type).toParcel(range, 0);
-        });
+    /** Sends each key to the range between bounds that it is in, and returns one sorted run for each range. */
+    private JavaRDD<Parcel> byRange(KeyType type, Keys bounds, Placement ranges) {
+        JavaRDD<Parcel> pieces = NarrowRdd.flatMap(
+                slabs, parcel -> Slab.of(Slab.of(parcel).requireKeys()).split(bounds, range -> true));
+        return CacheableRdd.rereadable(Exchange.deliver(pieces, ranges, (range, parcels) -> {
+            Keys keys = Keys.concatenate(
+                    parcels.stream().map(piece -> Slab.of(piece).requireKeys()).toList());
+            Keys ascending = keys.select(keys.order());
+            for (int row = 1; row < ascending.count(); row++) {
+                if (ascending.compare(row - 1, ascending, row) == 0) {
+                    throw type.repeated(ascending.get(row));
+                }
+            }
+            return Slab.of(ascending).toParcel(range, 0);
+        }));
+    }
+
+    private static JavaRDD<Parcel> numbered(JavaRDD<Parcel> ranges, long[] starts) {
+        return NarrowRdd.map(ranges, range -> new Parcel(range.target(), starts[range.target()], range.tensors()));
+    }
+
+    private long[] starts() {
+        return Bands.starts(partitions.stream().mapToLong(KeyDigest::count));
     }
 
     private Keys sampledBounds(long count, int tasks) {

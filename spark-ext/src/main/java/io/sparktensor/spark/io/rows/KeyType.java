@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.ByteType;
 import org.apache.spark.sql.types.DataType;
@@ -36,7 +37,7 @@ import org.apache.spark.unsafe.types.UTF8String;
 public record KeyType(String column, DataType sqlType, Family family) implements Serializable {
     private static final int DECIMAL_BYTES = 16;
 
-    /** In {@code monotonically_increasing_id}, the partition stands above so many bits that count its rows. */
+    /** In a place, the partition stands above so many bits that count its rows. */
     private static final int ROW_BITS = 33;
 
     /** Keys of one family compare with each other, whatever their width. */
@@ -59,7 +60,7 @@ public record KeyType(String column, DataType sqlType, Family family) implements
         return new KeyType(column, DataTypes.StringType, Family.TEXT);
     }
 
-    /** Returns the type of {@code monotonically_increasing_id}, for rows that have no key but their place. */
+    /** Returns the type for rows that have no key but their place in a DataFrame. */
     public static KeyType place() {
         return new KeyType("row", DataTypes.LongType, Family.PLACE);
     }
@@ -115,6 +116,24 @@ public record KeyType(String column, DataType sqlType, Family family) implements
                         .array();
             }
         };
+    }
+
+    /** Adds the key in a row's column, which is not null. */
+    public void add(SpecializedGetters row, int ordinal, Keys.Builder keys) {
+        if (family == Family.TEXT) {
+            keys.add(row.getUTF8String(ordinal).getBytes());
+        } else if (family == Family.TIMESTAMP || sqlType instanceof LongType) {
+            keys.add(row.getLong(ordinal));
+        } else if (family == Family.DATE || sqlType instanceof IntegerType) {
+            keys.add(row.getInt(ordinal));
+        } else {
+            keys.add(encode(row.get(ordinal, sqlType)));
+        }
+    }
+
+    /** Returns the key of the {@link #place()} of a partition's row. */
+    public static long placeOf(int partition, long row) {
+        return ((long) partition << ROW_BITS) + row;
     }
 
     public Object decode(byte[] key) {

@@ -2,6 +2,7 @@ package io.sparktensor.spark.io.rows;
 
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
+import java.io.Serializable;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -9,11 +10,13 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.zip.Checksum;
 import org.apache.commons.codec.digest.MurmurHash3;
 
 /** The keys of some rows, each encoded by a {@link KeyType} as bytes that sort as the keys do. Immutable. */
-public final class Keys {
+public final class Keys implements Serializable {
+    private static final long serialVersionUID = 1;
     private static final VarHandle BIG_ENDIAN_LONG =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
@@ -104,6 +107,9 @@ public final class Keys {
     }
 
     int compare(int index, Keys other, int otherIndex) {
+        if (length(index) == Long.BYTES && other.length(otherIndex) == Long.BYTES) {
+            return Long.compare(getLong(index), other.getLong(otherIndex));
+        }
         return Arrays.compareUnsigned(
                 bytes,
                 offsets[index],
@@ -113,8 +119,19 @@ public final class Keys {
                 other.offsets[otherIndex + 1]);
     }
 
+    private int length(int index) {
+        return offsets[index + 1] - offsets[index];
+    }
+
     /** Returns the indices in ascending order of key. */
     int[] order() {
+        int ascending = 1;
+        while (ascending < count() && compare(ascending - 1, this, ascending) <= 0) {
+            ascending++;
+        }
+        if (ascending >= count()) {
+            return IntStream.range(0, count()).toArray();
+        }
         long[] packed = new long[count()];
         Arrays.setAll(packed, index -> index);
         // Each run of keys that are equal up to some depth is sorted by their next bytes.
@@ -152,13 +169,16 @@ public final class Keys {
         return prefix << 2 | length;
     }
 
-    /** Returns, for ascending bounds, the indices of the keys before the first, between each two, and from the last. */
-    int[][] split(Keys bounds) {
+    /** Returns for each key how many of some ascending bounds it has reached. */
+    int[] rangesAmong(Keys bounds) {
         int[] ranges = new int[count()];
-        int[] sizes = new int[bounds.count() + 1];
+        int low = 0;
         for (int index = 0; index < ranges.length; index++) {
-            int low = 0;
-            for (int high = bounds.count(); low < high; ) {
+            // A key often lies in the range of the one before it.
+            boolean past = low < bounds.count() && compare(index, bounds, low) >= 0;
+            int high = past ? bounds.count() : low;
+            low = past || low == 0 || compare(index, bounds, low - 1) >= 0 ? low : 0;
+            while (low < high) {
                 int middle = (low + high) >>> 1;
                 if (compare(index, bounds, middle) >= 0) {
                     low = middle + 1;
@@ -167,7 +187,16 @@ public final class Keys {
                 }
             }
             ranges[index] = low;
-            sizes[low]++;
+        }
+        return ranges;
+    }
+
+    /** Returns, for ascending bounds, the indices of the keys before the first, between each two, and from the last. */
+    int[][] split(Keys bounds) {
+        int[] ranges = rangesAmong(bounds);
+        int[] sizes = new int[bounds.count() + 1];
+        for (int range : ranges) {
+            sizes[range]++;
         }
         int[][] groups = new int[sizes.length][];
         Arrays.setAll(groups, range -> new int[sizes[range]]);
@@ -210,6 +239,10 @@ public final class Keys {
                 offsets[++count] = keys.offsets[index + 1] + shift;
             }
             return this;
+        }
+
+        public int count() {
+            return count;
         }
 
         public Keys build() {

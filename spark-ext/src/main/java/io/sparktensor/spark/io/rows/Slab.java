@@ -6,10 +6,12 @@ import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Views;
 import io.sparktensor.spark.block.Parcel;
+import io.sparktensor.spark.runtime.Iterators;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.List;
+import java.util.Iterator;
 import java.util.Objects;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -32,29 +34,6 @@ public record Slab(Tensor values, @Nullable Keys keys) {
     public static Slab of(Parcel parcel) {
         return new Slab(
                 parcel.tensor(0), parcel.tensors().size() == 1 ? null : Keys.of(parcel.tensor(1), parcel.tensor(2)));
-    }
-
-    /** Joins one or more slabs. */
-    public static Slab concatenate(List<Slab> parts) {
-        Slab first = parts.get(0);
-        if (parts.size() == 1) {
-            return first;
-        }
-        Tensor values = Storage.allocate(
-                first.values.dtype(),
-                first.values
-                        .shape()
-                        .with(0, parts.stream().mapToLong(Slab::rows).sum()));
-        long row = 0;
-        for (Slab part : parts) {
-            Storage.copy(part.values, Views.slice(values, 0, row, part.rows(), 1));
-            row += part.rows();
-        }
-        return new Slab(
-                values,
-                first.keys == null
-                        ? null
-                        : Keys.concatenate(parts.stream().map(Slab::requireKeys).toList()));
     }
 
     public Parcel toParcel(int target, long sender) {
@@ -109,15 +88,12 @@ public record Slab(Tensor values, @Nullable Keys keys) {
         return sum;
     }
 
-    /** Returns the rows in ascending order of key, and refuses a repeated key. */
-    Slab sorted(KeyType type) {
-        Slab sorted = select(requireKeys().order());
-        Keys ascending = sorted.requireKeys();
-        for (int row = 1; row < ascending.count(); row++) {
-            if (ascending.compare(row - 1, ascending, row) == 0) {
-                throw type.repeated(ascending.get(row));
-            }
-        }
-        return sorted;
+    /** Returns the rows in some of the ranges between ascending bounds, each under the number of its range. */
+    Iterator<Parcel> split(Keys bounds, IntPredicate wanted) {
+        int[][] groups = requireKeys().split(bounds);
+        int[] used = IntStream.range(0, groups.length)
+                .filter(range -> groups[range].length > 0 && wanted.test(range))
+                .toArray();
+        return Iterators.map(used, range -> select(groups[range]).toParcel(range, 0));
     }
 }

@@ -4,9 +4,4 @@ import io.sparktensor.spark.block.Blocks;
 import java.util.List;
 
 /** A table's rows as one tensor: its blocks, which are persisted, and the names of its dimensions. */
-public record StackedRows(Blocks blocks, List<String> names) {
-    /** Computes blocks while their slabs are still cached, and leaves nothing cached if that fails. */
-    static StackedRows computed(SurveyedSlabs slabs, Blocks blocks) {
-        return new StackedRows(blocks.computed(slabs.step()), slabs.empty().names());
-    }
-}
+public record StackedRows(Blocks blocks, List<String> names) {}

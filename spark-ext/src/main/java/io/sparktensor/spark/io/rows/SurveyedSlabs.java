@@ -3,10 +3,13 @@ package io.sparktensor.spark.io.rows;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.runtime.Actions;
+import io.sparktensor.spark.runtime.Holdings;
 import io.sparktensor.spark.runtime.Iterators;
+import io.sparktensor.spark.runtime.NarrowRdd;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,11 +19,14 @@ import java.util.Optional;
 import java.util.stream.LongStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
 
 /** Keyed rows of one shape that were read once, and are cached until this is closed. Lives on the driver. */
 public final class SurveyedSlabs implements AutoCloseable {
+    private static final String CHANGED =
+            "some rows were lost or freed and had to be computed again, but now they differ";
+
+    private final Holdings holdings = new Holdings();
     private final SparkSession spark;
     private final String step;
     private final KeyType type;
@@ -38,18 +44,29 @@ public final class SurveyedSlabs implements AutoCloseable {
         this.step = step;
         this.type = type;
         ChangeGuard guard = new ChangeGuard(step);
-        slabs = source.mapPartitionsWithIndex(guard::checked, false).persist(StorageLevel.MEMORY_AND_DISK());
+        slabs = holdings.keep(
+                NarrowRdd.over(source, (partition, inputs) -> guard.checked(partition, inputs.open(0, partition))));
         try {
             surveys = Actions.collect(
                     step,
-                    slabs.mapPartitions(parcels -> List.of(new Survey(parcels)).iterator()));
+                    NarrowRdd.mapPartitions(
+                            slabs, parcels -> List.of(new Survey(parcels)).iterator()));
             guard.checksums =
                     surveys.stream().mapToLong(survey -> survey.checksum).toArray();
             empty = commonRows(step, type, surveys).orElse(none);
         } catch (Exception failure) {
-            slabs.unpersist(false);
+            holdings.close();
             throw failure;
         }
+    }
+
+    /** Tells whether an error says that a second reading of a table gave other rows than the first. */
+    public static boolean isChange(TensorException error) {
+        return String.valueOf(error.getMessage()).contains(CHANGED);
+    }
+
+    static TensorException changed(String step) {
+        return Kind.ARGUMENT.error("%s: %s; checkpoint or save a DataFrame that is random or changes", step, CHANGED);
     }
 
     SparkSession spark() {
@@ -85,7 +102,7 @@ public final class SurveyedSlabs implements AutoCloseable {
 
     @Override
     public void close() {
-        slabs.unpersist(false);
+        holdings.close();
     }
 
     private static Optional<Tensor> commonRows(String step, KeyType type, List<Survey> surveys) {
@@ -151,9 +168,7 @@ public final class SurveyedSlabs implements AutoCloseable {
             long[] rest = {checksums[partition]};
             return Iterators.flatMap(List.of(true, false).iterator(), reading -> {
                 if (!reading && rest[0] != 0) {
-                    throw Kind.ARGUMENT.error(
-                            "%s: some rows were lost and had to be computed again, but now they differ; checkpoint or save a DataFrame that is random or changes",
-                            step);
+                    throw changed(step);
                 }
                 return Iterators.map(reading ? parcels : Collections.<Parcel>emptyIterator(), parcel -> {
                     rest[0] -= Slab.of(parcel).checksum();

@@ -60,8 +60,9 @@ public final class TableKeys implements RowKeys {
         return tensor.keys().get(0) instanceof TableKeys keys ? keys : null;
     }
 
-    static JavaRDD<Parcel> runsOf(JavaRDD<Parcel> slabs) {
-        return slabs.map(slab -> Slab.of(Slab.of(slab).requireKeys()).toParcel(slab.target(), slab.sender()));
+    private static JavaRDD<Parcel> runsOf(JavaRDD<Parcel> slabs) {
+        return NarrowRdd.map(
+                slabs, slab -> Slab.of(Slab.of(slab).requireKeys()).toParcel(slab.target(), slab.sender()));
     }
 
     public KeyType type() {
@@ -140,7 +141,7 @@ public final class TableKeys implements RowKeys {
     /** Returns one run for each band of a grid, where a placement puts the band. */
     public JavaRDD<Parcel> along(Grid bands, Placement placement) {
         Grid rows = bands.select(0);
-        JavaRDD<Parcel> pieces = runs.flatMap(run -> {
+        JavaRDD<Parcel> pieces = NarrowRdd.flatMap(runs, run -> {
             Slab keys = Slab.of(run);
             Window held = Bands.window(rows.shape(), run.sender(), keys.rows());
             return Iterators.map(rows.overlapping(held), band -> {

@@ -7,8 +7,10 @@ import io.sparktensor.spark.catalyst.encoding.ArrayEncoding;
 import io.sparktensor.spark.catalyst.encoding.Encoding;
 import io.sparktensor.spark.catalyst.encoding.StructEncoding;
 import io.sparktensor.spark.catalyst.encoding.ValueLimit;
+import io.sparktensor.spark.io.rows.Slab;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.apache.spark.sql.types.DataType;
 
 /**
@@ -37,6 +39,14 @@ public record RowEncoding(Encoding encoding, List<String> names) implements Seri
 
     public DataType type() {
         return encoding.writtenType();
+    }
+
+    /** Returns the values of a slab's rows. Flat arrays share one buffer, so each lasts only until the next. */
+    public IntFunction<Object> rowsOf(Slab slab) {
+        if (!(encoding instanceof ArrayEncoding arrays) || arrays.rank() != 1 || slab.rows() == 0) {
+            return row -> write(slab.row(row));
+        }
+        return arrays.rowWriter(slab.values());
     }
 
     public Object write(Tensor row) {

@@ -1,6 +1,5 @@
 package io.sparktensor.spark.io.table;
 
-import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.io.rows.Bands;
@@ -8,30 +7,33 @@ import io.sparktensor.spark.io.rows.KeyType;
 import io.sparktensor.spark.io.rows.Keys;
 import io.sparktensor.spark.io.rows.Slab;
 import io.sparktensor.spark.io.rows.TableKeys;
-import io.sparktensor.spark.runtime.Iterators;
+import io.sparktensor.spark.runtime.NarrowRdd;
+import io.sparktensor.spark.runtime.SqlInternals;
 import java.io.Serializable;
+import java.util.Iterator;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.function.IntFunction;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.StructType;
 
 /** Makes a DataFrame with a tensor's row keys, or else its row numbers, and its rows. */
 public final class ToColumn {
     private ToColumn() {}
 
-    /** Turns a row into Spark's internal value of some type. */
+    /** Turns the rows of a slab into Spark's internal values of some type. Each need last only until the next. */
     public interface Writer extends Serializable {
-        Object write(Tensor row);
+        IntFunction<Object> rowsOf(Slab slab);
     }
 
     public static Dataset<Row> write(Blocks tensor, List<String> names, String key, String column) {
         RowEncoding encoding = RowEncoding.of(tensor.dtype(), tensor.shape(), names);
-        return write(tensor, key, column, encoding.type(), encoding::write);
+        return write(tensor, key, column, encoding.type(), encoding::rowsOf);
     }
 
     public static Dataset<Row> write(Blocks tensor, String key, String column, DataType type, Writer writer) {
@@ -40,19 +42,32 @@ public final class ToColumn {
         }
         TableKeys keys = TableKeys.of(tensor);
         KeyType keyType = keys == null ? KeyType.integer(key) : keys.type();
-        JavaRDD<InternalRow> rows = Bands.slabs(tensor, Bands.of(tensor.grid()), keys)
-                .flatMap(band -> {
-                    Slab slab = Slab.of(band);
-                    Keys own = slab.keys();
-                    return Iterators.map(
-                            IntStream.range(0, slab.rows()).iterator(),
-                            row -> new GenericInternalRow(new Object[] {
-                                own == null ? (Object) (band.sender() + row) : keyType.decode(own.get(row)),
-                                writer.write(slab.row(row))
-                            }));
-                });
         StructType schema = new StructType().add(key, keyType.sqlType(), false).add(column, type, false);
-        return ((org.apache.spark.sql.classic.SparkSession) tensor.spark())
-                .internalCreateDataFrame(rows.rdd(), schema, false);
+        JavaRDD<InternalRow> rows = NarrowRdd.flatMap(Bands.slabs(tensor, Bands.of(tensor.grid()), keys), band -> {
+            Slab slab = Slab.of(band);
+            Keys own = slab.keys();
+            IntFunction<Object> values = writer.rowsOf(slab);
+            InternalRow row = new SpecificInternalRow(schema);
+            return new Iterator<InternalRow>() {
+                private int next;
+
+                @Override
+                public boolean hasNext() {
+                    return next < slab.rows();
+                }
+
+                @Override
+                public InternalRow next() {
+                    if (keyType.sqlType() instanceof LongType) {
+                        row.setLong(0, own == null ? band.sender() + next : own.getLong(next));
+                    } else {
+                        row.update(0, keyType.decode(slab.requireKeys().get(next)));
+                    }
+                    row.update(1, values.apply(next++));
+                    return row;
+                }
+            };
+        });
+        return SqlInternals.table(tensor.spark(), rows, schema);
     }
 }
