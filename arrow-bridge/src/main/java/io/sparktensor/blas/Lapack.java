@@ -196,6 +196,43 @@ public final class Lapack {
     }
 
     /**
+     * Finds as many of the largest eigenvalues as there are columns for their vectors, in ascending order; destroys A.
+     * The column of values is as long as A's. Returns whether it converged.
+     */
+    public static boolean syevr(Triangle triangle, Matrix a, Matrix values, Matrix vectors) {
+        int n = a.rows();
+        IntBuffer found = a.workspace().integers(1);
+        IntBuffer support = a.workspace().integers(2 * n);
+        IntBuffer integers = a.workspace().integers(10 * n);
+        int info = withWork(
+                "syevr",
+                a,
+                (lapack, work, length) -> lapack.syevr(
+                        COLUMN_MAJOR,
+                        (byte) 'V',
+                        (byte) 'I',
+                        part(triangle, a),
+                        n,
+                        a.values(),
+                        a.leading(),
+                        0,
+                        0,
+                        n - vectors.columns() + 1,
+                        n,
+                        0,
+                        found,
+                        values.values(),
+                        vectors.values(),
+                        vectors.leading(),
+                        support,
+                        work,
+                        length,
+                        integers,
+                        integers.capacity()));
+        return info == 0 && found.get(0) == vectors.columns();
+    }
+
+    /**
      * Finds the eigenvalues as rows of (real, imaginary), and the right vectors if wanted; destroys A. Returns whether it
      * converged.
      */

@@ -86,6 +86,29 @@ interface Lapacke extends com.sun.jna.Library {
             IntBuffer iwork,
             int liwork);
 
+    int syevr(
+            int layout,
+            byte job,
+            byte range,
+            byte part,
+            int n,
+            Buffer a,
+            int lda,
+            double from,
+            double to,
+            int first,
+            int last,
+            double tolerance,
+            IntBuffer found,
+            Buffer w,
+            Buffer z,
+            int ldz,
+            IntBuffer support,
+            Buffer work,
+            int lwork,
+            IntBuffer iwork,
+            int liwork);
+
     int geev(
             int layout,
             byte jobLeft,

@@ -411,6 +411,94 @@ final class NetlibLapack implements Lapacke {
     }
 
     @Override
+    public int syevr(
+            int layout,
+            byte job,
+            byte range,
+            byte part,
+            int n,
+            Buffer a,
+            int lda,
+            double from,
+            double to,
+            int first,
+            int last,
+            double tolerance,
+            IntBuffer found,
+            Buffer w,
+            Buffer z,
+            int ldz,
+            IntBuffer support,
+            Buffer work,
+            int lwork,
+            IntBuffer iwork,
+            int liwork) {
+        intW info = new intW(0);
+        intW count = new intW(0);
+        if (a instanceof FloatBuffer) {
+            lapack.ssyevr(
+                    letter(job),
+                    letter(range),
+                    letter(part),
+                    n,
+                    floats(a),
+                    a.arrayOffset(),
+                    lda,
+                    (float) from,
+                    (float) to,
+                    first,
+                    last,
+                    (float) tolerance,
+                    count,
+                    floats(w),
+                    w.arrayOffset(),
+                    floats(z),
+                    z.arrayOffset(),
+                    ldz,
+                    support.array(),
+                    support.arrayOffset(),
+                    floats(work),
+                    work.arrayOffset(),
+                    lwork,
+                    iwork.array(),
+                    iwork.arrayOffset(),
+                    liwork,
+                    info);
+        } else {
+            lapack.dsyevr(
+                    letter(job),
+                    letter(range),
+                    letter(part),
+                    n,
+                    doubles(a),
+                    a.arrayOffset(),
+                    lda,
+                    from,
+                    to,
+                    first,
+                    last,
+                    tolerance,
+                    count,
+                    doubles(w),
+                    w.arrayOffset(),
+                    doubles(z),
+                    z.arrayOffset(),
+                    ldz,
+                    support.array(),
+                    support.arrayOffset(),
+                    doubles(work),
+                    work.arrayOffset(),
+                    lwork,
+                    iwork.array(),
+                    iwork.arrayOffset(),
+                    liwork,
+                    info);
+        }
+        found.put(0, count.val);
+        return info.val;
+    }
+
+    @Override
     public int geev(
             int layout,
             byte jobLeft,

@@ -6,19 +6,28 @@ import io.sparktensor.blas.Matrix;
 import io.sparktensor.blas.Triangle;
 import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Tensor;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
- * The fast path of {@link TallQr}: R as the Cholesky factor of {@code A'A}, for half of Householder's flops, and Q as
- * {@code A inv(R)}. Both lose accuracy as 1 over the least eigenvalue of {@code A'A} with its diagonal scaled to ones,
- * so both are used only where that eigenvalue is shown to be large enough that the loss stays within a few roundings of
- * the input's dtype.
+ * The fast {@link TallQr}, all in BLAS 3:
+ *
+ * <pre>
+ * Y = A inv(P)       for a triangular {@link Preconditioner} P, which may be the identity
+ * Y'Y = S'S          by Cholesky
+ * R = S P            and Q = Y inv(S)
+ * </pre>
+ *
+ * It loses accuracy as 1 over the least eigenvalue of {@code Y'Y} with its diagonal scaled to ones, so it is used only
+ * where that eigenvalue is shown to be large enough that the loss stays within a few roundings of the input's dtype. A
+ * poor P therefore costs time, and never accuracy. S and P are kept apart, since {@code A inv(R)} would magnify the
+ * rounding errors of their product.
  */
-final class CholeskyQr {
-    private static final double LEAST_EIGENVALUE_FLOAT64 = 0.125;
-
-    /** Sums are in float64, which leaves 29 bits to lose. */
-    private static final double LEAST_EIGENVALUE_FLOAT32 = 1e-6;
+public record CholeskyQr(Tensor s, Preconditioner preconditioner) implements TallQr {
+    /** A sample may miss outliers, which the Gram matrix of the first attempt then shows. */
+    public static final int ATTEMPTS = 2;
 
     /** Small blocks gain nothing, and nearly square ones are never conditioned well enough. */
     private static final int LEAST_ELEMENTS = 1 << 14;
@@ -28,85 +37,95 @@ final class CholeskyQr {
     /** Up to this width gemm, which then packs nothing, is twice as fast as the routines that skip a triangle. */
     private static final int NARROW = 20;
 
-    private CholeskyQr() {}
+    /** How far, in roundings, the norm of {@code Q W} may lie from that of W. */
+    private static final int AGREEMENT = 4096;
 
-    /**
-     * Returns R, or nothing if the guard refuses, which usually happens after one panel.
-     *
-     * @param targets how many of the last columns are right-hand sides. A good fit makes those nearly dependent on the
-     *     others, so the first panel's fit is subtracted from them, and added back to R.
-     */
-    static Optional<Matrix> r(Workspace workspace, RowBlock block, int targets, DType precision) {
-        if (!isWorthTrying(block)) {
-            return Optional.empty();
-        }
+    /** Factors a block, unless it is too small to gain or the guard refuses. */
+    static Optional<CholeskyQr> of(RowBlock block, int targets, DType precision) {
         int columns = block.columns();
-        int leading = columns - targets;
-        int height = Math.min(block.rows(), PanelTree.panelHeight(columns));
-        double least = leastEigenvalue(precision);
-        Matrix buffer = workspace.rowMajor(height, columns);
-        Matrix gram = workspace.matrix(columns, columns).fill(0);
-        Matrix fit = workspace.matrix(leading, targets);
-        for (int row = 0; row < block.rows(); row += height) {
-            Matrix panel = block.load(row, buffer.rows(0, Math.min(height, block.rows() - row)));
-            if (row == 0 && targets > 0 && !fit(panel, fit)) {
-                return Optional.empty();
-            }
-            Blas.gemm(-1, panel.columns(0, leading), fit, 1, panel.columns(leading, targets));
-            if (columns <= NARROW) {
-                Blas.gemm(1, panel.transposed(), panel, 1, gram);
-            } else {
-                Blas.syrk(1, panel.transposed(), 1, gram);
-            }
-            if (row == 0 && height < block.rows() && !hasEigenvaluesAbove(gram, least / 2)) {
-                return Optional.empty();
-            }
+        if (!isWorthTrying(block) || block.rows() / Preconditioner.LEAST_ASPECT < columns) {
+            return plain(block, precision);
         }
-        if (!hasEigenvaluesAbove(gram, least) || !factor(gram)) {
-            return Optional.empty();
+        RowBlock sample = block.every(Preconditioner.sampleStep(block.rows(), columns));
+        Optional<Preconditioner> next =
+                Preconditioner.of(gram(sample, Preconditioner.none(columns)), targets, precision);
+        for (int attempt = 0; attempt < ATTEMPTS && next.isPresent(); attempt++) {
+            Tensor gram = gram(block, next.get());
+            Optional<CholeskyQr> qr = of(gram, next.get(), precision);
+            if (qr.isPresent()) {
+                return qr;
+            }
+            next = next.get().improved(gram, targets, precision);
         }
-        Matrix r = gram.transposed().keepUpper();
-        Blas.gemm(1, r.block(0, 0, leading, leading), fit, 1, r.block(0, leading, leading, targets));
-        return Optional.of(r);
+        return Optional.empty();
     }
 
-    /** Tells whether {@code A inv(R)} is accurate, however R was found. True of every R that {@link #r} gives. */
-    static boolean canInvert(RowBlock block, Matrix r, DType precision) {
-        if (!isWorthTrying(block)) {
-            return false;
-        }
-        try (Workspace workspace = r.workspace().nested()) {
-            Matrix gram = workspace.matrix(r.columns(), r.columns());
-            Blas.syrk(1, r.transposed(), 0, gram);
-            return hasEigenvaluesAbove(gram, leastEigenvalue(precision) / 2);
+    /** The same without a preconditioner. */
+    static Optional<CholeskyQr> plain(RowBlock block, DType precision) {
+        Preconditioner none = Preconditioner.none(block.columns());
+        return isWorthTrying(block) ? of(gram(block, none), none, precision) : Optional.empty();
+    }
+
+    /** Factors the rows whose {@link #gram} matrices have a given sum, unless the guard refuses. */
+    public static Optional<CholeskyQr> of(Tensor gram, Preconditioner preconditioner, DType precision) {
+        try (Workspace workspace = new Workspace(DType.FLOAT64)) {
+            Matrix lower = workspace.stageRowMajor(gram).transposed();
+            if (!hasEigenvaluesAbove(lower, leastEigenvalue(precision)) || Lapack.potrf(lower) != 0) {
+                return Optional.empty();
+            }
+            return Optional.of(new CholeskyQr(lower.transposed().keepUpper().toTensor(), preconditioner));
         }
     }
 
-    /** Hands over {@code A inv(R) W} a panel at a time, and returns the sum of its squares. */
-    static double multiply(RowBlock block, Matrix r, Matrix w, PanelTree.Panels sink) {
-        try (Workspace workspace = r.workspace().nested()) {
-            Matrix coefficients = workspace.matrix(w.rows(), w.columns()).load(w);
-            Blas.trsm(Triangle.UPPER, r, coefficients);
-            // For Q itself W is a triangle, which halves the product.
-            boolean triangular = r.columns() > NARROW && isUpperTriangular(coefficients);
-            int height = Math.min(block.rows(), PanelTree.panelHeight(r.columns()) / 2);
-            Matrix inputs = workspace.rowMajor(height, r.columns());
-            Matrix outputs = triangular ? inputs : workspace.rowMajor(height, w.columns());
-            double squares = 0;
-            for (int row = 0; row < block.rows(); row += height) {
-                int count = Math.min(height, block.rows() - row);
-                Matrix panel = block.load(row, inputs.rows(0, count));
-                Matrix product = outputs.rows(0, count);
-                if (triangular) {
-                    Blas.trmm(Triangle.LOWER, coefficients.transposed(), panel.transposed());
+    /** Returns a matrix whose upper triangle is that of {@code Y'Y}. */
+    public static Tensor gram(RowBlock block, Preconditioner preconditioner) {
+        try (Workspace workspace = new Workspace(DType.FLOAT64)) {
+            Matrix lower = workspace.spaced(block.columns(), block.columns()).fill(0);
+            preconditioner.divide(block, (row, y) -> {
+                if (block.columns() <= NARROW) {
+                    Blas.gemm(1, y.transposed(), y, 1, lower);
                 } else {
-                    Blas.gemm(1, panel, coefficients, 0, product);
+                    Blas.syrk(1, y.transposed(), 1, lower);
                 }
-                squares += Blas.squareSum(product);
-                sink.transfer(row, product);
-            }
-            return squares;
+            });
+            return lower.transposed().toTensor();
         }
+    }
+
+    /** Returns {@code Y C} in the given precision. For the {@link #coefficients} of W, those are rows of {@code Q W}. */
+    public static Tensor product(RowBlock block, Preconditioner preconditioner, Tensor c, DType precision) {
+        return product(block, preconditioner, c, precision, panel -> {});
+    }
+
+    /** Returns {@code inv(S) W}. */
+    public Tensor coefficients(Tensor w) {
+        try (Workspace workspace = new Workspace(DType.FLOAT64)) {
+            Matrix coefficients = workspace.stageRowMajor(w);
+            Blas.trsm(Triangle.UPPER, workspace.stageRowMajor(s), coefficients);
+            return coefficients.toTensor();
+        }
+    }
+
+    @Override
+    public Tensor r() {
+        return preconditioner.undo(s);
+    }
+
+    @Override
+    public Tensor times(RowBlock block, Tensor w, DType precision) {
+        double[] squares = {0};
+        Tensor product = product(
+                block, preconditioner, coefficients(w), precision, panel -> squares[0] += Blas.squareSum(panel));
+        // An orthonormal Q keeps the norm of W; the rows of another matrix would not.
+        double norm = Matrices.norm(Matrices.columnNorms(w));
+        HouseholderQr.requireAgreement(
+                Math.abs(Math.sqrt(squares[0]) - norm) <= AGREEMENT * Precision.ulp(precision) * norm);
+        return product;
+    }
+
+    @Override
+    public List<Tensor> tensors() {
+        return List.of(s, preconditioner.lastColumns());
     }
 
     private static boolean isWorthTrying(RowBlock block) {
@@ -114,43 +133,49 @@ final class CholeskyQr {
                 && (long) block.rows() * block.columns() >= LEAST_ELEMENTS;
     }
 
-    private static double leastEigenvalue(DType precision) {
-        return precision == DType.FLOAT32 ? LEAST_EIGENVALUE_FLOAT32 : LEAST_EIGENVALUE_FLOAT64;
-    }
-
-    /** Solves the panel's normal equations. Any answer serves: the guard judges the outcome. */
-    private static boolean fit(Matrix panel, Matrix fit) {
-        try (Workspace workspace = panel.workspace().nested()) {
-            Matrix a = panel.columns(0, fit.rows());
-            Matrix gram = workspace.matrix(fit.rows(), fit.rows());
-            Blas.syrk(1, a.transposed(), 0, gram);
-            Blas.gemm(1, a.transposed(), panel.columns(fit.rows(), fit.columns()), 0, fit);
-            if (!factor(gram)) {
-                return false;
-            }
-            Blas.trsm(Triangle.LOWER, gram, fit);
-            Blas.trsm(Triangle.UPPER, gram.transposed(), fit);
-            return true;
-        }
+    /** Sums are in float64, which leaves float32 input 29 bits to lose. */
+    static double leastEigenvalue(DType precision) {
+        return precision == DType.FLOAT32 ? 1e-6 : 0.125;
     }
 
     /** The eigenvalues of the scaled matrix pass a bound if it stays positive definite with that much taken off. */
-    private static boolean hasEigenvaluesAbove(Matrix gram, double bound) {
-        try (Workspace workspace = gram.workspace().nested()) {
-            Matrix shifted = workspace.matrix(gram.rows(), gram.rows()).load(gram);
-            for (int i = 0; i < gram.rows(); i++) {
-                double square = gram.get(i, i);
+    static boolean hasEigenvaluesAbove(Matrix lower, double bound) {
+        try (Workspace workspace = lower.workspace().nested()) {
+            Matrix shifted = workspace.spaced(lower.rows(), lower.rows()).load(lower);
+            for (int i = 0; i < lower.rows(); i++) {
+                double square = lower.get(i, i);
                 if (!Double.isFinite(square) || square < Vectors.LEAST_SQUARE || square > Vectors.MOST_SQUARE) {
                     return false;
                 }
                 shifted.set(i, i, square * (1 - bound));
             }
-            return factor(shifted);
+            return Lapack.potrf(shifted) == 0;
         }
     }
 
-    private static boolean factor(Matrix gram) {
-        return Lapack.potrf(gram) == 0;
+    private static Tensor product(
+            RowBlock block, Preconditioner preconditioner, Tensor c, DType precision, Consumer<Matrix> witness) {
+        Tensor product = Tensor.zeros(precision, block.rows(), c.shape().size(1));
+        if (product.shape().count() == 0) {
+            return product;
+        }
+        try (Workspace workspace = new Workspace(DType.FLOAT64)) {
+            Matrix coefficients = workspace.stageColumnMajor(c);
+            // For Q itself C is a triangle, which halves the product.
+            boolean triangular = block.columns() > NARROW && isUpperTriangular(coefficients);
+            Matrix buffer = workspace.rowMajor(triangular ? 0 : block.panelHeight(), coefficients.columns());
+            preconditioner.divide(block, (row, y) -> {
+                Matrix panel = triangular ? y : buffer.rows(0, y.rows());
+                if (triangular) {
+                    Blas.trmm(Triangle.LOWER, coefficients.transposed(), y.transposed());
+                } else {
+                    Blas.gemm(1, y, coefficients, 0, panel);
+                }
+                witness.accept(panel);
+                Precision.store(panel, Matrices.rows(product, row, panel.rows()));
+            });
+        }
+        return product;
     }
 
     private static boolean isUpperTriangular(Matrix matrix) {

@@ -24,9 +24,9 @@ public final class LocalQr {
         int columns = a.shape().intSize(1);
         if (!complete && rows / TALL >= columns) {
             RowBlock block = RowBlock.of("A", a, 0);
-            Tensor r = TallQr.r(block, 0, a.dtype());
-            Tensor q = TallQr.multiplyQ(block, r, Matrices.identity(columns, columns), a.dtype());
-            return List.of(q, Precision.to(a.dtype(), r));
+            TallQr qr = TallQr.of(block, 0, a.dtype());
+            Tensor q = qr.times(block, Matrices.identity(columns, columns), a.dtype());
+            return List.of(q, Precision.to(a.dtype(), qr.r()));
         }
         try (Workspace workspace = new Workspace(a.dtype())) {
             Reflectors reflectors = factor(workspace, a);

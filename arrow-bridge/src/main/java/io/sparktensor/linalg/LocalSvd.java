@@ -20,9 +20,9 @@ public record LocalSvd(Tensor u, Tensor s, Tensor v) {
         int columns = a.shape().intSize(1);
         if (!complete && columns > 0 && rows / TALL >= columns) {
             RowBlock block = RowBlock.of("A", a, 0);
-            Tensor r = TallQr.r(block, 0, a.dtype());
-            LocalSvd small = of(r, false);
-            return new LocalSvd(TallQr.multiplyQ(block, r, small.u, a.dtype()), small.s, small.v).to(a.dtype());
+            TallQr qr = TallQr.of(block, 0, a.dtype());
+            LocalSvd small = of(qr.r(), false);
+            return new LocalSvd(qr.times(block, small.u, a.dtype()), small.s, small.v).to(a.dtype());
         }
         int count = Math.min(rows, columns);
         try (Workspace workspace = new Workspace(DType.FLOAT64)) {

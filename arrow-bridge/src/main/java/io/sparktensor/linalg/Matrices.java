@@ -120,6 +120,13 @@ public final class Matrices {
         return Views.reshape(column.toTensor(), Shape.of(column.rows()));
     }
 
+    /** Subtracts one row from each of a matrix's, with a single rounding. */
+    static void subtractFromRows(Matrix matrix, Matrix row) {
+        try (Workspace workspace = matrix.workspace().nested()) {
+            Blas.gemm(-1, workspace.matrix(matrix.rows(), 1).fill(1), row, 1, matrix);
+        }
+    }
+
     static void negateRow(Matrix matrix, int row) {
         Blas.scale(-1, matrix.rows(row, 1));
     }

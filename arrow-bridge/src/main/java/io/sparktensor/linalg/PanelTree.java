@@ -58,7 +58,7 @@ final class PanelTree {
                         keepQ);
     }
 
-    static int panelHeight(int columns) {
+    private static int panelHeight(int columns) {
         return Math.max(LEAST_ASPECT * columns, Math.min(MOST_ROWS, PANEL_ELEMENTS / columns));
     }
 

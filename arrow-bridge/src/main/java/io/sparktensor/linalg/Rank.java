@@ -1,5 +1,10 @@
 package io.sparktensor.linalg;
 
+import io.sparktensor.blas.Blas;
+import io.sparktensor.blas.Lapack;
+import io.sparktensor.blas.Matrix;
+import io.sparktensor.blas.Triangle;
+import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
 import java.util.Arrays;
@@ -35,6 +40,22 @@ public final class Rank {
         return (int) Arrays.stream(singularValues)
                 .filter(value -> value > cutoff * singularValues[0])
                 .count();
+    }
+
+    /** Tells, for an eighth of the flops of the singular values, that none of an upper triangle's is near the cutoff. */
+    static boolean isClearlyFull(Tensor triangle, double cutoff) {
+        try (Workspace workspace = new Workspace(DType.FLOAT64)) {
+            Matrix r = workspace.stage(triangle);
+            if (r.isEmpty()
+                    || r.rows() != r.columns()
+                    || IntStream.range(0, r.rows()).anyMatch(i -> r.get(i, i) == 0)) {
+                return false;
+            }
+            double norm = Blas.norm(r);
+            Lapack.trtri(Triangle.UPPER, r);
+            // The Frobenius norms bound the condition, and the inverse is accurate while that is far from 1 / ulp.
+            return Finite.all(r) && norm * Blas.norm(r) * Math.max(2 * cutoff, 1e-12) < 1;
+        }
     }
 
     /** Tells for each singular value whether it counts. */

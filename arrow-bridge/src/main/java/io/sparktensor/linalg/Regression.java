@@ -77,7 +77,8 @@ public record Regression(int unknowns, boolean intercept, double ridge, double c
         Tensor top = Matrices.rows(penalised, 0, Math.min(penalised.shape().size(0), unknowns));
         Tensor r = Matrices.columns(top, 0, unknowns);
         Tensor rotated = Matrices.columns(top, unknowns, targets);
-        int rank = rank(LocalSvd.values(scaleColumns ? Rank.withUnitColumns(r) : r));
+        Tensor judged = scaleColumns ? Rank.withUnitColumns(r) : r;
+        int rank = Rank.isClearlyFull(judged, cutoff) ? unknowns : rank(LocalSvd.values(judged));
         try (Workspace workspace = new Workspace(DType.FLOAT64)) {
             Matrix x = workspace.matrix(unknowns, targets).fill(0);
             if (rank == unknowns) {

@@ -11,6 +11,7 @@ import io.sparktensor.core.Views;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,10 @@ public final class RowBlock {
     private static final int STRIP_ELEMENTS = 1 << 13;
 
     private static final int LEAST_STRIP_ROWS = 32;
+
+    private static final int PANEL_ELEMENTS = 1 << 16;
+    private static final int LEAST_PANEL_ROWS = 512;
+    private static final int MOST_PANEL_ROWS = 2048;
 
     @SuppressWarnings("ArrayRecordComponent") // never compared
     private record Part(String name, Tensor values, double @Nullable [] centre) {}
@@ -87,6 +92,24 @@ public final class RowBlock {
         }
     }
 
+    /** Returns the first row and those at multiples of a step from it. */
+    public RowBlock every(long step) {
+        int count = (int) ((rows() + step - 1) / step);
+        List<Part> picked = parts.stream()
+                .map(part -> new Part(
+                        part.name(), Views.slice(part.values(), 0, 0, count, Math.min(step, rows())), part.centre()))
+                .toList();
+        double[] scales = rowScales;
+        return new RowBlock(
+                firstRow,
+                picked,
+                scales == null
+                        ? null
+                        : IntStream.range(0, count)
+                                .mapToDouble(row -> scales[(int) (row * step)])
+                                .toArray());
+    }
+
     public int rows() {
         return parts.get(0).values().shape().intSize(0);
     }
@@ -95,11 +118,23 @@ public final class RowBlock {
         return parts.stream().mapToInt(part -> part.values().shape().intSize(1)).sum();
     }
 
-    /** Fills a float64 panel with the rows from {@code first} on. */
+    /** Returns the rows of a panel for BLAS 3: as many as fit the L2 cache, but enough to pay for packing a triangle. */
+    int panelHeight() {
+        return Math.min(rows(), Math.max(LEAST_PANEL_ROWS, Math.min(MOST_PANEL_ROWS, PANEL_ELEMENTS / columns())));
+    }
+
+    /** Fills a panel with the rows from {@code first} on. It is float64, unless these are float32 rows of one part. */
     Matrix load(int first, Matrix panel) {
-        Part only = parts.get(0);
-        if (parts.size() == 1 && only.values().dtype() == DType.FLOAT64 && only.centre() == null && rowScales == null) {
-            return panel.load(Matrices.rows(only.values(), first, panel.rows()));
+        if (rowScales == null
+                && (parts.size() == 1 || panel.isColumnMajor())
+                && parts.stream().allMatch(part -> part.values().dtype() == panel.dtype())) {
+            int left = 0;
+            for (Part part : parts) {
+                int own = part.values().shape().intSize(1);
+                centre(panel.columns(left, own).load(Matrices.rows(part.values(), first, panel.rows())), part.centre());
+                left += own;
+            }
+            return panel;
         }
         int width = panel.columns();
         int height = Math.min(panel.rows(), Math.max(LEAST_STRIP_ROWS, STRIP_ELEMENTS / width));
@@ -124,6 +159,15 @@ public final class RowBlock {
             }
         }
         throw Kind.ARGUMENT.error("weighting or centring overflows in or after row %d", firstRow + first);
+    }
+
+    private static void centre(Matrix rows, double @Nullable [] centre) {
+        if (centre != null) {
+            try (Workspace workspace = rows.workspace().nested()) {
+                Tensor row = Precision.to(rows.dtype(), Tensor.of(centre, 1, centre.length));
+                Matrices.subtractFromRows(rows, workspace.stage(row));
+            }
+        }
     }
 
     private void fill(double[] strip, int width, int first, int count) {

@@ -125,6 +125,10 @@ class BlasTest {
 
             assertThat(Lapack.syevd(Triangle.LOWER, a.load(known), first, true)).isTrue();
             assertHolds(first, 1, 9);
+            assertThat(Lapack.syevr(Triangle.LOWER, workspace.stageColumnMajor(known), first, u.columns(0, 1)))
+                    .isTrue();
+            assertHolds(first.rows(0, 1), 9);
+            assertThat(u.get(0, 0) * u.get(1, 0)).isCloseTo(0.5, within(1e-6));
             assertThat(Lapack.gesdd(SingularVectors.THIN, a.load(known), first, u, vt))
                     .isTrue();
             assertHolds(first, 9, 1);
@@ -140,13 +144,13 @@ class BlasTest {
             assertHolds(a.mirrorLower(), 5 / 9.0, -4 / 9.0, -4 / 9.0, 5 / 9.0);
             Lapack.trtri(Triangle.UPPER, a.load(known));
             assertHolds(a, 0.2, -0.16, 4, 0.2);
-            assertThat(Lapack.getrf(a.load(known), new int[2])).isZero();
-            assertHolds(a, 5, 4, 0.8, 1.8);
+            assertThat(Lapack.getrf(u.load(known), new int[2])).isZero();
+            assertHolds(u, 5, 4, 0.8, 1.8);
 
-            a.load(known).set(1, 1, 6);
-            u.load(a);
-            assertThat(Lapack.geqp3(a, first)).containsExactly(1, 0);
-            Lapack.ormqr(a, first, true, u);
+            vt.load(known).set(1, 1, 6);
+            u.load(vt);
+            assertThat(Lapack.geqp3(vt, first)).containsExactly(1, 0);
+            Lapack.ormqr(vt, first, true, u);
             assertHolds(u.columns(1, 1), -Math.sqrt(52), 0);
 
             Blas.gemm(1, u.load(known), u, 0, a);

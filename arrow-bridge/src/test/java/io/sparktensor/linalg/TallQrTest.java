@@ -1,9 +1,9 @@
 package io.sparktensor.linalg;
 
+import static io.sparktensor.linalg.TestMatrices.correlated;
 import static io.sparktensor.linalg.TestMatrices.fromFunction;
 import static io.sparktensor.linalg.TestMatrices.gaussian;
 import static io.sparktensor.linalg.TestMatrices.geometric;
-import static io.sparktensor.linalg.TestMatrices.withSingularValues;
 import static io.sparktensor.linalg.TestRatios.distance;
 import static io.sparktensor.linalg.TestRatios.multiply;
 import static io.sparktensor.linalg.TestRatios.norm;
@@ -32,9 +32,7 @@ class TallQrTest {
     }
 
     private static boolean takesFastPath(RowBlock block, int targets, DType dtype) {
-        try (Workspace workspace = new Workspace(DType.FLOAT64)) {
-            return CholeskyQr.r(workspace, block, targets, dtype).isPresent();
-        }
+        return TallQr.of(block, targets, dtype) instanceof CholeskyQr;
     }
 
     /** The bound is a fixed number of roundings: LAPACK's ratios, which divide by the rows, would hide a weak guard. */
@@ -43,28 +41,33 @@ class TallQrTest {
         "FLOAT64, 24, 1, true",
         "FLOAT64, 24, 3, true",
         "FLOAT64, 10, 3, true",
-        "FLOAT64, 24, 10, false",
+        "FLOAT64, 24, 10, true",
+        "FLOAT64, 24, 5e4, true",
+        "FLOAT64, 10, 5e4, true",
+        "FLOAT64, 100, 1e3, true",
         "FLOAT64, 24, 1e7, false",
         "FLOAT64, 10, 1e7, false",
         "FLOAT64, 24, 1e15, false",
         "FLOAT32, 24, 1, true",
         "FLOAT32, 24, 1e3, true",
         "FLOAT32, 10, 1e3, true",
-        "FLOAT32, 24, 1e6, false"
+        "FLOAT32, 24, 5e4, true",
+        "FLOAT32, 24, 1e7, false"
     })
     void bothSidesOfTheGuardAreAccurate(DType dtype, int width, double condition, boolean fast) {
-        Tensor a = withSingularValues(dtype, 6500, width, geometric(width, condition), 1);
+        Tensor a = correlated(dtype, 6500, geometric(width, condition), 1);
         RowBlock block = RowBlock.of("A", a, 0);
         assertThat(takesFastPath(block, 0, dtype)).isEqualTo(fast);
 
-        Tensor r = TallQr.r(block, 0, dtype);
+        TallQr qr = TallQr.from(TallQr.of(block, 0, dtype).tensors());
+        Tensor r = qr.r();
         Tensor identity = Matrices.identity(width, width);
-        Tensor q = TallQr.multiplyQ(block, r, identity, dtype);
+        Tensor q = qr.times(block, identity, dtype);
         assertThat(distance(multiply(transpose(q), q), identity)).isLessThan(100 * Precision.ulp(dtype));
         assertThat(distance(multiply(q, r), a) / norm(a)).isLessThan(10 * Precision.ulp(dtype));
 
         Tensor w = gaussian(DType.FLOAT64, width, 3, 2);
-        Tensor product = TallQr.multiplyQ(block, r, w, dtype);
+        Tensor product = qr.times(block, w, dtype);
         assertThat(distance(product, multiply(q, w)) / norm(product)).isLessThan(20 * Precision.ulp(dtype));
     }
 
@@ -89,10 +92,37 @@ class TallQrTest {
     }
 
     @Test
-    void rowsPastTheFirstPanelCanStillRefuseTheFastPath() {
+    void rowsOutsideTheSampleCanStillRefuseTheFastPath() {
         Random random = new Random(1);
         Tensor a = fromFunction(DType.FLOAT64, 9000, 2, (row, column) -> row == 8999 ? 1e9 : random.nextGaussian());
         assertThat(takesFastPath(RowBlock.of("A", a, 0), 0, DType.FLOAT64)).isFalse();
+    }
+
+    @Test
+    void anOutlierThatTheSampleMissesCostsASecondTry() {
+        Random random = new Random(1);
+        Tensor a = fromFunction(DType.FLOAT64, 9000, 3, (row, column) -> row == 8999 ? 1e4 : random.nextGaussian());
+        RowBlock block = RowBlock.of("A", a, 0)
+                .beside("B", Matrices.columns(a, 0, 1).exp().clamp(0, 9));
+        assertThat(takesFastPath(block, 1, DType.FLOAT64)).isTrue();
+        Tensor q = TallQr.of(block, 1, DType.FLOAT64).times(block, Matrices.identity(4, 4), DType.FLOAT64);
+        assertThat(distance(multiply(transpose(q), q), Matrices.identity(4, 4))).isLessThan(100 * Math.ulp(1.0));
+    }
+
+    /** The columns are off centre and nearly parallel, the rows are sorted and weighted, and the fit is close. */
+    @Test
+    void correlatedSortedRowsTakeTheFastPathWithHouseholdersR() {
+        Random random = new Random(1);
+        Tensor a = fromFunction(DType.FLOAT64, 6000, 8, (row, column) -> 50 + row / 100.0 + random.nextGaussian());
+        Tensor b = fromFunction(
+                DType.FLOAT64, 6000, 1, (row, column) -> a.get(row, 3).asDouble() + 1e-6 * random.nextGaussian());
+        Tensor weights = fromFunction(DType.FLOAT64, 6000, 1, (row, column) -> row % 4);
+        RowBlock block = RowBlock.of("A", a, 0).beside("B", b).withOnes().weighted(weights);
+        assertThat(takesFastPath(block, 1, DType.FLOAT64)).isTrue();
+        Tensor householder = HouseholderQr.of(block).r();
+        Tensor r = TallQr.r(block, 1, DType.FLOAT64);
+        assertThat(distance(r, householder)).isLessThan(4e-15 * norm(householder));
+        assertThat(r.get(9, 9).asDouble()).isCloseTo(householder.get(9, 9).asDouble(), withinPercentage(1e-5));
     }
 
     @ParameterizedTest
@@ -123,14 +153,14 @@ class TallQrTest {
     }
 
     @ParameterizedTest
-    @ValueSource(doubles = {1, 1e10})
+    @ValueSource(doubles = {1, 1e3, 1e10})
     void otherRowsThanThoseFactoredAreNoticed(double condition) {
-        Tensor a = withSingularValues(DType.FLOAT64, 5000, 4, geometric(4, condition), 1);
-        Tensor r = TallQr.r(RowBlock.of("A", a, 0), 0, DType.FLOAT64);
+        Tensor a = correlated(DType.FLOAT64, 5000, geometric(4, condition), 1);
+        TallQr qr = TallQr.of(RowBlock.of("A", a, 0), 0, DType.FLOAT64);
         double[] changed = a.toDoubleArray();
         changed[4321] += 1e-5;
         RowBlock other = RowBlock.of("A", Tensor.of(changed, 5000, 4), 0);
-        assertThatThrownBy(() -> TallQr.multiplyQ(other, r, Matrices.identity(4, 4), DType.FLOAT64))
+        assertThatThrownBy(() -> qr.times(other, Matrices.identity(4, 4), DType.FLOAT64))
                 .hasMessageContaining("no longer gives the R that was used");
     }
 

@@ -73,6 +73,13 @@ public final class TestMatrices {
         return of(dtype, a, rows, columns);
     }
 
+    /** Returns normal rows that all weigh about the same, with roughly the given singular values. */
+    public static Tensor correlated(DType dtype, int rows, double[] values, long seed) {
+        Tensor mixing = withSingularValues(DType.FLOAT64, values.length, values.length, values, seed);
+        Tensor normal = gaussian(DType.FLOAT64, rows, values.length, seed + 1);
+        return Precision.to(dtype, Products.matmul(normal, mixing.div(Math.sqrt(rows))));
+    }
+
     /** Returns an exactly symmetric matrix. */
     public static Tensor withEigenvalues(DType dtype, double[] values, long seed) {
         double[] a = diagonal(values.length, values.length, values);

@@ -65,7 +65,7 @@ final class SvdCommand extends MatrixCommand {
         if (svd.knowsAllValues()) {
             rank(svd.rank(), svd.conditionEstimate());
         } else {
-            summary.fact("rank", "at least " + svd.rank());
+            summary.fact("rank", "at least " + svd.knownRank());
         }
 
         if (!withoutU) {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The principal components of a matrix whose rows are observations: the {@link Svd} of the matrix less its column means.
- * No covariance matrix is formed, so small components keep their digits.
+ * Small components keep their digits: a covariance matrix serves only where a test shows the values to be accurate.
  */
 public final class Pca implements Result {
     private final MatrixInput a;

@@ -22,6 +22,9 @@ public final class Svd implements Result {
     private final DistributedSvd factors;
     private final double[] values;
     private final Supplier<boolean[]> significant;
+    /** What the rank and the condition come from. */
+    private final Supplier<Svd> spectrum;
+
     private final Supplier<DistributedTensor> u;
     private final Supplier<DistributedTensor> v;
 
@@ -41,6 +44,7 @@ public final class Svd implements Result {
                         centre,
                         computed.s(),
                         a.algebra().fetch(computed.v().get())));
+        this.spectrum = computed.isFromGram() ? a.later(() -> new Svd(a, centre, null)) : () -> this;
         this.u = a.later(() -> a.keyedResult(computed.u().get(), 0));
         this.v = a.later(() -> a.keyedResult(computed.v().get(), 1));
     }
@@ -66,21 +70,29 @@ public final class Svd implements Result {
         return v.get();
     }
 
-    /** Tells whether all singular values are known, as they are unless an iteration looked for the largest only. */
+    /** Tells whether all singular values are known, which a method that looks for the largest only does not find. */
     public boolean knowsAllValues() {
         return factors.s().length == Math.min(a.rows(), a.columns());
     }
 
-    /** Returns how many of the {@linkplain #knowsAllValues known} singular values are above the level of rounding. */
+    /**
+     * Returns how many singular values are above the level of rounding; after an iteration, how many of the k. For the
+     * first components of a tall matrix this may take another pass.
+     */
     public long rank() {
+        return spectrum.get().knownRank();
+    }
+
+    /** Returns how many of the {@linkplain #knowsAllValues known} singular values are above the level of rounding. */
+    public long knownRank() {
         return IntStream.range(0, factors.s().length)
                 .filter(this::isSignificant)
                 .count();
     }
 
-    /** Returns the largest singular value over the smallest {@linkplain #knowsAllValues known} one. */
+    /** Returns the largest singular value over the smallest of those that {@link #rank} looks at. */
     public double conditionEstimate() {
-        return Rank.condition(factors.s());
+        return Rank.condition(spectrum.get().factors.s());
     }
 
     /** Returns false only for the partial result of a {@link NotConvergedException}. */
@@ -130,6 +142,9 @@ public final class Svd implements Result {
 
     /** Returns the Frobenius norm of the matrix that was factored. */
     double norm() {
-        return knowsAllValues() ? Matrices.norm(factors.s()) : a.norm(factored);
+        if (knowsAllValues()) {
+            return Matrices.norm(factors.s());
+        }
+        return factors.isFromGram() ? factors.norm() : a.norm(factored);
     }
 }

@@ -1,6 +1,5 @@
 package io.sparktensor.spark;
 
-import io.sparktensor.core.DType;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.linalg.Truncation;
 import java.util.OptionalDouble;
@@ -13,8 +12,6 @@ import java.util.OptionalDouble;
  * takes over up to order 8192; past that, a {@link NotConvergedException} carries the partial result.
  */
 public final class TopK {
-    private static final double FLOAT64_TOLERANCE = 1e-10;
-    private static final double FLOAT32_TOLERANCE = 1e-6;
     private static final int ITERATIONS = 200;
 
     private final int k;
@@ -71,7 +68,6 @@ public final class TopK {
             throw Kind.ARGUMENT.error(
                     "k is %d, but a matrix of %d x %d has only %d values", k, a.rows(), a.columns(), most);
         }
-        double usual = a.dtype() == DType.FLOAT32 ? FLOAT32_TOLERANCE : FLOAT64_TOLERANCE;
-        return new Truncation(k, tolerance.orElse(usual), iterations, seed, fallback);
+        return new Truncation(k, tolerance.orElse(Truncation.usualTolerance(a.dtype())), iterations, seed, fallback);
     }
 }

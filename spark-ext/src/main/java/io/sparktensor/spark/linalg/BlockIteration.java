@@ -157,7 +157,7 @@ final class BlockIteration {
 
     /** The projected problem is solved where R factors of its size are: on the driver. */
     private static DistributedEigen smallEigen(Algebra algebra, Node projected) {
-        if (Algebra.width(projected) > Tsqr.WIDEST) {
+        if (Algebra.width(projected) > TallFactors.WIDEST) {
             return DistributedEigen.of(algebra, projected, true, null);
         }
         LocalEigen eigen = LocalEigen.symmetric(algebra.fetch(projected), true, true);

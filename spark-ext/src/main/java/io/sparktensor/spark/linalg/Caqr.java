@@ -120,8 +120,8 @@ record Caqr(Blocks packed, double[] tau, double[] diagonal) {
     private static Grid grid(Blocks a) {
         Shape own = a.grid().largestBlock();
         long shorter = Math.min(a.shape().size(0), a.shape().size(1));
-        long width =
-                Math.min(Tsqr.WIDEST, Math.max((shorter - 1) / FEW_PANELS + 1, Math.min(NARROW_PANEL, own.size(1))));
+        long width = Math.min(
+                TallFactors.WIDEST, Math.max((shorter - 1) / FEW_PANELS + 1, Math.min(NARROW_PANEL, own.size(1))));
         long height = Math.min(
                 Blocking.BLOCK_ELEMENTS / width, Math.max(own.size(0), a.shape().size(0) / FEW_TILE_ROWS));
         return Grid.regular(a.shape(), ((height - 1) / width + 1) * width, width);
@@ -153,10 +153,13 @@ record Caqr(Blocks packed, double[] tau, double[] diagonal) {
         int offset = (int) (start - layout.top(top));
         int count = Math.min(layout.width(k), layout.height(top) - offset);
         boolean hasBelow = start + count < layout.grid().shape().size(0);
-        Tsqr below = hasBelow ? Tsqr.of(rowsFrom(spark, rest, k, start + count), null) : null;
+        TallFactors below = hasBelow
+                ? Tsqr.factor(
+                        "qr: " + progress, TallRows.Input.of(rowsFrom(spark, rest, k, start + count), null), List::of)
+                : null;
         Tensor r2 = below == null
                 ? Tensor.zeros(DType.FLOAT64, 0, layout.width(k))
-                : below.factor("qr: " + progress, List::of).get(0);
+                : below.results().get(0);
 
         Source.Portable shipped = BroadcastTensor.shipped(spark, new Source.Local(r2));
         Tiles corner = run.eachColumn(
@@ -178,8 +181,8 @@ record Caqr(Blocks packed, double[] tau, double[] diagonal) {
             panel = run.eachTile(layout, region, above, rest, corner);
             run.compute(progress, panel);
         } else {
-            Blocks y2 = below.times(
-                    "reflectors", r2, Matrices.rows(small, 2, r2.shape().size(0)));
+            Blocks y2 = below.q()
+                    .times("reflectors", Matrices.rows(small, 2, r2.shape().size(0)));
             int first = layout.grid().segmentAt(0, start + count);
             Tiles vectors = run.load(y2, TileLayout.of(Rechunk.to(y2, gridFrom(layout, k, start + count))), Region.ALL);
             TileRun.TileFunction packed = (i, j) -> {

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 /**
  * The float64 solution of a {@link LeastSquaresProblem}, whose slopes have the least norm if the rank is short.
  *
- * <p>A tall or small problem is one pass of {@link Tsqr} over {@code [1 A B]}, with {@link Regression} at the root. Any
+ * <p>A tall or small problem takes the {@link TallFactors} of {@code [1 A B]}, with {@link Regression} at the root. Any
  * other follows the same steps on distributed factors: QR of the matrix, or of its transpose if it is wide; a triangular
  * solve if a condition estimate shows full rank; else the SVD.
  *
@@ -34,8 +34,9 @@ public record DistributedLeastSquares(Node x, long rank, double[] residualNorms,
     public static DistributedLeastSquares of(Algebra algebra, LeastSquaresProblem problem) {
         long rows = Algebra.height(problem.a());
         long width = problem.unknowns() + Algebra.width(problem.b());
-        boolean tall =
-                problem.unknowns() <= Tsqr.WIDEST + 1 && width <= 2 * Tsqr.WIDEST && rows / 2 >= problem.unknowns();
+        boolean tall = problem.unknowns() <= TallFactors.WIDEST + 1
+                && width <= 2 * TallFactors.WIDEST
+                && rows / 2 >= problem.unknowns();
         boolean small = rows == 0
                 || algebra.engine()
                         .settings()
@@ -49,22 +50,28 @@ public record DistributedLeastSquares(Node x, long rank, double[] residualNorms,
                 .map(algebra::blocks)
                 .toList();
         boolean intercept = problem.intercept();
-        Tsqr.Rows rows = (blocks, firstRow) -> {
+        TallRows.Assembler rows = (blocks, firstRow) -> {
             RowBlock block = RowBlock.of("A", blocks.get(0), firstRow).beside("B", blocks.get(1));
             block = intercept ? block.withOnes() : block;
             return blocks.size() > 2 ? block.weighted(blocks.get(2)) : block;
         };
         Regression regression = problem.regression();
         int targets = problem.b().shape().intSize(1);
-        List<Tensor> results = new Tsqr(operands, rows, problem.unknowns() + targets, targets, problem.dtype())
-                .factor("lstsq", r -> {
+        var input = new TallRows.Input(operands, rows, problem.unknowns() + targets, targets, problem.dtype());
+        List<Tensor> results = TallFactors.of("lstsq", input, r -> {
                     Regression.Solution solution = regression.solve(r);
-                    double[] summary = {solution.rank(), Rank.condition(LocalSvd.values(solution.factor()))};
-                    return List.of(solution.x(), Tensor.of(solution.residualNorms()), Tensor.of(summary));
-                });
-        double[] summary = results.get(2).toDoubleArray();
+                    return List.of(
+                            solution.x(),
+                            Tensor.of(new long[] {solution.rank()}),
+                            Tensor.of(solution.residualNorms()),
+                            solution.factor());
+                })
+                .results();
         return new DistributedLeastSquares(
-                Node.of(results.get(0)), (long) summary[0], results.get(1).toDoubleArray(), () -> summary[1]);
+                Node.of(results.get(0)),
+                results.get(1).toLongArray()[0],
+                results.get(2).toDoubleArray(),
+                Lazy.of(() -> Rank.condition(LocalSvd.values(results.get(3)))));
     }
 
     private static DistributedLeastSquares tiled(Algebra algebra, LeastSquaresProblem problem) {

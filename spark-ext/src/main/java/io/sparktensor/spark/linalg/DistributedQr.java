@@ -20,7 +20,7 @@ public abstract sealed class DistributedQr {
 
     /** Factors a matrix of any dtype by the algorithm that suits its shape. */
     public static DistributedQr of(Algebra algebra, Node a) {
-        if (a.shape().count() > 0 && Tsqr.suits(Algebra.height(a), Algebra.width(a))) {
+        if (a.shape().count() > 0 && TallFactors.suits(Algebra.height(a), Algebra.width(a))) {
             return new Tall(algebra, a);
         }
         Node floats = a.to(Precision.ofFactors(a.dtype()));
@@ -59,13 +59,13 @@ public abstract sealed class DistributedQr {
     }
 
     private static final class Tall extends DistributedQr {
-        private final Tsqr tsqr;
+        private final TallFactors factors;
         private final Tensor r;
 
         Tall(Algebra algebra, Node a) {
             super(algebra);
-            tsqr = Tsqr.of(algebra.blocks(a), null);
-            r = tsqr.factor("qr", List::of).get(0);
+            factors = TallFactors.of("qr", TallRows.Input.of(algebra.blocks(a), null), List::of);
+            r = factors.results().get(0);
         }
 
         @Override
@@ -75,8 +75,10 @@ public abstract sealed class DistributedQr {
 
         @Override
         public Node q() {
-            return Node.of(tsqr.times(
-                    "Q", r, Matrices.identity(r.shape().intSize(0), r.shape().intSize(0))));
+            return Node.of(factors.q()
+                    .times(
+                            "Q",
+                            Matrices.identity(r.shape().intSize(0), r.shape().intSize(0))));
         }
     }
 

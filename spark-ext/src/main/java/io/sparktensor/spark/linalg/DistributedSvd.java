@@ -13,6 +13,7 @@ import io.sparktensor.program.Node;
 import io.sparktensor.spark.block.Blocks;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,26 +22,37 @@ import org.jspecify.annotations.Nullable;
  * {@code A = U diag(S) V'}, thin or cut to the largest values. S is computed at once, and the longer of U and V only
  * when asked for. The columns of V, or of U if A is wide, follow {@link Signs}.
  *
- * <p>A tall matrix goes through {@link Tsqr} and the SVD of its small R. Any other is reduced to R by {@link Caqr}; then
+ * <p>A tall matrix goes through {@link TallFactors} and the SVD of its small R. Any other is reduced to R by {@link Caqr}; then
  * {@link BlockJacobi} turns R into {@code S V'}. Two more QR factorizations, of {@code V S} and of {@code R V}, give S, V and
  * U: those are orthonormal also where S is tiny or zero, and their R factors are diagonal to rounding.
  *
  * @param s in descending order: all singular values where those are known, which may be more than U and V have columns
  * @param shortfall 0, or if a top-k iteration stopped short of its tolerance, the largest residual over its value
+ * @param norm the matrix's Frobenius norm if the method found it on its way, and else NaN
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
-public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, double shortfall) {
+public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, double shortfall, double norm) {
+    /** Makes one whose method does not find the norm. */
+    DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, double shortfall) {
+        this(u, s, v, shortfall, Double.NaN);
+    }
+
     /** Factors a matrix of any dtype. U and V may be float64 for a float32 matrix. */
     public static DistributedSvd of(Algebra algebra, Node a) {
         return of(algebra, a, null, null);
     }
 
-    /** Factors a matrix less a value for each column, if there is a centre, and keeps all values or the largest. */
+    /** Factors a matrix, less its column means if they are given, and keeps all values or the largest. */
     public static DistributedSvd of(Algebra algebra, Node a, double @Nullable [] centre, @Nullable Truncation top) {
         long rows = Algebra.height(a);
         long columns = Algebra.width(a);
         int count = top == null ? (int) Math.min(rows, columns) : top.count();
-        if (count > 0 && Tsqr.suits(rows, columns)) {
+        Optional<DistributedSvd> byGram =
+                centre == null || top == null ? Optional.empty() : DistributedPca.largest(algebra, a, centre, top);
+        if (byGram.isPresent()) {
+            return byGram.get();
+        }
+        if (count > 0 && TallFactors.suits(rows, columns)) {
             return tall(algebra, a, centre, count);
         }
         Node floats = a.to(DType.FLOAT64);
@@ -48,7 +60,7 @@ public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, dou
         if (count == 0 || algebra.fitsOneTask(floats)) {
             return inOneTask(algebra, centred).first(algebra, count);
         }
-        if (Tsqr.suits(columns, rows)) {
+        if (TallFactors.suits(columns, rows)) {
             try {
                 return tall(algebra, algebra.transposed(centre == null ? a : centred), null, count)
                         .swapped();
@@ -75,7 +87,7 @@ public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, dou
     /** Returns the singular values alone. */
     static double[] values(Algebra algebra, Node a) {
         if (algebra.fitsOneTask(a)
-                || (algebra.fitsOneSpectralTask(a, false) && !Tsqr.suits(Algebra.height(a), Algebra.width(a)))) {
+                || (algebra.fitsOneSpectralTask(a, false) && !TallFactors.suits(Algebra.height(a), Algebra.width(a)))) {
             var outputs = List.of(
                     new MatrixKernel.Output(a.dtype(), Shape.of(Math.min(Algebra.height(a), Algebra.width(a)))));
             return algebra.fetch(algebra.inOneTask(new DecompositionKernel.SingularValues("svd", outputs), a)
@@ -85,8 +97,13 @@ public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, dou
         return of(algebra, a).s();
     }
 
+    /** Tells whether {@link DistributedPca} gave this, and so the norm. */
+    public boolean isFromGram() {
+        return !Double.isNaN(norm);
+    }
+
     DistributedSvd swapped() {
-        return new DistributedSvd(v, s, u, shortfall);
+        return new DistributedSvd(v, s, u, shortfall, norm);
     }
 
     private DistributedSvd first(Algebra algebra, int count) {
@@ -95,15 +112,15 @@ public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, dou
     }
 
     private static DistributedSvd tall(Algebra algebra, Node a, double @Nullable [] centre, int count) {
-        Tsqr tsqr = Tsqr.of(algebra.blocks(a), centre);
-        List<Tensor> small = tsqr.factor("svd", r -> {
+        TallFactors qr = TallFactors.of("svd", TallRows.Input.of(algebra.blocks(a), centre), r -> {
             LocalSvd svd = LocalSvd.of(r, false);
-            return List.of(r, Matrices.columns(svd.u(), 0, count), svd.s(), Matrices.columns(svd.v(), 0, count));
+            return List.of(Matrices.columns(svd.u(), 0, count), svd.s(), Matrices.columns(svd.v(), 0, count));
         });
+        List<Tensor> small = qr.results();
         return new DistributedSvd(
-                () -> Node.of(tsqr.times("U", small.get(0), small.get(1))),
-                small.get(2).toDoubleArray(),
-                () -> Node.of(small.get(3)),
+                () -> Node.of(qr.q().times("U", small.get(0))),
+                small.get(1).toDoubleArray(),
+                () -> Node.of(small.get(2)),
                 0);
     }
 

@@ -1,5 +1,7 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.core.DType;
+
 /**
  * How many of the largest singular values or eigenvalues are wanted, and how far an iteration for them goes.
  *
@@ -9,6 +11,11 @@ package io.sparktensor.spark.linalg;
 public record Truncation(int count, double tolerance, int iterations, long seed, boolean fallback) {
     /** Past this order a full factorization takes far longer than a caller of top-k expects. */
     public static final int LARGEST_FALLBACK = 8192;
+
+    /** Returns the default tolerance for factors of a dtype. */
+    public static double usualTolerance(DType precision) {
+        return precision == DType.FLOAT32 ? 1e-6 : 1e-10;
+    }
 
     /** Tells whether the result of an iteration is replaced by that of the full factorization. */
     boolean fallsBack(double shortfall, long order) {

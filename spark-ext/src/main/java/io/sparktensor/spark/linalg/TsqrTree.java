@@ -1,27 +1,29 @@
 package io.sparktensor.spark.linalg;
 
 import io.sparktensor.core.Tensor;
+import io.sparktensor.linalg.RowBlock;
 import io.sparktensor.linalg.TallQr;
-import io.sparktensor.spark.block.Block;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Exchange;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.runtime.CacheableRdd;
+import io.sparktensor.spark.runtime.NarrowRdd;
+import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.sql.SparkSession;
 
 /**
- * The reduction tree of TSQR, on the executors. R factors go up, and each node factors the stack of its children's.
- * Coming down, a node that is given W hands each child its rows of {@code Q W}, so no Q is ever stored.
+ * The reduction tree of TSQR, on the executors. Factorizations go up, and each node factors the stack of its children's
+ * R. Coming down, a node that is given W hands each child its rows of {@code Q W}, so no Q is ever stored.
  *
- * <p>The tree depends on the number and size of the leaves alone. With W goes the R that the parent used, which the
- * child checks against its own: a retry on another kind of processor may have changed it.
+ * <p>The tree depends on the number and size of the leaves alone. With W goes the factorization that the parent used,
+ * which the child checks against its rows: a retry on another kind of processor may have changed it.
  */
 final class TsqrTree {
     /** A node stacks about this many elements, 32 MiB. */
@@ -30,67 +32,89 @@ final class TsqrTree {
     private static final int LEAST_CHILDREN = 4;
     private static final int MOST_CHILDREN = 256;
 
-    /** The nodes of one level, each a parcel of its children's R factors. */
-    private record Level(JavaRDD<Parcel> nodes, int fanIn, Placement children) {}
+    /** Gives a leaf's block of the result, from its factorization, its rows and its share of W. */
+    interface Arrival extends Serializable {
+        Tensor at(TallQr leaf, RowBlock rows, Tensor w);
+    }
 
+    /** The nodes of one level, each as the parcels of its children's factorizations. */
+    private record Level(JavaRDD<List<Parcel>> nodes, Placement children) {}
+
+    private final TallRows leaves;
     private final Deque<Level> fromRoot = new ArrayDeque<>();
-    private final JavaRDD<Block> root;
+    private final JavaRDD<Parcel> root;
 
-    /**
-     * Plans the tree.
-     *
-     * @param leaves the R of each leaf, as {@link Blocks} orders them
-     * @param leafRows the most rows behind a leaf
-     */
-    TsqrTree(SparkSession spark, JavaRDD<Block> leaves, Placement placement, long leafRows, int columns) {
-        JavaRDD<Block> factors = leaves;
-        Placement children = placement;
-        long rows = Math.max(1, Math.min(leafRows, columns));
+    TsqrTree(TallRows leaves, int columns, NarrowRdd.Mapper<RowBlock, TallQr> factor) {
+        JavaRDD<Parcel> factors = leaves.each(
+                (leaf, rows) -> new Parcel(leaf, 0, factor.apply(rows).tensors()));
+        Placement children = leaves.placement();
+        long rows = Math.max(1, Math.min(leaves.tallestLeaf(), columns));
         while (children.blockCount() > 1) {
             long elements = rows * Math.max(1, columns);
             int fanIn = (int) Math.max(LEAST_CHILDREN, Math.min(MOST_CHILDREN, NODE_ELEMENTS / elements));
             int count = (children.blockCount() - 1) / fanIn + 1;
-            Placement parents = Placement.forLoad(spark, count, children.blockCount() * elements);
-            JavaRDD<Parcel> sent =
-                    factors.map(child -> new Parcel(child.index() / fanIn, child.index(), child.tensor()));
-            JavaRDD<Parcel> nodes = CacheableRdd.rereadable(Exchange.deliver(sent, parents, TsqrTree::gather));
-            fromRoot.push(new Level(nodes, fanIn, children));
-            factors = nodes.map(node -> new Block(node.target(), TallQr.merge(node.tensors())));
+            Placement parents = Placement.forLoad(leaves.spark(), count, children.blockCount() * elements);
+            JavaRDD<Parcel> sent = NarrowRdd.map(
+                    factors, child -> new Parcel(child.target() / fanIn, child.target(), child.tensors()));
+            JavaRDD<List<Parcel>> nodes = CacheableRdd.rereadable(Exchange.deliver(sent, parents, (node, own) -> own));
+            fromRoot.push(new Level(nodes, children));
+            factors = NarrowRdd.map(
+                    nodes,
+                    node -> new Parcel(
+                            node.get(0).target(),
+                            0,
+                            TallQr.ofStack(triangles(node)).tensors()));
             children = parents;
             rows = Math.min(rows * fanIn, columns);
         }
-        root = factors;
+        this.leaves = leaves;
+        this.root = factors;
     }
 
-    /** Returns the R of all rows, as the only element of one partition. */
-    JavaRDD<Block> root() {
-        return root;
+    /** Returns the {@link TallQr#tensors} of the top node, whose R is that of all rows. */
+    Total root() {
+        return new Total(root);
     }
 
-    /**
-     * Returns, in the order of the leaves, a parcel of each leaf's R and W.
-     *
-     * @param atRoot one partition with one parcel of the root's R and W
-     */
-    JavaRDD<Parcel> descend(JavaRDD<Parcel> atRoot) {
-        JavaRDD<Parcel> messages = atRoot;
+    /** Sends W down from the top node, and returns the lazy matrix that the leaves make of their shares. */
+    Blocks descend(String step, TallQr top, Tensor w, Arrival arrival) {
+        Shared start = new Shared(leaves.spark(), message(w, top.tensors()));
+        JavaRDD<Parcel> messages = NarrowRdd.of(
+                root.context(),
+                1,
+                List.of(),
+                (partition, inputs) -> List.of(new Parcel(0, 0, start.all())).iterator());
         for (Level level : fromRoot) {
-            int fanIn = level.fanIn();
-            JavaRDD<Parcel> sent = level.nodes().zip(messages).flatMap(pair -> split(pair._1(), pair._2(), fanIn));
+            JavaRDD<Parcel> sent = level.nodes().zip(messages).flatMap(pair -> split(pair._1(), pair._2()));
             messages = Exchange.sorted(sent, level.children());
         }
-        return messages;
+        return leaves.reply(
+                step,
+                w.shape().size(1),
+                messages,
+                (rows, message) -> arrival.at(factorization(message), rows, message.tensor(0)));
     }
 
-    private static Parcel gather(int node, List<Parcel> children) {
-        return new Parcel(
-                node, 0, children.stream().map(child -> child.tensor(0)).toList());
+    private static List<Tensor> triangles(List<Parcel> children) {
+        return children.stream().map(child -> TallQr.from(child.tensors()).r()).toList();
     }
 
-    private static Iterator<Parcel> split(Parcel node, Parcel message, int fanIn) {
-        List<Tensor> parts = TallQr.split(node.tensors(), message.tensor(0), message.tensor(1));
-        return IntStream.range(0, parts.size())
-                .mapToObj(child -> new Parcel(node.target() * fanIn + child, 0, node.tensor(child), parts.get(child)))
+    private static Iterator<Parcel> split(List<Parcel> children, Parcel message) {
+        List<Tensor> shares = factorization(message).split(triangles(children), message.tensor(0));
+        return IntStream.range(0, shares.size())
+                .mapToObj(i -> new Parcel(
+                        (int) children.get(i).sender(),
+                        0,
+                        message(shares.get(i), children.get(i).tensors())))
                 .iterator();
+    }
+
+    private static List<Tensor> message(Tensor w, List<Tensor> factorization) {
+        return Stream.concat(Stream.of(w), factorization.stream()).toList();
+    }
+
+    private static TallQr factorization(Parcel message) {
+        List<Tensor> tensors = message.tensors();
+        return TallQr.from(tensors.subList(1, tensors.size()));
     }
 }

@@ -12,8 +12,8 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Principal component analysis by {@link Linalg#pca}, with whitening. Unlike Spark ML's, it forms no covariance matrix,
- * so small components keep their digits, and its model subtracts the mean before it projects.
+ * Principal component analysis by {@link Linalg#pca}, with whitening. Unlike Spark ML's, it keeps the digits of small
+ * components, and its model subtracts the mean before it projects.
  *
  * <pre>{@code
  * TensorPcaModel model = new TensorPca().setInputCol("embedding").setK(32).setWhiten(true).fit(table);

@@ -1,0 +1,71 @@
+package io.sparktensor.spark.linalg;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.linalg.CholeskyQr;
+import io.sparktensor.linalg.Preconditioner;
+import io.sparktensor.linalg.TallQr;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * {@link CholeskyQr} of a whole tall matrix, for one so wide that its blocks are too short to precondition themselves.
+ *
+ * <pre>
+ * P from the Gram matrix of a sample of all rows
+ * S'S = sum over i of Y(i)' Y(i)     with Y(i) = A(i) inv(P), and R = S P
+ * (Q W)(i) = Y(i) inv(S) W
+ * </pre>
+ */
+final class DistributedCholeskyQr {
+    /** Below this width a default block preconditions itself, and {@link Tsqr} saves the pass for the sample. */
+    private static final int NARROWEST = 320;
+
+    private DistributedCholeskyQr() {}
+
+    /** Returns nothing if the shape does not suit, or the guard refuses. */
+    static Optional<TallFactors> factor(String description, TallRows.Input a, TallFactors.Next next) {
+        int columns = a.columns();
+        int targets = a.targets();
+        DType precision = a.precision();
+        if (columns < NARROWEST || a.rows() / Preconditioner.LEAST_ASPECT < columns) {
+            return Optional.empty();
+        }
+        TallRows leaves = new TallRows(a, 1);
+
+        long step = Preconditioner.sampleStep(a.rows(), columns);
+        List<Tensor> found = leaves.sum(
+                        columns, rows -> CholeskyQr.gram(rows.every(step), Preconditioner.none(columns)))
+                .finish(description + ": sample", gram -> packed(Preconditioner.of(gram.get(0), targets, precision)));
+
+        for (int attempt = 0; attempt < CholeskyQr.ATTEMPTS && !found.isEmpty(); attempt++) {
+            Shared p = new Shared(leaves.spark(), found);
+            found = leaves.sum(columns, rows -> CholeskyQr.gram(rows, new Preconditioner(p.get(0))))
+                    .finish(description, gram -> {
+                        Preconditioner used = new Preconditioner(p.get(0));
+                        return CholeskyQr.of(gram.get(0), used, precision)
+                                .map(qr -> TallFactors.forDriver(qr, next, targets == 0))
+                                .orElseGet(() -> packed(used.improved(gram.get(0), targets, precision)));
+                    });
+            // Factors come as several tensors, a better preconditioner as one, and a refusal as none.
+            if (found.size() > 1) {
+                return Optional.of(TallFactors.onDriver(found, qr -> q(leaves, p, qr, precision)));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static TallFactors.Product q(TallRows leaves, Shared p, List<Tensor> qr, DType precision) {
+        return (step, w) -> {
+            Shared c = new Shared(leaves.spark(), List.of(((CholeskyQr) TallQr.from(qr)).coefficients(w)));
+            return leaves.map(
+                    step,
+                    w.shape().size(1),
+                    rows -> CholeskyQr.product(rows, new Preconditioner(p.get(0)), c.get(0), precision));
+        };
+    }
+
+    private static List<Tensor> packed(Optional<Preconditioner> preconditioner) {
+        return preconditioner.map(Preconditioner::lastColumns).stream().toList();
+    }
+}

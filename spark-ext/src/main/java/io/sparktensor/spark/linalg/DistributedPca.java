@@ -1,0 +1,83 @@
+package io.sparktensor.spark.linalg;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.linalg.CholeskyQr;
+import io.sparktensor.linalg.GramPca;
+import io.sparktensor.linalg.Precision;
+import io.sparktensor.linalg.Preconditioner;
+import io.sparktensor.linalg.Products;
+import io.sparktensor.program.Node;
+import io.sparktensor.spark.block.Blocks;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The steps of {@link GramPca} over the blocks of a tall matrix: two passes, and U from the cached Z. */
+final class DistributedPca {
+    /** Up to this width a Gram matrix is at most 32 MiB. */
+    private static final int WIDEST = 2048;
+
+    /** Unless A has so many times the columns of Z, a QR factorization costs no more. */
+    private static final int LEAST_REDUCTION = 3;
+
+    private static final int LEAST_ASPECT = 4;
+
+    private DistributedPca() {}
+
+    /** Returns the k largest of the matrix less its column means, or nothing if the shape, a stricter tolerance than usual or the guard rules this out. */
+    static Optional<DistributedSvd> largest(Algebra algebra, Node a, double[] mean, Truncation top) {
+        int k = top.count();
+        long rows = Algebra.height(a);
+        int columns = mean.length;
+        int width = GramPca.width(k);
+        DType precision = Precision.ofFactors(a.dtype());
+        if (top.tolerance() < Truncation.usualTolerance(precision)
+                || columns > WIDEST
+                || columns < LEAST_REDUCTION * width
+                || rows / LEAST_ASPECT < columns
+                || algebra.fitsOneTask(a)) {
+            return Optional.empty();
+        }
+        TallRows leaves = new TallRows(TallRows.Input.of(algebra.blocks(a), mean), 1);
+
+        List<Tensor> chosen = leaves.sum(columns, block -> GramPca.gram(block, precision))
+                .finish(
+                        "Gram matrix",
+                        gram -> GramPca.of(gram.get(0), rows, mean, k, precision)
+                                .map(GramPca::tensors)
+                                .orElse(List.of()));
+        if (chosen.isEmpty()) {
+            return Optional.empty();
+        }
+
+        Shared basis = new Shared(leaves.spark(), chosen);
+        Blocks z = leaves.map("projection", width, block -> GramPca.project(block, mean, basis.get(0)));
+        z.persist();
+        algebra.hold(z);
+        List<Tensor> svd = new TallRows(TallRows.Input.of(z, null), 0)
+                .sum(width, block -> CholeskyQr.gram(block, Preconditioner.none(width)))
+                .finish(
+                        "Rayleigh-Ritz",
+                        gram -> GramPca.from(basis.all())
+                                .refine(gram.get(0))
+                                .map(ritz -> List.of(Precision.to(precision, ritz.u()), ritz.s(), ritz.v()))
+                                .orElse(List.of()));
+        if (svd.isEmpty()) {
+            z.unpersist();
+            return Optional.empty();
+        }
+
+        Supplier<Node> u = () -> {
+            Shared c = new Shared(z.spark(), svd.subList(0, 1));
+            return Node.of(
+                    z.map("U", precision, z.grid().withCuts(1, 0, k), (leaf, own) -> Products.matmul(own, c.get(0))));
+        };
+        return Optional.of(new DistributedSvd(
+                u,
+                svd.get(1).toDoubleArray(),
+                () -> Node.of(svd.get(2)),
+                0,
+                GramPca.from(chosen).norm()));
+    }
+}
