@@ -25,6 +25,11 @@
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-mllib_2.13</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.scalableminds</groupId>
+      <artifactId>blosc-java</artifactId>
+      <version>0.1-1.21.4</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -59,8 +59,8 @@ public final class NpyHeader {
     /** Returns the header of a row-major, little-endian array. */
     public static byte[] write(DType dtype, Shape shape) {
         String sizes = Arrays.stream(shape.toArray()).mapToObj(Long::toString).collect(Collectors.joining(", "));
-        String text = "{'descr': '" + (dtype.byteSize() == 1 ? "|" : "<") + code(ElementType.of(dtype))
-                + "', 'fortran_order': False, 'shape': (" + sizes + (shape.rank() == 1 ? "," : "") + "), }";
+        String text = "{'descr': '" + description(dtype) + "', 'fortran_order': False, 'shape': (" + sizes
+                + (shape.rank() == 1 ? "," : "") + "), }";
         int prefix = MAGIC.length + 4;
         String padded = text + " ".repeat(Math.floorMod(-(prefix + text.length() + 1), ALIGNMENT)) + "\n";
         return ByteBuffer.allocate(prefix + padded.length())
@@ -72,7 +72,13 @@ public final class NpyHeader {
                 .array();
     }
 
-    private static ElementType elementType(String description) {
+    /** Returns NumPy's name for a little-endian dtype, such as {@code <f8}. */
+    public static String description(DType dtype) {
+        return (dtype.byteSize() == 1 ? "|" : "<") + code(ElementType.of(dtype));
+    }
+
+    /** Returns the type that NumPy describes so, in either byte order. */
+    public static ElementType elementType(String description) {
         String code = description.replaceFirst("^[<>|=]", "");
         for (ElementType type : ElementType.values()) {
             if (type != ElementType.BFLOAT16 && code(type).equals(code)) {

@@ -27,6 +27,11 @@ public record RawLayout(long offset, ElementType type, boolean bigEndian, boolea
         return offset + shape.count() * type.byteSize();
     }
 
+    /** Returns this layout in a file where so many bytes precede it. */
+    public RawLayout after(long bytes) {
+        return new RawLayout(offset + bytes, type, bigEndian, columnMajor, shape);
+    }
+
     /** Refuses a file that is too short for this layout. */
     public RawLayout within(long fileLength) {
         long needed = shape.count() * type.byteSize();

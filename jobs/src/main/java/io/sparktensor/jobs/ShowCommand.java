@@ -19,14 +19,14 @@ final class ShowCommand extends FileCommand {
     @Override
     protected int run() {
         TensorReader reader = TensorReader.on(spark());
-        boolean isModel = reader.formatOf(path) == TensorFormat.SAFETENSORS && !path.contains("#");
-        List<String> entries = isModel ? reader.entries(path) : List.of();
+        TensorFormat format = reader.formatOf(path);
+        List<String> entries = InputOptions.isTable(format) || path.contains("#") ? List.of() : reader.entries(path);
         if (entries.size() > 1) {
             List<List<String>> rows = entries.stream()
                     .map(entry -> List.of(entry, describe(reader, entry)))
                     .toList();
             new Summary()
-                    .fact("format", TensorFormat.SAFETENSORS)
+                    .fact("format", format)
                     .fact("entries", entries.size() + "; FILE#NAME picks one")
                     .text(Summary.columns(rows))
                     .print(out());

@@ -6,6 +6,8 @@ import io.sparktensor.spark.io.files.Format;
 public enum TensorFormat {
     /** NumPy's format for one array. */
     NPY,
+    /** NumPy's archive of named arrays, stored or compressed. */
+    NPZ,
     /** Named tensors, as model weights are shared. */
     SAFETENSORS,
     /** Columns of numbers, lists, MLlib vectors or tensors. */
@@ -17,7 +19,11 @@ public enum TensorFormat {
     /** Matrix Market. */
     MTX,
     /** The partitioned store: a folder of blocks with checksums, which reopens with its blocking. */
-    TENSOR;
+    TENSOR,
+    /** A Zarr array or group of version 2 or 3, which is written as version 3. */
+    ZARR,
+    /** Zarr that is written as version 2, also with the extension {@code zarr}. */
+    ZARR2;
 
     /** Returns the format with a name or extension such as {@code "npy"}, in any case. */
     public static TensorFormat named(String name) {

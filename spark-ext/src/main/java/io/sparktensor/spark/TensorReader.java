@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
  * }</pre>
  *
  * <p>A path is a file, a folder or a glob on any Hadoop file system. Several files are one tensor, joined along the
- * first axis in the natural order of their names. {@code FILE#NAME} picks an entry of a safetensors file or a column of
+ * first axis in the natural order of their names. {@code FILE#NAME} picks an entry of npz, safetensors or Zarr, or a column of
  * a table. Messages name an option as the command spells it: {@code --drop-missing} is {@link #dropMissing}.
  */
 public final class TensorReader {
@@ -124,7 +124,7 @@ public final class TensorReader {
         return TensorFormat.of(FileSet.list(spark, path, options.format).format());
     }
 
-    /** Returns the entries of a safetensors file, or the readable columns of a Parquet or Arrow file; else none. */
+    /** Returns the entries of npz, safetensors or a Zarr group, or the readable columns of a Parquet or Arrow file; else none. */
     public List<String> entries(String path) {
         return Inputs.entries(spark, FileSet.list(spark, path, options.format));
     }

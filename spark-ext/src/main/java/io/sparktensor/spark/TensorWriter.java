@@ -155,12 +155,12 @@ public final class TensorWriter {
                 .forTable();
     }
 
-    private Output output(FileAccess access, DistributedTensor tensor, String path) {
+    private Stageable output(FileAccess access, DistributedTensor tensor, String path) {
         Format chosen = formatOf(path);
         // Rows that have lost their keys are written without any, unless a key column was asked for.
         boolean keyed = tensor.plan().hasKeys(0) || (key != null && chosen.holdsKeys());
         Blocks blocks = keyed ? Systems.named(path, tensor::keyedBlocks) : tensor.blocks();
-        return new Output(Target.of(access, path, overwrite), chosen, blocks, tensor.names(), columnNames, key);
+        return Output.of(Target.of(access, path, overwrite), chosen, blocks, tensor.names(), columnNames, key);
     }
 
     private Format formatOf(String path) {
@@ -175,6 +175,7 @@ public final class TensorWriter {
         if (name.isEmpty() || name.contains("/") || name.contains(":")) {
             throw Kind.ARGUMENT.error("'%s' cannot be the name of a file in %s", name, folder);
         }
-        return folder + (folder.isEmpty() || folder.endsWith("/") ? "" : "/") + name + "." + extension;
+        return folder + (folder.isEmpty() || folder.endsWith("/") ? "" : "/") + name + "."
+                + extension.internal().extension();
     }
 }

@@ -1,5 +1,6 @@
 package io.sparktensor.spark.io;
 
+import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.io.files.FileAccess;
 import io.sparktensor.spark.io.files.FolderColumns;
@@ -132,6 +133,19 @@ public record FileSet(
                 return published(
                         label, entry, SourceFile.of(access, manifest.get(), label + ": " + Manifest.FILE_NAME));
             }
+            Optional<FileStatus> zarr = Format.zarrMark(access, only.getPath());
+            if (zarr.isPresent()) {
+                return new FileSet(
+                        label,
+                        entry,
+                        Format.ZARR,
+                        List.of(SourceFile.of(access, zarr.get(), label)),
+                        null,
+                        FolderColumns.NONE);
+            }
+            if (Format.ofName(only.getPath().getName()).filter(Format::isZarr).isPresent()) {
+                throw noZarr();
+            }
             files = shards(
                     access,
                     label,
@@ -141,6 +155,9 @@ public record FileSet(
             files = only != null ? List.of(SourceFile.of(access, only, label)) : shards(access, label, root, found);
         }
         Format common = format != null ? format : Format.of(files.get(0));
+        if (common.isZarr()) {
+            throw noZarr();
+        }
         for (SourceFile file : files) {
             if (format == null && Format.of(file) != common) {
                 throw Kind.FILE.error(
@@ -161,6 +178,12 @@ public record FileSet(
                     folders.columns().get(0).name());
         }
         return new FileSet(label, entry, common, files, null, folders);
+    }
+
+    private static TensorException noZarr() {
+        return Kind.FILE.error(
+                "it is no Zarr array or group, or an unfinished one: that is a folder with one of %s",
+                Format.ZARR_MARKS);
     }
 
     private static List<SourceFile> shards(FileAccess access, String label, Path root, List<FileStatus> listed)

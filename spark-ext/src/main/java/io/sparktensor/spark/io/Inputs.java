@@ -8,18 +8,26 @@ import io.sparktensor.spark.block.Blocking;
 import io.sparktensor.spark.io.columnar.ColumnarInput;
 import io.sparktensor.spark.io.columnar.ColumnarTable;
 import io.sparktensor.spark.io.files.ColumnChoice;
+import io.sparktensor.spark.io.files.FileLimits;
 import io.sparktensor.spark.io.files.Format;
 import io.sparktensor.spark.io.files.Manifest;
 import io.sparktensor.spark.io.files.ReadOptions;
 import io.sparktensor.spark.io.files.SourceFile;
 import io.sparktensor.spark.io.files.Tasks;
+import io.sparktensor.spark.io.npz.Inflated;
+import io.sparktensor.spark.io.npz.NpzEntry;
 import io.sparktensor.spark.io.rows.Contents;
 import io.sparktensor.spark.io.rows.Contents.TableColumn;
 import io.sparktensor.spark.io.rows.StoredKeys;
 import io.sparktensor.spark.io.text.CsvInput;
 import io.sparktensor.spark.io.text.MatrixMarketFile;
+import io.sparktensor.spark.io.zarr.ZarrArray;
+import io.sparktensor.spark.io.zarr.ZarrMetadata;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 
 /** Opens files with the reader of their format. */
@@ -31,7 +39,7 @@ public final class Inputs {
         ReadOptions options = given.copy();
         options.entry = files.entry();
         Format format = files.format();
-        if (options.entry != null && !format.isTable() && format != Format.SAFETENSORS) {
+        if (options.entry != null && !format.isTable() && !format.hasEntries()) {
             throw Kind.ARGUMENT.error(
                     "%s: it holds one tensor, so there is no entry '%s'", files.label(), options.entry);
         }
@@ -64,6 +72,11 @@ public final class Inputs {
                         .toList();
             case PARQUET, ARROW ->
                 ColumnarTable.readableColumns(files.format(), files.files().get(0));
+            case NPZ -> names(npzEntries(spark, files));
+            case ZARR, ZARR2 -> {
+                ZarrMetadata root = ZarrMetadata.of(files.files().get(0));
+                yield root.isArray() ? List.of() : List.copyOf(root.arrays().keySet());
+            }
             case NPY, CSV, MTX, TENSOR -> List.of();
         };
     }
@@ -79,6 +92,8 @@ public final class Inputs {
                         ColumnarTable.open(spark, files.format(), sources, files.folders(), options),
                         options);
             case NPY -> projected(files, npy(spark, sources), options);
+            case NPZ -> projected(files, Contents.of(npz(spark, files)), options);
+            case ZARR, ZARR2 -> projected(files, ZarrArray.open(zarr(files)), options);
             case SAFETENSORS -> projected(files, Contents.of(safetensors(spark, files)), options);
             case MTX ->
                 projected(
@@ -110,7 +125,65 @@ public final class Inputs {
 
     /** An entry is looked for in all files, which may be shards of one tensor or hold different tensors of a model. */
     private static Source.Portable safetensors(SparkSession spark, FileSet files) {
-        List<String> entries = entries(spark, files);
+        String entry = chosen(files, entries(spark, files));
+        List<RawFile> parts = Tasks.headers(spark, files.files(), file -> RawFile.safetensors(file, entry)).stream()
+                .flatMap(List::stream)
+                .toList();
+        return Shards.of(parts.stream().map(RawFile::file).toList(), parts);
+    }
+
+    private static Source.Portable npz(SparkSession spark, FileSet files) {
+        List<NpzEntry> all = npzEntries(spark, files);
+        String name = chosen(files, names(all));
+        List<NpzEntry> entries =
+                all.stream().filter(entry -> entry.name().equals(name)).toList();
+        List<SourceFile> sources = entries.stream().map(NpzEntry::file).toList();
+        if (Set.copyOf(sources).size() < sources.size()) {
+            throw Kind.FILE.error("%s: an archive has two entries named '%s'", files.label(), name);
+        }
+        long limit = FileLimits.maxInflatedBytes(spark);
+        List<Inflated.Array> arrays =
+                Tasks.headers(spark, entries, entry -> new Inflated.Array(entry, entry.layout(limit)));
+        if (!entries.stream().allMatch(NpzEntry::isStored)) {
+            return new Inflated(arrays, Shards.of(sources, arrays));
+        }
+        NpzEntry.requireUnaltered(spark, entries);
+        return Shards.of(
+                sources,
+                arrays.stream()
+                        .map(array -> new RawFile(
+                                array.entry().file(),
+                                array.layout().after(array.entry().offset())))
+                        .toList());
+    }
+
+    private static List<NpzEntry> npzEntries(SparkSession spark, FileSet files) {
+        return Tasks.headers(spark, files.files(), NpzEntry::list).stream()
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private static List<String> names(List<NpzEntry> entries) {
+        return entries.stream().map(NpzEntry::name).distinct().toList();
+    }
+
+    /** A group needs no name for its only array that is not a coordinate. */
+    private static ZarrMetadata zarr(FileSet files) {
+        ZarrMetadata root = ZarrMetadata.of(files.files().get(0));
+        String entry = files.entry();
+        Optional<ZarrMetadata> named = entry == null ? Optional.of(root) : root.child(entry);
+        return named.filter(ZarrMetadata::isArray).orElseGet(() -> {
+            if (root.isArray()) {
+                throw Kind.ARGUMENT.error("%s: it holds one tensor, so there is no entry '%s'", files.label(), entry);
+            }
+            Map<String, ZarrMetadata> arrays = root.arrays();
+            List<String> variables = ZarrMetadata.withoutCoordinates(arrays);
+            return Objects.requireNonNull(arrays.get(
+                    chosen(files, entry == null && variables.size() == 1 ? variables : List.copyOf(arrays.keySet()))));
+        });
+    }
+
+    private static String chosen(FileSet files, List<String> entries) {
         String entry = files.entry() == null && entries.size() == 1 ? entries.get(0) : files.entry();
         if (entry == null || !entries.contains(entry)) {
             throw Kind.ARGUMENT.error(
@@ -120,10 +193,7 @@ public final class Inputs {
                     entries.size(),
                     ColumnChoice.listed(entries));
         }
-        List<RawFile> parts = Tasks.headers(spark, files.files(), file -> RawFile.safetensors(file, entry)).stream()
-                .flatMap(List::stream)
-                .toList();
-        return Shards.of(parts.stream().map(RawFile::file).toList(), parts);
+        return entry;
     }
 
     /** Applies the options that a table's reader applies by itself. */

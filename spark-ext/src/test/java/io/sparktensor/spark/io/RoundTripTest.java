@@ -45,14 +45,27 @@ class RoundTripTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"npy", "safetensors", "parquet", "arrow", "tensor", "csv", "csv.gz", "mtx", "MTX.gz"})
+    @ValueSource(
+            strings = {
+                "npy",
+                "npz",
+                "safetensors",
+                "parquet",
+                "arrow",
+                "tensor",
+                "zarr",
+                "csv",
+                "csv.gz",
+                "mtx",
+                "MTX.gz"
+            })
     void extremeValuesSurvive(String extension) {
         assertThat(again(ODD_FLOATS, extension)).isEqualTo(ODD_FLOATS);
         assertThat(again(ODD_INTEGERS, extension)).isEqualTo(ODD_INTEGERS);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"npy", "safetensors", "parquet", "arrow", "tensor"})
+    @ValueSource(strings = {"npy", "npz", "safetensors", "parquet", "arrow", "tensor", "zarr"})
     void everyDtypeAndRankSurvives(String extension) {
         long[][] shapes = {{}, {5}, {0}, {0, 3}, {3, 0}, {3, 1}, {3, 4, 2}, {1, 1}};
         int next = 0;
@@ -65,14 +78,14 @@ class RoundTripTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"parquet", "arrow", "tensor"})
+    @ValueSource(strings = {"parquet", "arrow", "tensor", "zarr"})
     void namesSurvive(String extension) {
         Tensor named = counting(DType.FLOAT32, 3, 2, 2).withNames("image", "height", "width");
         assertThat(again(named, extension)).isEqualTo(named);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"npy", "safetensors", "parquet", "arrow", "csv", "mtx"})
+    @ValueSource(strings = {"npy", "npz", "safetensors", "parquet", "arrow", "csv", "mtx"})
     void aLargeOutputBecomesShards(String extension) {
         spark.conf().set("spark.tensor.maxFileBytes", "16");
         Tensor tensor = counting(DType.FLOAT64, 5, 3);
@@ -83,7 +96,7 @@ class RoundTripTest {
 
     @Tag("long")
     @ParameterizedTest
-    @ValueSource(strings = {"npy", "safetensors", "parquet", "arrow", "tensor", "csv", "csv.gz", "mtx"})
+    @ValueSource(strings = {"npy", "npz", "safetensors", "parquet", "arrow", "tensor", "zarr", "csv", "csv.gz", "mtx"})
     void tasksWriteAndReadALargeFile(String extension) {
         DistributedTensor tensor =
                 Tensors.randn(spark, DType.FLOAT64, Shape.of(1500, 1500), 1).rechunk(400);

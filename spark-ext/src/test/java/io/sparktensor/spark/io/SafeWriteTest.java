@@ -85,10 +85,11 @@ class SafeWriteTest {
         }
     }
 
-    /** Takes a name with or without the scheme of {@link NoRename}. */
+    /** Takes a name with or without the scheme of {@link NoRename} or {@link Stuck}. */
     private String path(String name) {
         spark.conf().set("fs.norename.impl", NoRename.class.getName());
-        return name.replaceFirst("^(norename:)?", "$1" + Matcher.quoteReplacement(folder + "/"));
+        spark.conf().set("fs.stuck.impl", Stuck.class.getName());
+        return name.replaceFirst("^(norename:|stuck:)?", "$1" + Matcher.quoteReplacement(folder + "/"));
     }
 
     private TensorWriter replacing() {
@@ -105,7 +106,7 @@ class SafeWriteTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"a.npy", "a.tensor", "norename:a.npy", "norename:a.tensor"})
+    @ValueSource(strings = {"a.npy", "a.tensor", "a.zarr#x", "norename:a.npy", "norename:a.tensor", "stuck:a.zarr"})
     void aFailedWriteChangesNothingAndAGoodOneReplacesAll(String name) {
         String path = path(name);
         replacing().write(Tensors.distribute(spark, OLD), path);

@@ -11,7 +11,22 @@ public final class FileLimits {
     private static final String MAX_DENSE_BYTES = "spark.tensor.maxDenseBytes";
     private static final String MAX_FILE_BYTES = "spark.tensor.maxFileBytes";
 
+    private static final String MAX_INFLATED_BYTES = "spark.tensor.maxInflatedBytes";
+
     private FileLimits() {}
+
+    public static long maxInflatedBytes(SparkSession spark) {
+        return bytes(spark, MAX_INFLATED_BYTES, "32g");
+    }
+
+    /** Refuses a compressed entry by the size that it states, before it is inflated. */
+    public static void requireInflatable(long bytes, long limit) {
+        if (bytes > limit) {
+            throw Kind.LIMIT.error(
+                    "it expands to %d bytes, past the limit of %d; raise %s if the cluster can hold it",
+                    bytes, limit, MAX_INFLATED_BYTES);
+        }
+    }
 
     /** Refuses sparse data whose dense form is too large: a few bytes of it can ask for any amount of memory. */
     public static void requireDenseFits(SparkSession spark, DType dtype, Shape shape) {

@@ -52,7 +52,7 @@ public record SourceFile(FileAccess access, Path path, String label, long length
         } catch (EOFException e) {
             throw Kind.FILE.error("%s: it is truncated: the data ends early", label);
         } catch (ZipException e) {
-            throw Kind.FILE.error("%s: its gzip data is damaged: %s", label, e.getMessage());
+            throw Kind.FILE.error("%s: its compressed data is damaged: %s", label, e.getMessage());
         } catch (FileNotFoundException
                 | AccessControlException
                 | FileSystemException

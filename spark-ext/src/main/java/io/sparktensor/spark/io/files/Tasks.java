@@ -31,7 +31,7 @@ public final class Tasks {
     public interface Work<T, R> extends Function<T, R>, Serializable {}
 
     /** Reads a header or footer of each file. */
-    public static <R> List<R> headers(SparkSession spark, List<SourceFile> files, Work<SourceFile, R> work) {
+    public static <T, R> List<R> headers(SparkSession spark, List<T> files, Work<T, R> work) {
         return map(spark, "read headers", files.size() <= FEW_HEADERS, files, work);
     }
 

@@ -60,7 +60,7 @@ final class Saving {
                 options.blockSizes());
         try {
             Blocks blocks = key.isPresent() ? tensor.blocks() : tensor.blocks().withKeys(Map.of());
-            Transaction.write(new Output(target, format, blocks, tensor.names(), List.of(), null));
+            Transaction.write(Output.of(target, format, blocks, tensor.names(), List.of(), null));
         } finally {
             tensor.blocks().unpersist();
         }

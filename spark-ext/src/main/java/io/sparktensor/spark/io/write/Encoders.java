@@ -15,6 +15,8 @@ import io.sparktensor.format.NumberText;
 import io.sparktensor.format.RawElements;
 import io.sparktensor.format.SafetensorsHeader;
 import io.sparktensor.spark.io.files.Format;
+import io.sparktensor.spark.io.files.SourceFile;
+import io.sparktensor.spark.io.npz.NpzEntry;
 import io.sparktensor.spark.io.rows.KeyType;
 import io.sparktensor.spark.io.rows.Keys;
 import io.sparktensor.spark.io.rows.Slab;
@@ -24,12 +26,19 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
+import java.time.LocalDateTime;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedOutputStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.commons.io.function.IOConsumer;
+import org.apache.commons.io.output.CloseShieldOutputStream;
 
 /** The encoders of all formats but Parquet. */
 final class Encoders {
@@ -38,6 +47,8 @@ final class Encoders {
     static Encoder of(Format format, OutputSchema schema, Target target) {
         return switch (format) {
             case NPY, SAFETENSORS -> new Raw(format, schema);
+            case NPZ -> new Npz(new Raw(Format.NPY, schema), schema.entry());
+            case ZARR, ZARR2 -> throw new IllegalArgumentException("Zarr is no single file");
             case CSV -> new Csv(schema, target.path().getName().matches("(?i).*\\.(tsv|tab)") ? '\t' : ',');
             case MTX -> new MatrixMarket(schema.dtype());
             case ARROW -> new Arrow(schema, false);
@@ -58,6 +69,45 @@ final class Encoders {
         public int writePart(Slab rows, OutputStream out) throws IOException {
             RawElements.write(rows.values(), out);
             return 0;
+        }
+    }
+
+    /** An archive of one stored array. Its checksum comes before its bytes, so they are gone through twice. */
+    private record Npz(Raw array, String name) implements Encoder {
+        @Override
+        public byte[] header(Shape shape) {
+            return array.header(shape);
+        }
+
+        @Override
+        public int writePart(Slab rows, OutputStream out) throws IOException {
+            return array.writePart(rows, out);
+        }
+
+        @Override
+        public void join(Shape shape, List<Part> parts, List<SourceFile> files, OutputStream out) throws IOException {
+            archive(shape, bytes -> array.join(shape, parts, files, bytes), out);
+        }
+
+        @Override
+        public void writeFile(Shape shape, Slab rows, OutputStream out) throws IOException {
+            archive(shape, bytes -> array.writeFile(shape, rows, bytes), out);
+        }
+
+        private void archive(Shape shape, IOConsumer<OutputStream> content, OutputStream out) throws IOException {
+            CRC32 checksum = new CRC32();
+            content.accept(new CheckedOutputStream(OutputStream.nullOutputStream(), checksum));
+            ZipEntry entry = new ZipEntry(name + NpzEntry.SUFFIX);
+            entry.setMethod(ZipEntry.STORED);
+            entry.setSize(
+                    header(shape).length + shape.count() * array.schema.dtype().byteSize());
+            entry.setCrc(checksum.getValue());
+            // A fixed date, so that equal values give equal bytes.
+            entry.setTimeLocal(LocalDateTime.of(1980, 1, 1, 0, 0, 2));
+            try (ZipOutputStream zip = new ZipOutputStream(CloseShieldOutputStream.wrap(out))) {
+                zip.putNextEntry(entry);
+                content.accept(zip);
+            }
         }
     }
 

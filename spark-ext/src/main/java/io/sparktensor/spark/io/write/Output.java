@@ -23,6 +23,7 @@ import io.sparktensor.spark.runtime.Actions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaRDD;
@@ -42,7 +43,19 @@ public final class Output implements Stageable {
     private final Encoder encoder;
 
     /** Refuses, before any work, a tensor that the format cannot hold. */
-    public Output(
+    public static Stageable of(
+            Target target,
+            Format format,
+            Blocks tensor,
+            List<String> names,
+            List<String> columnNames,
+            @Nullable String keyName) {
+        return format.isZarr()
+                ? new ZarrOutput(target, format == Format.ZARR ? 3 : 2, tensor, names)
+                : new Output(target, format, tensor, names, columnNames, keyName);
+    }
+
+    private Output(
             Target target,
             Format format,
             Blocks tensor,
@@ -68,7 +81,8 @@ public final class Output implements Stageable {
                         ? keys.type()
                         : new KeyType(
                                 keyName, keys.type().sqlType(), keys.type().family());
-        String entry = target.path().getName().replaceFirst("(?<=.)\\.[^.]*$", "");
+        String entry = Objects.requireNonNullElse(
+                target.entry(), target.path().getName().replaceFirst("(?<=.)\\.[^.]*$", ""));
         schema = new OutputSchema(
                 entry, tensor.dtype(), names, header(columnNames, shape, key), format.isTable() ? key : null);
         storedKey = format.isTable() ? null : key;

@@ -2,6 +2,8 @@ package io.sparktensor.spark.io.write;
 
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.spark.io.files.FileAccess;
+import io.sparktensor.spark.io.files.Format;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
@@ -34,7 +36,23 @@ final class Renames {
         }
     }
 
+    /** Where a folder moves file by file, Zarr's metadata leaves first and comes last: missing chunks are no error. */
     void move(Path from, Path to) throws IOException {
+        if (!FileAccess.renamesAtomically(to) && fileSystem.getFileStatus(from).isDirectory()) {
+            for (String name : Format.ZARR_MARKS) {
+                if (fileSystem.exists(new Path(from, name))) {
+                    Path aside = new Path(to.getParent(), "." + to.getName() + "-" + name);
+                    step(new Path(from, name), aside);
+                    step(from, to);
+                    step(aside, new Path(to, name));
+                    return;
+                }
+            }
+        }
+        step(from, to);
+    }
+
+    private void step(Path from, Path to) throws IOException {
         try {
             replace(fileSystem, from, to);
             done.push(new Step(from, to));

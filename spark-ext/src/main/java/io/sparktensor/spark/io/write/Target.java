@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.io.files.FileAccess;
+import io.sparktensor.spark.io.files.Format;
 import io.sparktensor.spark.io.files.Manifest;
 import io.sparktensor.spark.io.files.SourceFile;
+import io.sparktensor.spark.io.zarr.ZarrMetadata;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -16,6 +18,7 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A path that is to hold an output: what is there, and whether it may be replaced.
@@ -29,14 +32,28 @@ public record Target(FileAccess access, Path path, String label, boolean overwri
     /** A file of Spark's Parquet writer, or Hadoop's checksums of one. */
     private static final Pattern TABLE_PART = Pattern.compile("\\.?(_SUCCESS|part-.*\\.parquet)(\\.crc)?");
 
+    private static final Pattern ZARR_METADATA = Pattern.compile("zarr\\.json|\\.z(array|group|attrs|metadata)");
+    private static final Pattern ZARR_CHUNK = Pattern.compile("(c|\\d+)(\\.\\d+)*");
+
     private static final int FINGERPRINT_BYTES = 1 << 20;
 
     public static Target of(FileAccess access, String name, boolean overwrite) {
-        return new Target(access, SourceFile.guarded(name, () -> access.qualified(name)), name, overwrite, false);
+        return new Target(
+                access,
+                SourceFile.guarded(name, () -> access.qualified(Format.withoutEntry(name))),
+                name,
+                overwrite,
+                false);
     }
 
     public Target forTable() {
         return new Target(access, path, label, overwrite, true);
+    }
+
+    /** Returns the name under which the tensor is written, if the path gives one. */
+    @Nullable
+    String entry() {
+        return Format.entryOf(label);
     }
 
     Target folder() {
@@ -110,8 +127,10 @@ public record Target(FileAccess access, Path path, String label, boolean overwri
 
     /** As {@link #fingerprint()}, but it also differs between two writes of the same values. */
     String version() throws IOException {
+        Optional<FileStatus> status = status();
+        boolean folder = status.filter(FileStatus::isDirectory).isPresent();
         return fingerprint()
-                + status().filter(FileStatus::isFile)
+                + (folder ? Format.zarrMark(access, path) : status)
                         .map(file -> "@" + file.getModificationTime())
                         .orElse("");
     }
@@ -153,7 +172,32 @@ public record Target(FileAccess access, Path path, String label, boolean overwri
         return access.fileSystem(path);
     }
 
+    /** Tells whether a folder is one Zarr array, or a group of nothing but the entry that is to be written. */
+    private boolean isOneZarrArray(Path folder, @Nullable String entry) throws IOException {
+        Optional<FileStatus> mark = Format.zarrMark(access, folder);
+        if (mark.isEmpty()) {
+            return false;
+        }
+        boolean array = ZarrMetadata.of(
+                        SourceFile.of(access, mark.get(), mark.get().getPath().getName()))
+                .isArray();
+        for (FileStatus child : fileSystem().listStatus(folder)) {
+            String name = child.getPath().getName();
+            boolean own = ZARR_METADATA.matcher(name).matches()
+                    || (array
+                            ? ZARR_CHUNK.matcher(name).matches()
+                            : name.equals(entry) && isOneZarrArray(child.getPath(), null));
+            if (!own) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     private boolean isOutputFolder() throws IOException {
+        if (!table && isOneZarrArray(path, entry())) {
+            return true;
+        }
         for (FileStatus child : children()) {
             boolean own = table ? isTablePart(child) : isData(child) || isOwnManifest(child);
             if (!own) {

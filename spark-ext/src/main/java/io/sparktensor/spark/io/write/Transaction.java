@@ -1,6 +1,7 @@
 package io.sparktensor.spark.io.write;
 
 import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.spark.io.files.Format;
 import io.sparktensor.spark.io.files.Manifest;
 import io.sparktensor.spark.io.files.SourceFile;
 import java.io.IOException;
@@ -228,7 +229,9 @@ public final class Transaction implements AutoCloseable {
             Renames.replace(fileSystem, file(target), target.path());
             return true;
         }
-        if (manifest == null || !intoFolder) {
+        if (manifest == null
+                || !intoFolder
+                || Format.zarrMark(target.access(), target.path()).isPresent()) {
             return false;
         }
         Path data = new Path(target.path(), Target.dataFolder(id));
