@@ -10,6 +10,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +45,17 @@ class ReferenceDataTest extends CommandTest {
         for (int i = 0; i < x.length; i++) {
             assertThat(x[i]).isCloseTo(certified.get(i).asDouble(), withinPercentage(100 * Math.pow(10, -digits)));
         }
+    }
+
+    @Test
+    void aGeneratedPlaneFarFromTheOrigin() {
+        text(
+                "plane.csv",
+                IntStream.range(0, 16)
+                        .mapToObj(i -> (1947 + i) + "," + i * i % 7 + "," + (5 + 3 * (1947 + i) - 2 * (i * i % 7)))
+                        .collect(Collectors.joining("|", "year,x,y|", "")));
+        printed("lstsq @plane.csv --target y --intercept --out @out" + DISTRIBUTED + 7);
+        assertThat(load("out/X.npy").toDoubleArray()).containsExactly(new double[] {5, 3, -2}, within(1e-9));
     }
 
     @Test

@@ -64,8 +64,8 @@ final class LongKernels {
     private static void abs(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
             // Only AVX-512 has an instruction for it, and elsewhere the Vector API's own would allocate.
-LongVector x = load(a, i);
-x.max(x.neg()).intoArray(out.longs, out.offset + i);
+            LongVector x = load(a, i);
+            x.max(x.neg()).intoArray(out.longs, out.offset + i);
         }
     }
 
