@@ -1,5 +1,7 @@
 package io.sparktensor.linalg;
 
+import io.sparktensor.core.Views;
+
 import io.sparktensor.blas.Blas;
 import io.sparktensor.blas.Lapack;
 import io.sparktensor.blas.Matrix;
@@ -20,7 +22,7 @@ import java.util.stream.IntStream;
  * The k largest singular values and vectors of a centred tall matrix A, with the products in A's own precision:
  *
  * <pre>
- * G = A'A, with rounding errors E     {@link #gram} of each block, summed in float64
+ * G = A'A, with rounding errors E     {@link #moments} of each block, summed in float64
  * B = [V X]                           {@link #of}: G's leading eigenvectors, and random probes at right angles to them
  * Z = A B                             {@link #project} of each block
  * A V = U S W'                        {@link #refine}: Rayleigh-Ritz from Z'Z, in float64
@@ -29,13 +31,14 @@ import java.util.stream.IntStream;
  * The last step leaves the values an error of the second order in E. It also measures E, as {@code Z'Z - B'GB}, and
  * refuses unless the bound that follows is within the tolerance.
  *
+ * @param mean that of each column
  * @param basis B, in A's precision
  * @param expected {@code B'GB}
  * @param eigenvalues G's largest, descending: one for each column of V, and the next
  * @param noise for each wanted value, what rounding in its column of Z may add to it
  * @param norm A's, in the Frobenius norm
  */
-public record GramPca(Tensor basis, Tensor expected, Tensor eigenvalues, Tensor noise, double norm) {
+public record GramPca(Tensor mean, Tensor basis, Tensor expected, Tensor eigenvalues, Tensor noise, double norm) {
     /** Vectors beyond the k wanted ones, which put a gap between those and the rest. */
     private static final int SPARE = 8;
 
@@ -55,41 +58,68 @@ public record GramPca(Tensor basis, Tensor expected, Tensor eigenvalues, Tensor 
         return k + SPARE + PROBES;
     }
 
-    /** Returns a float64 matrix whose upper triangle is that of {@code A'A}, for the rows of one block. */
-    public static Tensor gram(RowBlock block, DType precision) {
+    /** Returns a point near the mean that the precision holds exactly, and that has any constant column's value. */
+    public static double[] shift(Tensor someRows, DType precision) {
+        int rows = someRows.shape().intSize(0);
+        double[] values = someRows.toDoubleArray();
+        int columns = values.length / rows;
+        double[] shift = Arrays.copyOf(values, columns);
+        for (int i = columns; i < values.length; i++) {
+            shift[i % columns] += (values[i] - values[i % columns]) / rows;
+        }
+        return Precision.to(precision, Tensor.of(shift)).toDoubleArray();
+    }
+
+    public static Shape momentsShape(int columns) {
+        return Shape.of((long) columns * (columns + 3) / 2);
+    }
+
+    /** Returns in float64, for each column of a block, its products with itself and the later ones, and then its sum. */
+    public static Tensor moments(RowBlock block, DType precision) {
         int columns = block.columns();
-        double[] total = null;
+        double[] total = new double[momentsShape(columns).intSize(0)];
+        double[] part = new double[columns + 1];
         try (Workspace workspace = new Workspace(precision)) {
             Matrix buffer = workspace.spacedRowMajor(block.panelHeight(), columns);
-            Matrix lower = workspace.spaced(columns, columns);
+            Matrix ones = workspace.matrix(1, buffer.rows()).fill(1);
+            Matrix lower = workspace.spaced(columns + 1, columns);
             for (int first = 0; first < block.rows(); first += LONGEST_SUM) {
                 int end = Math.min(block.rows(), first + LONGEST_SUM);
                 lower.fill(0);
                 for (int row = first; row < end; row += buffer.rows()) {
                     Matrix panel = block.load(row, buffer.rows(0, Math.min(buffer.rows(), end - row)));
-                    Blas.syrk(1, panel.transposed(), 1, lower);
+                    Blas.syrk(1, panel.transposed(), 1, lower.rows(0, columns));
+                    Blas.gemm(1, ones.columns(0, panel.rows()), panel, 1, lower.rows(columns, 1));
                 }
-                double[] part = lower.transposed().toTensor().toDoubleArray();
-                for (int i = 0; total != null && i < part.length; i++) {
-                    part[i] += total[i];
+                Tensor upper = lower.transposed().toTensor();
+                for (int j = 0, at = 0; j < columns; j++) {
+                    int length = columns + 1 - j;
+                    Matrices.readRows(Matrices.columns(upper, j, length), j, 1, part, 0, length);
+                    for (int i = 0; i < length; i++) {
+                        total[at + i] += part[i];
+                    }
+                    at += length;
                 }
-                total = part;
             }
         }
-        return Storage.wrap(DType.FLOAT64, Shape.of(columns, columns), Objects.requireNonNull(total));
+        return Storage.wrap(DType.FLOAT64, momentsShape(columns), total);
     }
 
-    /** Chooses the basis from the sum of the blocks' {@link #gram}, unless that shows the tolerance to be out of reach. */
-    public static Optional<GramPca> of(Tensor gram, long rows, double[] mean, int k, DType precision) {
+    /**
+     * Chooses the basis, unless the tolerance shows itself to be out of reach.
+     *
+     * @param moments the sum of the {@link #moments} of all blocks, from which a {@link #shift} was taken
+     */
+    public static Optional<GramPca> of(Tensor moments, long rows, double[] shift, int k, DType precision) {
         try (Workspace workspace = new Workspace(DType.FLOAT64)) {
-            Matrix g = workspace.stageRowMajor(gram).transposed();
-            int order = g.rows();
+            int order = shift.length;
             int kept = k + SPARE;
-            Blas.syrk(
-                    -(double) rows,
-                    workspace.stage(unsubtracted(mean, precision)).transposed(),
-                    1,
-                    g);
+            Matrix lower = unpacked(moments, workspace.spaced(order + 1, order));
+            Matrix g = lower.rows(0, order);
+            Matrix sums = lower.rows(order, 1);
+            Blas.syrk(-1.0 / rows, sums.transposed(), 1, g);
+            double[] mean = new double[order];
+            Arrays.setAll(mean, j -> shift[j] + sums.get(0, j) / rows);
             double[] squares = new double[order];
             Arrays.setAll(squares, j -> g.get(j, j));
             double trace = Arrays.stream(squares).sum();
@@ -124,7 +154,7 @@ public record GramPca(Tensor basis, Tensor expected, Tensor eigenvalues, Tensor 
             Tensor expected =
                     Products.matmul(Matrices.transposed(rounded), Products.matmul(g.toTensorAsStored(), rounded));
             return Optional.of(
-                    new GramPca(basis, expected, Tensor.of(eigenvalues), Tensor.of(noise), Math.sqrt(trace)));
+                    new GramPca(Tensor.of(mean), basis, expected, Tensor.of(eigenvalues), Tensor.of(noise), Math.sqrt(trace)));
         }
     }
 
@@ -134,18 +164,18 @@ public record GramPca(Tensor basis, Tensor expected, Tensor eigenvalues, Tensor 
                 tensors.get(0),
                 tensors.get(1),
                 tensors.get(2),
-                tensors.get(3),
-                tensors.get(4).toDoubleArray()[0]);
+                tensors.get(3), tensors.get(4), tensors.get(5).toDoubleArray()[0]);
     }
 
     /** Returns all that this consists of, to send it to another task. */
     public List<Tensor> tensors() {
-        return List.of(basis, expected, eigenvalues, noise, Tensor.of(new double[] {norm}));
+        return List.of(mean, basis, expected, eigenvalues, noise, Tensor.of(new double[] {norm}));
     }
 
-    /** Returns a block's rows of Z. */
+    /** Returns the rows of Z for a block that is not centred yet. */
     public static Tensor project(RowBlock block, double[] mean, Tensor basis) {
         DType precision = basis.dtype();
+        RowBlock centred = block.centred(mean);
         Tensor z = Tensor.zeros(precision, block.rows(), basis.shape().size(1));
         try (Workspace workspace = new Workspace(precision)) {
             Matrix b = workspace.stageColumnMajor(basis);
@@ -155,7 +185,7 @@ public record GramPca(Tensor basis, Tensor expected, Tensor eigenvalues, Tensor 
             Blas.gemm(1, workspace.stage(Precision.to(precision, unsubtracted(mean, precision))), b, 0, shift);
             for (int row = 0; row < block.rows(); row += buffer.rows()) {
                 Matrix product = products.rows(0, Math.min(buffer.rows(), block.rows() - row));
-                Blas.gemm(1, block.load(row, buffer.rows(0, product.rows())), b, 0, product);
+                Blas.gemm(1, centred.load(row, buffer.rows(0, product.rows())), b, 0, product);
                 Matrices.subtractFromRows(product, shift);
                 product.storeIn(Matrices.rows(z, row, product.rows()));
             }
@@ -219,6 +249,16 @@ public record GramPca(Tensor basis, Tensor expected, Tensor eigenvalues, Tensor 
             }
         }
         return true;
+    }
+
+    private static Matrix unpacked(Tensor moments, Matrix lower) {
+        Tensor column = Views.reshape(moments, moments.shape().append(1));
+        for (int j = 0, at = 0; j < lower.columns(); j++) {
+            int length = lower.rows() - j;
+            lower.block(j, j, length, 1).load(Matrices.rows(column, at, length));
+            at += length;
+        }
+        return lower;
     }
 
     /** Random columns X with {@code |M X|} about the Frobenius norm of M on the complement of V. */

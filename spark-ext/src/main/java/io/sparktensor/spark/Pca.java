@@ -1,5 +1,8 @@
 package io.sparktensor.spark;
 
+import io.sparktensor.spark.linalg.DistributedPca;
+import io.sparktensor.spark.linalg.Truncation;
+
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
@@ -24,12 +27,22 @@ public final class Pca implements Result {
             throw Kind.SHAPE.error("A has no rows, and so no mean");
         }
         this.a = a;
-        // A mean that is not finite is left out, so that the factorization finds the element at fault and names it.
-        this.mean = Arrays.stream(a.algebra().columnMeans(a.node()))
-                .map(value -> Double.isFinite(value) ? value : 0)
-                .toArray();
-        this.svd = new Svd(a, mean, top);
-        this.norm = a.later(svd::norm);
+        Truncation truncation = top == null ? null : top.on(a);
+        DistributedPca first = truncation == null
+                ? null
+                : DistributedPca.largest(a.algebra(), a.node(), truncation).orElse(null);
+        if (first != null) {
+            this.mean = first.mean();
+            this.svd = new Svd(a, mean, truncation, first.svd(), true);
+            this.norm = first::norm;
+        } else {
+            // A mean that is not finite is left out, so that the factorization finds the element at fault and names it.
+            this.mean = Arrays.stream(a.algebra().columnMeans(a.node()))
+                    .map(value -> Double.isFinite(value) ? value : 0)
+                    .toArray();
+            this.svd = Svd.about(a, mean, truncation);
+            this.norm = a.later(svd::norm);
+        }
     }
 
     static Pca of(DistributedTensor matrix, @Nullable TopK top) {

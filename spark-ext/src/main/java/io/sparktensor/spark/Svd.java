@@ -22,6 +22,7 @@ public final class Svd implements Result {
     private final DistributedSvd factors;
     private final double[] values;
     private final Supplier<boolean[]> significant;
+
     /** What the rank and the condition come from. */
     private final Supplier<Svd> spectrum;
 
@@ -29,9 +30,16 @@ public final class Svd implements Result {
     private final Supplier<DistributedTensor> v;
 
     /** Factors a matrix, less a value for each column if there is a centre. */
-    Svd(MatrixInput a, double @Nullable [] centre, @Nullable TopK top) {
-        Truncation truncation = top == null ? null : top.on(a);
-        DistributedSvd computed = DistributedSvd.of(a.algebra(), a.node(), centre, truncation);
+    static Svd about(MatrixInput a, double @Nullable [] centre, @Nullable Truncation top) {
+        return new Svd(a, centre, top, DistributedSvd.of(a.algebra(), a.node(), centre, top), false);
+    }
+
+    /**
+     * Wraps the factors of a matrix less a centre.
+     *
+     * @param completes whether the rank and the condition are worth a full factorization, if these are only the largest
+     */
+    Svd(MatrixInput a, double @Nullable [] centre, @Nullable Truncation truncation, DistributedSvd computed, boolean completes) {
         this.a = a;
         this.factored = centre == null ? a.exact() : a.exact().sub(Tensor.of(centre));
         this.factors = computed;
@@ -44,14 +52,14 @@ public final class Svd implements Result {
                         centre,
                         computed.s(),
                         a.algebra().fetch(computed.v().get())));
-        this.spectrum = computed.isFromGram() ? a.later(() -> new Svd(a, centre, null)) : () -> this;
+        this.spectrum = completes ? a.later(() -> about(a, centre, null)) : () -> this;
         this.u = a.later(() -> a.keyedResult(computed.u().get(), 0));
         this.v = a.later(() -> a.keyedResult(computed.v().get(), 1));
     }
 
     static Svd of(DistributedTensor matrix, @Nullable TopK top) {
         MatrixInput a = new MatrixInput("svd", matrix);
-        Svd svd = a.factor(() -> new Svd(a, null, top));
+        Svd svd = a.factor(() -> about(a, null, top == null ? null : top.on(a)));
         return a.converged(svd, svd.shortfall());
     }
 
@@ -142,9 +150,6 @@ public final class Svd implements Result {
 
     /** Returns the Frobenius norm of the matrix that was factored. */
     double norm() {
-        if (knowsAllValues()) {
-            return Matrices.norm(factors.s());
-        }
-        return factors.isFromGram() ? factors.norm() : a.norm(factored);
+        return knowsAllValues() ? Matrices.norm(factors.s()) : a.norm(factored);
     }
 }

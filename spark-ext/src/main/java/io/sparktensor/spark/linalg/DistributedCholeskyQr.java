@@ -1,5 +1,7 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.core.Shape;
+
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.linalg.CholeskyQr;
@@ -32,15 +34,15 @@ final class DistributedCholeskyQr {
             return Optional.empty();
         }
         TallRows leaves = new TallRows(a, 1);
+        Shape square = Shape.of(columns, columns);
 
         long step = Preconditioner.sampleStep(a.rows(), columns);
-        List<Tensor> found = leaves.sum(
-                        columns, rows -> CholeskyQr.gram(rows.every(step), Preconditioner.none(columns)))
+        List<Tensor> found = leaves.sum(square, rows -> CholeskyQr.gram(rows.every(step), Preconditioner.none(columns)))
                 .finish(description + ": sample", gram -> packed(Preconditioner.of(gram.get(0), targets, precision)));
 
         for (int attempt = 0; attempt < CholeskyQr.ATTEMPTS && !found.isEmpty(); attempt++) {
             Shared p = new Shared(leaves.spark(), found);
-            found = leaves.sum(columns, rows -> CholeskyQr.gram(rows, new Preconditioner(p.get(0))))
+            found = leaves.sum(square, rows -> CholeskyQr.gram(rows, new Preconditioner(p.get(0))))
                     .finish(description, gram -> {
                         Preconditioner used = new Preconditioner(p.get(0));
                         return CholeskyQr.of(gram.get(0), used, precision)

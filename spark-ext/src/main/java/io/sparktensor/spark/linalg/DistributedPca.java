@@ -1,5 +1,7 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.core.Shape;
+
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.linalg.CholeskyQr;
@@ -13,8 +15,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** The steps of {@link GramPca} over the blocks of a tall matrix: two passes, and U from the cached Z. */
-final class DistributedPca {
+/**
+ * The steps of {@link GramPca} over the blocks of a tall matrix: two passes, and U from the cached Z.
+ *
+ * @param svd the largest values of the matrix less its means
+ * @param norm the Frobenius norm of the same
+ */
+@SuppressWarnings("ArrayRecordComponent") // never compared
+public record DistributedPca(double[] mean, DistributedSvd svd, double norm) {
     /** Up to this width a Gram matrix is at most 32 MiB. */
     private static final int WIDEST = 2048;
 
@@ -23,13 +31,14 @@ final class DistributedPca {
 
     private static final int LEAST_ASPECT = 4;
 
-    private DistributedPca() {}
+    /** The mean of so many rows stands in for that of all in the first pass. */
+    private static final int FIRST_ROWS = 64;
 
-    /** Returns the k largest of the matrix less its column means, or nothing if the shape, a stricter tolerance than usual or the guard rules this out. */
-    static Optional<DistributedSvd> largest(Algebra algebra, Node a, double[] mean, Truncation top) {
+    /** Returns nothing if the shape, a stricter tolerance than usual or the guard rules this method out. */
+    public static Optional<DistributedPca> largest(Algebra algebra, Node a, Truncation top) {
         int k = top.count();
         long rows = Algebra.height(a);
-        int columns = mean.length;
+        int columns = (int) Math.min(Algebra.width(a), WIDEST + 1);
         int width = GramPca.width(k);
         DType precision = Precision.ofFactors(a.dtype());
         if (top.tolerance() < Truncation.usualTolerance(precision)
@@ -39,24 +48,27 @@ final class DistributedPca {
                 || algebra.fitsOneTask(a)) {
             return Optional.empty();
         }
-        TallRows leaves = new TallRows(TallRows.Input.of(algebra.blocks(a), mean), 1);
+        Blocks blocks = algebra.blocks(a);
+        double[] shift = GramPca.shift(algebra.fetch(algebra.rows(Node.of(blocks), 0, FIRST_ROWS)), precision);
+        TallRows leaves = new TallRows(TallRows.Input.of(blocks, null), 1);
 
-        List<Tensor> chosen = leaves.sum(columns, block -> GramPca.gram(block, precision))
-                .finish(
-                        "Gram matrix",
-                        gram -> GramPca.of(gram.get(0), rows, mean, k, precision)
-                                .map(GramPca::tensors)
-                                .orElse(List.of()));
+        List<Tensor> chosen = leaves.sum(
+                        GramPca.momentsShape(columns), block -> GramPca.moments(block.centred(shift), precision))
+                .finish("Gram matrix", moments -> GramPca.of(moments.get(0), rows, shift, k, precision)
+                        .map(GramPca::tensors)
+                        .orElse(List.of()));
         if (chosen.isEmpty()) {
             return Optional.empty();
         }
+        GramPca found = GramPca.from(chosen);
+        double[] mean = found.mean().toDoubleArray();
 
         Shared basis = new Shared(leaves.spark(), chosen);
         Blocks z = leaves.map("projection", width, block -> GramPca.project(block, mean, basis.get(0)));
         z.persist();
         algebra.hold(z);
         List<Tensor> svd = new TallRows(TallRows.Input.of(z, null), 0)
-                .sum(width, block -> CholeskyQr.gram(block, Preconditioner.none(width)))
+                .sum(Shape.of(width, width), block -> CholeskyQr.gram(block, Preconditioner.none(width)))
                 .finish(
                         "Rayleigh-Ritz",
                         gram -> GramPca.from(basis.all())
@@ -73,11 +85,7 @@ final class DistributedPca {
             return Node.of(
                     z.map("U", precision, z.grid().withCuts(1, 0, k), (leaf, own) -> Products.matmul(own, c.get(0))));
         };
-        return Optional.of(new DistributedSvd(
-                u,
-                svd.get(1).toDoubleArray(),
-                () -> Node.of(svd.get(2)),
-                0,
-                GramPca.from(chosen).norm()));
+        return Optional.of(new DistributedPca(
+                mean, new DistributedSvd(u, svd.get(1).toDoubleArray(), () -> Node.of(svd.get(2)), 0), found.norm()));
     }
 }

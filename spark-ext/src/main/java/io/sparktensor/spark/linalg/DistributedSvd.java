@@ -28,30 +28,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param s in descending order: all singular values where those are known, which may be more than U and V have columns
  * @param shortfall 0, or if a top-k iteration stopped short of its tolerance, the largest residual over its value
- * @param norm the matrix's Frobenius norm if the method found it on its way, and else NaN
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
-public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, double shortfall, double norm) {
-    /** Makes one whose method does not find the norm. */
-    DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, double shortfall) {
-        this(u, s, v, shortfall, Double.NaN);
-    }
-
+public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, double shortfall) {
     /** Factors a matrix of any dtype. U and V may be float64 for a float32 matrix. */
     public static DistributedSvd of(Algebra algebra, Node a) {
         return of(algebra, a, null, null);
     }
 
-    /** Factors a matrix, less its column means if they are given, and keeps all values or the largest. */
+    /** Factors a matrix less a value for each column, if there is a centre, and keeps all values or the largest. */
     public static DistributedSvd of(Algebra algebra, Node a, double @Nullable [] centre, @Nullable Truncation top) {
         long rows = Algebra.height(a);
         long columns = Algebra.width(a);
         int count = top == null ? (int) Math.min(rows, columns) : top.count();
-        Optional<DistributedSvd> byGram =
-                centre == null || top == null ? Optional.empty() : DistributedPca.largest(algebra, a, centre, top);
-        if (byGram.isPresent()) {
-            return byGram.get();
-        }
         if (count > 0 && TallFactors.suits(rows, columns)) {
             return tall(algebra, a, centre, count);
         }
@@ -97,13 +86,8 @@ public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, dou
         return of(algebra, a).s();
     }
 
-    /** Tells whether {@link DistributedPca} gave this, and so the norm. */
-    public boolean isFromGram() {
-        return !Double.isNaN(norm);
-    }
-
     DistributedSvd swapped() {
-        return new DistributedSvd(v, s, u, shortfall, norm);
+        return new DistributedSvd(v, s, u, shortfall);
     }
 
     private DistributedSvd first(Algebra algebra, int count) {

@@ -110,10 +110,10 @@ final class TallRows {
         });
     }
 
-    /** Adds up a float64 matrix of a given order from each leaf, in a fixed tree. */
-    Total sum(int order, NarrowRdd.Mapper<RowBlock, Tensor> term) {
+    /** Adds up a float64 tensor of a given shape from each leaf, in a fixed tree. */
+    Total sum(Shape shape, NarrowRdd.Mapper<RowBlock, Tensor> term) {
         JavaRDD<Parcel> terms = each((leaf, rows) -> new Parcel(leaf, 0, term.apply(rows)));
-        Grid whole = Grid.whole(Shape.of(order, order));
+        Grid whole = Grid.whole(shape);
         Blocks sum = TreeMerge.sum(spark(), "sum over the rows", DType.FLOAT64, whole, placement(), terms, leaf -> 0);
         return new Total(NarrowRdd.map(sum.rdd(), block -> new Parcel(0, 0, block.tensor())));
     }
