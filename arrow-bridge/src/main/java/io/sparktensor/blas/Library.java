@@ -1,7 +1,9 @@
 package io.sparktensor.blas;
 
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Real;
 import java.nio.Buffer;
+import java.nio.FloatBuffer;
 
 /**
  * An implementation of BLAS and LAPACK. Matrices are column-major and of one precision, and a vector is a {@link Buffer}
@@ -34,6 +36,11 @@ interface Library {
     /** Returns OpenBLAS, or netlib where that does not load. */
     static Library installed() {
         return Libraries.installed();
+    }
+
+    /** Returns the precision of a vector. */
+    static Real real(Buffer vector) {
+        return vector instanceof FloatBuffer ? Real.SINGLE : Real.DOUBLE;
     }
 
     String description();

@@ -1,6 +1,7 @@
 package io.sparktensor.blas;
 
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Real;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Views;
 import java.nio.Buffer;
@@ -97,15 +98,17 @@ public final class Matrix {
 
     public double get(int row, int column) {
         int address = checkedAddress(row, column);
-        return memory instanceof DoubleBuffer doubles ? doubles.get(address) : ((FloatBuffer) memory).get(address);
+        return switch (real()) {
+            case SINGLE -> ((FloatBuffer) memory).get(address);
+            case DOUBLE -> ((DoubleBuffer) memory).get(address);
+        };
     }
 
     public void set(int row, int column, double value) {
         int address = checkedAddress(row, column);
-        if (memory instanceof DoubleBuffer doubles) {
-            doubles.put(address, value);
-        } else {
-            ((FloatBuffer) memory).put(address, (float) value);
+        switch (real()) {
+            case SINGLE -> ((FloatBuffer) memory).put(address, (float) value);
+            case DOUBLE -> ((DoubleBuffer) memory).put(address, value);
         }
     }
 
@@ -191,8 +194,8 @@ public final class Matrix {
         return "%s %d x %d, %s".formatted(dtype(), rows, columns, columnMajor ? "column-major" : "row-major");
     }
 
-    boolean isSingle() {
-        return memory instanceof FloatBuffer;
+    Real real() {
+        return Real.of(dtype());
     }
 
     /** Returns where the first element lies in the memory. */

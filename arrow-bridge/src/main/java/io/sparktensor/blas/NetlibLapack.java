@@ -5,7 +5,6 @@ import static io.sparktensor.blas.Netlib.floats;
 
 import dev.ludovic.netlib.lapack.LAPACK;
 import java.nio.Buffer;
-import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import org.netlib.util.intW;
 
@@ -20,10 +19,9 @@ final class NetlibLapack implements Lapacke {
     @Override
     public int potrf(int layout, byte part, int n, Buffer a, int lda) {
         intW info = new intW(0);
-        if (a instanceof FloatBuffer) {
-            lapack.spotrf(letter(part), n, floats(a), a.arrayOffset(), lda, info);
-        } else {
-            lapack.dpotrf(letter(part), n, doubles(a), a.arrayOffset(), lda, info);
+        switch (Library.real(a)) {
+            case SINGLE -> lapack.spotrf(letter(part), n, floats(a), a.arrayOffset(), lda, info);
+            case DOUBLE -> lapack.dpotrf(letter(part), n, doubles(a), a.arrayOffset(), lda, info);
         }
         return info.val;
     }
@@ -31,10 +29,9 @@ final class NetlibLapack implements Lapacke {
     @Override
     public int potri(int layout, byte part, int n, Buffer a, int lda) {
         intW info = new intW(0);
-        if (a instanceof FloatBuffer) {
-            lapack.spotri(letter(part), n, floats(a), a.arrayOffset(), lda, info);
-        } else {
-            lapack.dpotri(letter(part), n, doubles(a), a.arrayOffset(), lda, info);
+        switch (Library.real(a)) {
+            case SINGLE -> lapack.spotri(letter(part), n, floats(a), a.arrayOffset(), lda, info);
+            case DOUBLE -> lapack.dpotri(letter(part), n, doubles(a), a.arrayOffset(), lda, info);
         }
         return info.val;
     }
@@ -42,10 +39,9 @@ final class NetlibLapack implements Lapacke {
     @Override
     public int trtri(int layout, byte part, byte diagonal, int n, Buffer a, int lda) {
         intW info = new intW(0);
-        if (a instanceof FloatBuffer) {
-            lapack.strtri(letter(part), letter(diagonal), n, floats(a), a.arrayOffset(), lda, info);
-        } else {
-            lapack.dtrtri(letter(part), letter(diagonal), n, doubles(a), a.arrayOffset(), lda, info);
+        switch (Library.real(a)) {
+            case SINGLE -> lapack.strtri(letter(part), letter(diagonal), n, floats(a), a.arrayOffset(), lda, info);
+            case DOUBLE -> lapack.dtrtri(letter(part), letter(diagonal), n, doubles(a), a.arrayOffset(), lda, info);
         }
         return info.val;
     }
@@ -53,10 +49,11 @@ final class NetlibLapack implements Lapacke {
     @Override
     public int getrf(int layout, int m, int n, Buffer a, int lda, IntBuffer swaps) {
         intW info = new intW(0);
-        if (a instanceof FloatBuffer) {
-            lapack.sgetrf(m, n, floats(a), a.arrayOffset(), lda, swaps.array(), swaps.arrayOffset(), info);
-        } else {
-            lapack.dgetrf(m, n, doubles(a), a.arrayOffset(), lda, swaps.array(), swaps.arrayOffset(), info);
+        switch (Library.real(a)) {
+            case SINGLE ->
+                lapack.sgetrf(m, n, floats(a), a.arrayOffset(), lda, swaps.array(), swaps.arrayOffset(), info);
+            case DOUBLE ->
+                lapack.dgetrf(m, n, doubles(a), a.arrayOffset(), lda, swaps.array(), swaps.arrayOffset(), info);
         }
         return info.val;
     }
@@ -64,32 +61,33 @@ final class NetlibLapack implements Lapacke {
     @Override
     public int geqrf(int layout, int m, int n, Buffer a, int lda, Buffer tau, Buffer work, int lwork) {
         intW info = new intW(0);
-        if (a instanceof FloatBuffer) {
-            lapack.sgeqrf(
-                    m,
-                    n,
-                    floats(a),
-                    a.arrayOffset(),
-                    lda,
-                    floats(tau),
-                    tau.arrayOffset(),
-                    floats(work),
-                    work.arrayOffset(),
-                    lwork,
-                    info);
-        } else {
-            lapack.dgeqrf(
-                    m,
-                    n,
-                    doubles(a),
-                    a.arrayOffset(),
-                    lda,
-                    doubles(tau),
-                    tau.arrayOffset(),
-                    doubles(work),
-                    work.arrayOffset(),
-                    lwork,
-                    info);
+        switch (Library.real(a)) {
+            case SINGLE ->
+                lapack.sgeqrf(
+                        m,
+                        n,
+                        floats(a),
+                        a.arrayOffset(),
+                        lda,
+                        floats(tau),
+                        tau.arrayOffset(),
+                        floats(work),
+                        work.arrayOffset(),
+                        lwork,
+                        info);
+            case DOUBLE ->
+                lapack.dgeqrf(
+                        m,
+                        n,
+                        doubles(a),
+                        a.arrayOffset(),
+                        lda,
+                        doubles(tau),
+                        tau.arrayOffset(),
+                        doubles(work),
+                        work.arrayOffset(),
+                        lwork,
+                        info);
         }
         return info.val;
     }
@@ -103,36 +101,37 @@ final class NetlibLapack implements Lapacke {
     public int geqp3(
             int layout, int m, int n, Buffer a, int lda, IntBuffer pivots, Buffer tau, Buffer work, int lwork) {
         intW info = new intW(0);
-        if (a instanceof FloatBuffer) {
-            lapack.sgeqp3(
-                    m,
-                    n,
-                    floats(a),
-                    a.arrayOffset(),
-                    lda,
-                    pivots.array(),
-                    pivots.arrayOffset(),
-                    floats(tau),
-                    tau.arrayOffset(),
-                    floats(work),
-                    work.arrayOffset(),
-                    lwork,
-                    info);
-        } else {
-            lapack.dgeqp3(
-                    m,
-                    n,
-                    doubles(a),
-                    a.arrayOffset(),
-                    lda,
-                    pivots.array(),
-                    pivots.arrayOffset(),
-                    doubles(tau),
-                    tau.arrayOffset(),
-                    doubles(work),
-                    work.arrayOffset(),
-                    lwork,
-                    info);
+        switch (Library.real(a)) {
+            case SINGLE ->
+                lapack.sgeqp3(
+                        m,
+                        n,
+                        floats(a),
+                        a.arrayOffset(),
+                        lda,
+                        pivots.array(),
+                        pivots.arrayOffset(),
+                        floats(tau),
+                        tau.arrayOffset(),
+                        floats(work),
+                        work.arrayOffset(),
+                        lwork,
+                        info);
+            case DOUBLE ->
+                lapack.dgeqp3(
+                        m,
+                        n,
+                        doubles(a),
+                        a.arrayOffset(),
+                        lda,
+                        pivots.array(),
+                        pivots.arrayOffset(),
+                        doubles(tau),
+                        tau.arrayOffset(),
+                        doubles(work),
+                        work.arrayOffset(),
+                        lwork,
+                        info);
         }
         return info.val;
     }
@@ -140,34 +139,35 @@ final class NetlibLapack implements Lapacke {
     @Override
     public int orgqr(int layout, int m, int n, int k, Buffer a, int lda, Buffer tau, Buffer work, int lwork) {
         intW info = new intW(0);
-        if (a instanceof FloatBuffer) {
-            lapack.sorgqr(
-                    m,
-                    n,
-                    k,
-                    floats(a),
-                    a.arrayOffset(),
-                    lda,
-                    floats(tau),
-                    tau.arrayOffset(),
-                    floats(work),
-                    work.arrayOffset(),
-                    lwork,
-                    info);
-        } else {
-            lapack.dorgqr(
-                    m,
-                    n,
-                    k,
-                    doubles(a),
-                    a.arrayOffset(),
-                    lda,
-                    doubles(tau),
-                    tau.arrayOffset(),
-                    doubles(work),
-                    work.arrayOffset(),
-                    lwork,
-                    info);
+        switch (Library.real(a)) {
+            case SINGLE ->
+                lapack.sorgqr(
+                        m,
+                        n,
+                        k,
+                        floats(a),
+                        a.arrayOffset(),
+                        lda,
+                        floats(tau),
+                        tau.arrayOffset(),
+                        floats(work),
+                        work.arrayOffset(),
+                        lwork,
+                        info);
+            case DOUBLE ->
+                lapack.dorgqr(
+                        m,
+                        n,
+                        k,
+                        doubles(a),
+                        a.arrayOffset(),
+                        lda,
+                        doubles(tau),
+                        tau.arrayOffset(),
+                        doubles(work),
+                        work.arrayOffset(),
+                        lwork,
+                        info);
         }
         return info.val;
     }
@@ -188,44 +188,45 @@ final class NetlibLapack implements Lapacke {
             Buffer work,
             int lwork) {
         intW info = new intW(0);
-        if (a instanceof FloatBuffer) {
-            lapack.sormqr(
-                    letter(side),
-                    letter(form),
-                    m,
-                    n,
-                    k,
-                    floats(a),
-                    a.arrayOffset(),
-                    lda,
-                    floats(tau),
-                    tau.arrayOffset(),
-                    floats(c),
-                    c.arrayOffset(),
-                    ldc,
-                    floats(work),
-                    work.arrayOffset(),
-                    lwork,
-                    info);
-        } else {
-            lapack.dormqr(
-                    letter(side),
-                    letter(form),
-                    m,
-                    n,
-                    k,
-                    doubles(a),
-                    a.arrayOffset(),
-                    lda,
-                    doubles(tau),
-                    tau.arrayOffset(),
-                    doubles(c),
-                    c.arrayOffset(),
-                    ldc,
-                    doubles(work),
-                    work.arrayOffset(),
-                    lwork,
-                    info);
+        switch (Library.real(a)) {
+            case SINGLE ->
+                lapack.sormqr(
+                        letter(side),
+                        letter(form),
+                        m,
+                        n,
+                        k,
+                        floats(a),
+                        a.arrayOffset(),
+                        lda,
+                        floats(tau),
+                        tau.arrayOffset(),
+                        floats(c),
+                        c.arrayOffset(),
+                        ldc,
+                        floats(work),
+                        work.arrayOffset(),
+                        lwork,
+                        info);
+            case DOUBLE ->
+                lapack.dormqr(
+                        letter(side),
+                        letter(form),
+                        m,
+                        n,
+                        k,
+                        doubles(a),
+                        a.arrayOffset(),
+                        lda,
+                        doubles(tau),
+                        tau.arrayOffset(),
+                        doubles(c),
+                        c.arrayOffset(),
+                        ldc,
+                        doubles(work),
+                        work.arrayOffset(),
+                        lwork,
+                        info);
         }
         return info.val;
     }
@@ -247,50 +248,51 @@ final class NetlibLapack implements Lapacke {
             int lwork,
             IntBuffer iwork) {
         intW info = new intW(0);
-        if (a instanceof FloatBuffer) {
-            lapack.sgesdd(
-                    letter(job),
-                    m,
-                    n,
-                    floats(a),
-                    a.arrayOffset(),
-                    lda,
-                    floats(s),
-                    s.arrayOffset(),
-                    floats(u),
-                    u.arrayOffset(),
-                    ldu,
-                    floats(vt),
-                    vt.arrayOffset(),
-                    ldvt,
-                    floats(work),
-                    work.arrayOffset(),
-                    lwork,
-                    iwork.array(),
-                    iwork.arrayOffset(),
-                    info);
-        } else {
-            lapack.dgesdd(
-                    letter(job),
-                    m,
-                    n,
-                    doubles(a),
-                    a.arrayOffset(),
-                    lda,
-                    doubles(s),
-                    s.arrayOffset(),
-                    doubles(u),
-                    u.arrayOffset(),
-                    ldu,
-                    doubles(vt),
-                    vt.arrayOffset(),
-                    ldvt,
-                    doubles(work),
-                    work.arrayOffset(),
-                    lwork,
-                    iwork.array(),
-                    iwork.arrayOffset(),
-                    info);
+        switch (Library.real(a)) {
+            case SINGLE ->
+                lapack.sgesdd(
+                        letter(job),
+                        m,
+                        n,
+                        floats(a),
+                        a.arrayOffset(),
+                        lda,
+                        floats(s),
+                        s.arrayOffset(),
+                        floats(u),
+                        u.arrayOffset(),
+                        ldu,
+                        floats(vt),
+                        vt.arrayOffset(),
+                        ldvt,
+                        floats(work),
+                        work.arrayOffset(),
+                        lwork,
+                        iwork.array(),
+                        iwork.arrayOffset(),
+                        info);
+            case DOUBLE ->
+                lapack.dgesdd(
+                        letter(job),
+                        m,
+                        n,
+                        doubles(a),
+                        a.arrayOffset(),
+                        lda,
+                        doubles(s),
+                        s.arrayOffset(),
+                        doubles(u),
+                        u.arrayOffset(),
+                        ldu,
+                        doubles(vt),
+                        vt.arrayOffset(),
+                        ldvt,
+                        doubles(work),
+                        work.arrayOffset(),
+                        lwork,
+                        iwork.array(),
+                        iwork.arrayOffset(),
+                        info);
         }
         return info.val;
     }
@@ -312,48 +314,49 @@ final class NetlibLapack implements Lapacke {
             Buffer work,
             int lwork) {
         intW info = new intW(0);
-        if (a instanceof FloatBuffer) {
-            lapack.sgesvd(
-                    letter(jobU),
-                    letter(jobVt),
-                    m,
-                    n,
-                    floats(a),
-                    a.arrayOffset(),
-                    lda,
-                    floats(s),
-                    s.arrayOffset(),
-                    floats(u),
-                    u.arrayOffset(),
-                    ldu,
-                    floats(vt),
-                    vt.arrayOffset(),
-                    ldvt,
-                    floats(work),
-                    work.arrayOffset(),
-                    lwork,
-                    info);
-        } else {
-            lapack.dgesvd(
-                    letter(jobU),
-                    letter(jobVt),
-                    m,
-                    n,
-                    doubles(a),
-                    a.arrayOffset(),
-                    lda,
-                    doubles(s),
-                    s.arrayOffset(),
-                    doubles(u),
-                    u.arrayOffset(),
-                    ldu,
-                    doubles(vt),
-                    vt.arrayOffset(),
-                    ldvt,
-                    doubles(work),
-                    work.arrayOffset(),
-                    lwork,
-                    info);
+        switch (Library.real(a)) {
+            case SINGLE ->
+                lapack.sgesvd(
+                        letter(jobU),
+                        letter(jobVt),
+                        m,
+                        n,
+                        floats(a),
+                        a.arrayOffset(),
+                        lda,
+                        floats(s),
+                        s.arrayOffset(),
+                        floats(u),
+                        u.arrayOffset(),
+                        ldu,
+                        floats(vt),
+                        vt.arrayOffset(),
+                        ldvt,
+                        floats(work),
+                        work.arrayOffset(),
+                        lwork,
+                        info);
+            case DOUBLE ->
+                lapack.dgesvd(
+                        letter(jobU),
+                        letter(jobVt),
+                        m,
+                        n,
+                        doubles(a),
+                        a.arrayOffset(),
+                        lda,
+                        doubles(s),
+                        s.arrayOffset(),
+                        doubles(u),
+                        u.arrayOffset(),
+                        ldu,
+                        doubles(vt),
+                        vt.arrayOffset(),
+                        ldvt,
+                        doubles(work),
+                        work.arrayOffset(),
+                        lwork,
+                        info);
         }
         return info.val;
     }
@@ -372,40 +375,41 @@ final class NetlibLapack implements Lapacke {
             IntBuffer iwork,
             int liwork) {
         intW info = new intW(0);
-        if (a instanceof FloatBuffer) {
-            lapack.ssyevd(
-                    letter(job),
-                    letter(part),
-                    n,
-                    floats(a),
-                    a.arrayOffset(),
-                    lda,
-                    floats(w),
-                    w.arrayOffset(),
-                    floats(work),
-                    work.arrayOffset(),
-                    lwork,
-                    iwork.array(),
-                    iwork.arrayOffset(),
-                    liwork,
-                    info);
-        } else {
-            lapack.dsyevd(
-                    letter(job),
-                    letter(part),
-                    n,
-                    doubles(a),
-                    a.arrayOffset(),
-                    lda,
-                    doubles(w),
-                    w.arrayOffset(),
-                    doubles(work),
-                    work.arrayOffset(),
-                    lwork,
-                    iwork.array(),
-                    iwork.arrayOffset(),
-                    liwork,
-                    info);
+        switch (Library.real(a)) {
+            case SINGLE ->
+                lapack.ssyevd(
+                        letter(job),
+                        letter(part),
+                        n,
+                        floats(a),
+                        a.arrayOffset(),
+                        lda,
+                        floats(w),
+                        w.arrayOffset(),
+                        floats(work),
+                        work.arrayOffset(),
+                        lwork,
+                        iwork.array(),
+                        iwork.arrayOffset(),
+                        liwork,
+                        info);
+            case DOUBLE ->
+                lapack.dsyevd(
+                        letter(job),
+                        letter(part),
+                        n,
+                        doubles(a),
+                        a.arrayOffset(),
+                        lda,
+                        doubles(w),
+                        w.arrayOffset(),
+                        doubles(work),
+                        work.arrayOffset(),
+                        lwork,
+                        iwork.array(),
+                        iwork.arrayOffset(),
+                        liwork,
+                        info);
         }
         return info.val;
     }
@@ -435,64 +439,65 @@ final class NetlibLapack implements Lapacke {
             int liwork) {
         intW info = new intW(0);
         intW count = new intW(0);
-        if (a instanceof FloatBuffer) {
-            lapack.ssyevr(
-                    letter(job),
-                    letter(range),
-                    letter(part),
-                    n,
-                    floats(a),
-                    a.arrayOffset(),
-                    lda,
-                    (float) from,
-                    (float) to,
-                    first,
-                    last,
-                    (float) tolerance,
-                    count,
-                    floats(w),
-                    w.arrayOffset(),
-                    floats(z),
-                    z.arrayOffset(),
-                    ldz,
-                    support.array(),
-                    support.arrayOffset(),
-                    floats(work),
-                    work.arrayOffset(),
-                    lwork,
-                    iwork.array(),
-                    iwork.arrayOffset(),
-                    liwork,
-                    info);
-        } else {
-            lapack.dsyevr(
-                    letter(job),
-                    letter(range),
-                    letter(part),
-                    n,
-                    doubles(a),
-                    a.arrayOffset(),
-                    lda,
-                    from,
-                    to,
-                    first,
-                    last,
-                    tolerance,
-                    count,
-                    doubles(w),
-                    w.arrayOffset(),
-                    doubles(z),
-                    z.arrayOffset(),
-                    ldz,
-                    support.array(),
-                    support.arrayOffset(),
-                    doubles(work),
-                    work.arrayOffset(),
-                    lwork,
-                    iwork.array(),
-                    iwork.arrayOffset(),
-                    liwork,
-                    info);
+        switch (Library.real(a)) {
+            case SINGLE ->
+                lapack.ssyevr(
+                        letter(job),
+                        letter(range),
+                        letter(part),
+                        n,
+                        floats(a),
+                        a.arrayOffset(),
+                        lda,
+                        (float) from,
+                        (float) to,
+                        first,
+                        last,
+                        (float) tolerance,
+                        count,
+                        floats(w),
+                        w.arrayOffset(),
+                        floats(z),
+                        z.arrayOffset(),
+                        ldz,
+                        support.array(),
+                        support.arrayOffset(),
+                        floats(work),
+                        work.arrayOffset(),
+                        lwork,
+                        iwork.array(),
+                        iwork.arrayOffset(),
+                        liwork,
+                        info);
+            case DOUBLE ->
+                lapack.dsyevr(
+                        letter(job),
+                        letter(range),
+                        letter(part),
+                        n,
+                        doubles(a),
+                        a.arrayOffset(),
+                        lda,
+                        from,
+                        to,
+                        first,
+                        last,
+                        tolerance,
+                        count,
+                        doubles(w),
+                        w.arrayOffset(),
+                        doubles(z),
+                        z.arrayOffset(),
+                        ldz,
+                        support.array(),
+                        support.arrayOffset(),
+                        doubles(work),
+                        work.arrayOffset(),
+                        lwork,
+                        iwork.array(),
+                        iwork.arrayOffset(),
+                        liwork,
+                        info);
         }
         found.put(0, count.val);
         return info.val;
@@ -515,50 +520,51 @@ final class NetlibLapack implements Lapacke {
             Buffer work,
             int lwork) {
         intW info = new intW(0);
-        if (a instanceof FloatBuffer) {
-            lapack.sgeev(
-                    letter(jobLeft),
-                    letter(jobRight),
-                    n,
-                    floats(a),
-                    a.arrayOffset(),
-                    lda,
-                    floats(real),
-                    real.arrayOffset(),
-                    floats(imaginary),
-                    imaginary.arrayOffset(),
-                    floats(left),
-                    left.arrayOffset(),
-                    ldl,
-                    floats(right),
-                    right.arrayOffset(),
-                    ldr,
-                    floats(work),
-                    work.arrayOffset(),
-                    lwork,
-                    info);
-        } else {
-            lapack.dgeev(
-                    letter(jobLeft),
-                    letter(jobRight),
-                    n,
-                    doubles(a),
-                    a.arrayOffset(),
-                    lda,
-                    doubles(real),
-                    real.arrayOffset(),
-                    doubles(imaginary),
-                    imaginary.arrayOffset(),
-                    doubles(left),
-                    left.arrayOffset(),
-                    ldl,
-                    doubles(right),
-                    right.arrayOffset(),
-                    ldr,
-                    doubles(work),
-                    work.arrayOffset(),
-                    lwork,
-                    info);
+        switch (Library.real(a)) {
+            case SINGLE ->
+                lapack.sgeev(
+                        letter(jobLeft),
+                        letter(jobRight),
+                        n,
+                        floats(a),
+                        a.arrayOffset(),
+                        lda,
+                        floats(real),
+                        real.arrayOffset(),
+                        floats(imaginary),
+                        imaginary.arrayOffset(),
+                        floats(left),
+                        left.arrayOffset(),
+                        ldl,
+                        floats(right),
+                        right.arrayOffset(),
+                        ldr,
+                        floats(work),
+                        work.arrayOffset(),
+                        lwork,
+                        info);
+            case DOUBLE ->
+                lapack.dgeev(
+                        letter(jobLeft),
+                        letter(jobRight),
+                        n,
+                        doubles(a),
+                        a.arrayOffset(),
+                        lda,
+                        doubles(real),
+                        real.arrayOffset(),
+                        doubles(imaginary),
+                        imaginary.arrayOffset(),
+                        doubles(left),
+                        left.arrayOffset(),
+                        ldl,
+                        doubles(right),
+                        right.arrayOffset(),
+                        ldr,
+                        doubles(work),
+                        work.arrayOffset(),
+                        lwork,
+                        info);
         }
         return info.val;
     }

@@ -6,11 +6,12 @@ import com.sun.jna.DefaultTypeMapper;
 import com.sun.jna.FunctionMapper;
 import com.sun.jna.ToNativeContext;
 import com.sun.jna.ToNativeConverter;
+import io.sparktensor.blas.Library.Flag;
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Real;
 import java.io.IOException;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
-import java.nio.FloatBuffer;
 import java.util.Map;
 
 /** The bundled OpenBLAS through CBLAS and LAPACKE, on direct buffers. */
@@ -46,7 +47,9 @@ final class OpenBlas implements Library {
                 switch (dtype) {
                     case FLOAT32 -> bytes.asFloatBuffer();
                     case FLOAT64 -> bytes.asDoubleBuffer();
-                    default -> bytes.asIntBuffer();
+                    case INT32 -> bytes.asIntBuffer();
+                    case BOOL, UINT8, INT8, INT16, INT64 ->
+                        throw new IllegalArgumentException("no routine takes " + dtype);
                 };
         return new Memory(buffer.slice(0, count), slab::giveBack);
     }
@@ -55,38 +58,39 @@ final class OpenBlas implements Library {
     public void gemm(Flag formA, Flag formB, int depth, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
         Callers.enter();
         try {
-            if (c.isSingle()) {
-                Cblas.cblas_sgemm(
-                        COLUMN_MAJOR,
-                        formA.code,
-                        formB.code,
-                        c.rows(),
-                        c.columns(),
-                        depth,
-                        (float) alpha,
-                        a.values(),
-                        a.leading(),
-                        b.values(),
-                        b.leading(),
-                        (float) beta,
-                        c.values(),
-                        c.leading());
-            } else {
-                Cblas.cblas_dgemm(
-                        COLUMN_MAJOR,
-                        formA.code,
-                        formB.code,
-                        c.rows(),
-                        c.columns(),
-                        depth,
-                        alpha,
-                        a.values(),
-                        a.leading(),
-                        b.values(),
-                        b.leading(),
-                        beta,
-                        c.values(),
-                        c.leading());
+            switch (c.real()) {
+                case SINGLE ->
+                    Cblas.cblas_sgemm(
+                            COLUMN_MAJOR,
+                            formA.code,
+                            formB.code,
+                            c.rows(),
+                            c.columns(),
+                            depth,
+                            (float) alpha,
+                            a.values(),
+                            a.leading(),
+                            b.values(),
+                            b.leading(),
+                            (float) beta,
+                            c.values(),
+                            c.leading());
+                case DOUBLE ->
+                    Cblas.cblas_dgemm(
+                            COLUMN_MAJOR,
+                            formA.code,
+                            formB.code,
+                            c.rows(),
+                            c.columns(),
+                            depth,
+                            alpha,
+                            a.values(),
+                            a.leading(),
+                            b.values(),
+                            b.leading(),
+                            beta,
+                            c.values(),
+                            c.leading());
             }
         } finally {
             Callers.leave();
@@ -97,32 +101,33 @@ final class OpenBlas implements Library {
     public void syrk(Flag part, Flag form, int depth, double alpha, Matrix a, double beta, Matrix c) {
         Callers.enter();
         try {
-            if (c.isSingle()) {
-                Cblas.cblas_ssyrk(
-                        COLUMN_MAJOR,
-                        part.code,
-                        form.code,
-                        c.rows(),
-                        depth,
-                        (float) alpha,
-                        a.values(),
-                        a.leading(),
-                        (float) beta,
-                        c.values(),
-                        c.leading());
-            } else {
-                Cblas.cblas_dsyrk(
-                        COLUMN_MAJOR,
-                        part.code,
-                        form.code,
-                        c.rows(),
-                        depth,
-                        alpha,
-                        a.values(),
-                        a.leading(),
-                        beta,
-                        c.values(),
-                        c.leading());
+            switch (c.real()) {
+                case SINGLE ->
+                    Cblas.cblas_ssyrk(
+                            COLUMN_MAJOR,
+                            part.code,
+                            form.code,
+                            c.rows(),
+                            depth,
+                            (float) alpha,
+                            a.values(),
+                            a.leading(),
+                            (float) beta,
+                            c.values(),
+                            c.leading());
+                case DOUBLE ->
+                    Cblas.cblas_dsyrk(
+                            COLUMN_MAJOR,
+                            part.code,
+                            form.code,
+                            c.rows(),
+                            depth,
+                            alpha,
+                            a.values(),
+                            a.leading(),
+                            beta,
+                            c.values(),
+                            c.leading());
             }
         } finally {
             Callers.leave();
@@ -133,34 +138,35 @@ final class OpenBlas implements Library {
     public void trsm(Flag side, Flag part, Flag form, Flag diagonal, Matrix a, Matrix b) {
         Callers.enter();
         try {
-            if (b.isSingle()) {
-                Cblas.cblas_strsm(
-                        COLUMN_MAJOR,
-                        side.code,
-                        part.code,
-                        form.code,
-                        diagonal.code,
-                        b.rows(),
-                        b.columns(),
-                        1,
-                        a.values(),
-                        a.leading(),
-                        b.values(),
-                        b.leading());
-            } else {
-                Cblas.cblas_dtrsm(
-                        COLUMN_MAJOR,
-                        side.code,
-                        part.code,
-                        form.code,
-                        diagonal.code,
-                        b.rows(),
-                        b.columns(),
-                        1,
-                        a.values(),
-                        a.leading(),
-                        b.values(),
-                        b.leading());
+            switch (b.real()) {
+                case SINGLE ->
+                    Cblas.cblas_strsm(
+                            COLUMN_MAJOR,
+                            side.code,
+                            part.code,
+                            form.code,
+                            diagonal.code,
+                            b.rows(),
+                            b.columns(),
+                            1,
+                            a.values(),
+                            a.leading(),
+                            b.values(),
+                            b.leading());
+                case DOUBLE ->
+                    Cblas.cblas_dtrsm(
+                            COLUMN_MAJOR,
+                            side.code,
+                            part.code,
+                            form.code,
+                            diagonal.code,
+                            b.rows(),
+                            b.columns(),
+                            1,
+                            a.values(),
+                            a.leading(),
+                            b.values(),
+                            b.leading());
             }
         } finally {
             Callers.leave();
@@ -171,34 +177,35 @@ final class OpenBlas implements Library {
     public void trmm(Flag side, Flag part, Flag form, Flag diagonal, Matrix a, Matrix b) {
         Callers.enter();
         try {
-            if (b.isSingle()) {
-                Cblas.cblas_strmm(
-                        COLUMN_MAJOR,
-                        side.code,
-                        part.code,
-                        form.code,
-                        diagonal.code,
-                        b.rows(),
-                        b.columns(),
-                        1,
-                        a.values(),
-                        a.leading(),
-                        b.values(),
-                        b.leading());
-            } else {
-                Cblas.cblas_dtrmm(
-                        COLUMN_MAJOR,
-                        side.code,
-                        part.code,
-                        form.code,
-                        diagonal.code,
-                        b.rows(),
-                        b.columns(),
-                        1,
-                        a.values(),
-                        a.leading(),
-                        b.values(),
-                        b.leading());
+            switch (b.real()) {
+                case SINGLE ->
+                    Cblas.cblas_strmm(
+                            COLUMN_MAJOR,
+                            side.code,
+                            part.code,
+                            form.code,
+                            diagonal.code,
+                            b.rows(),
+                            b.columns(),
+                            1,
+                            a.values(),
+                            a.leading(),
+                            b.values(),
+                            b.leading());
+                case DOUBLE ->
+                    Cblas.cblas_dtrmm(
+                            COLUMN_MAJOR,
+                            side.code,
+                            part.code,
+                            form.code,
+                            diagonal.code,
+                            b.rows(),
+                            b.columns(),
+                            1,
+                            a.values(),
+                            a.leading(),
+                            b.values(),
+                            b.leading());
             }
         } finally {
             Callers.leave();
@@ -207,26 +214,34 @@ final class OpenBlas implements Library {
 
     @Override
     public void scal(int count, double factor, Buffer x, int step) {
-        if (x instanceof FloatBuffer) {
-            Cblas.cblas_sscal(count, (float) factor, x, step);
-        } else {
-            Cblas.cblas_dscal(count, factor, x, step);
+        switch (Library.real(x)) {
+            case SINGLE -> Cblas.cblas_sscal(count, (float) factor, x, step);
+            case DOUBLE -> Cblas.cblas_dscal(count, factor, x, step);
         }
     }
 
     @Override
     public double asum(int count, Buffer x) {
-        return x instanceof FloatBuffer ? Cblas.cblas_sasum(count, x, 1) : Cblas.cblas_dasum(count, x, 1);
+        return switch (Library.real(x)) {
+            case SINGLE -> Cblas.cblas_sasum(count, x, 1);
+            case DOUBLE -> Cblas.cblas_dasum(count, x, 1);
+        };
     }
 
     @Override
     public double nrm2(int count, Buffer x) {
-        return x instanceof FloatBuffer ? Cblas.cblas_snrm2(count, x, 1) : Cblas.cblas_dnrm2(count, x, 1);
+        return switch (Library.real(x)) {
+            case SINGLE -> Cblas.cblas_snrm2(count, x, 1);
+            case DOUBLE -> Cblas.cblas_dnrm2(count, x, 1);
+        };
     }
 
     @Override
     public double dot(int count, Buffer x, Buffer y) {
-        return x instanceof FloatBuffer ? Cblas.cblas_sdot(count, x, 1, y, 1) : Cblas.cblas_ddot(count, x, 1, y, 1);
+        return switch (Library.real(x)) {
+            case SINGLE -> Cblas.cblas_sdot(count, x, 1, y, 1);
+            case DOUBLE -> Cblas.cblas_ddot(count, x, 1, y, 1);
+        };
     }
 
     @Override
@@ -235,38 +250,56 @@ final class OpenBlas implements Library {
         int n = source.columns();
         Buffer from = source.values();
         Buffer to = target.values();
-        if (form == Flag.AS_IS && source.isSingle()) {
-            Cblas.LAPACKE_slacpy_work(COLUMN_MAJOR, (byte) 'A', m, n, from, source.leading(), to, target.leading());
-        } else if (form == Flag.AS_IS) {
-            Cblas.LAPACKE_dlacpy_work(COLUMN_MAJOR, (byte) 'A', m, n, from, source.leading(), to, target.leading());
-        } else if (source.isSingle()) {
-            Cblas.cblas_somatcopy(COLUMN_MAJOR, form.code, m, n, 1, from, source.leading(), to, target.leading());
+        if (form == Flag.AS_IS) {
+            switch (source.real()) {
+                case SINGLE ->
+                    Cblas.LAPACKE_slacpy_work(
+                            COLUMN_MAJOR, (byte) 'A', m, n, from, source.leading(), to, target.leading());
+                case DOUBLE ->
+                    Cblas.LAPACKE_dlacpy_work(
+                            COLUMN_MAJOR, (byte) 'A', m, n, from, source.leading(), to, target.leading());
+            }
         } else {
-            Cblas.cblas_domatcopy(COLUMN_MAJOR, form.code, m, n, 1, from, source.leading(), to, target.leading());
+            switch (source.real()) {
+                case SINGLE ->
+                    Cblas.cblas_somatcopy(
+                            COLUMN_MAJOR, form.code, m, n, 1, from, source.leading(), to, target.leading());
+                case DOUBLE ->
+                    Cblas.cblas_domatcopy(
+                            COLUMN_MAJOR, form.code, m, n, 1, from, source.leading(), to, target.leading());
+            }
         }
     }
 
     @Override
     public void laset(char part, double offDiagonal, double diagonal, Matrix a) {
-        if (a.isSingle()) {
-            Cblas.LAPACKE_slaset_work(
-                    COLUMN_MAJOR,
-                    (byte) part,
-                    a.rows(),
-                    a.columns(),
-                    (float) offDiagonal,
-                    (float) diagonal,
-                    a.values(),
-                    a.leading());
-        } else {
-            Cblas.LAPACKE_dlaset_work(
-                    COLUMN_MAJOR, (byte) part, a.rows(), a.columns(), offDiagonal, diagonal, a.values(), a.leading());
+        switch (a.real()) {
+            case SINGLE ->
+                Cblas.LAPACKE_slaset_work(
+                        COLUMN_MAJOR,
+                        (byte) part,
+                        a.rows(),
+                        a.columns(),
+                        (float) offDiagonal,
+                        (float) diagonal,
+                        a.values(),
+                        a.leading());
+            case DOUBLE ->
+                Cblas.LAPACKE_dlaset_work(
+                        COLUMN_MAJOR,
+                        (byte) part,
+                        a.rows(),
+                        a.columns(),
+                        offDiagonal,
+                        diagonal,
+                        a.values(),
+                        a.leading());
         }
     }
 
     @Override
     public Lapacke lapack(DType dtype) {
-        return dtype == DType.FLOAT32 ? singles : doubles;
+        return Real.of(dtype).pick(singles, doubles);
     }
 
     private Lapacke lapacke(String precision, DefaultTypeMapper scalars) {

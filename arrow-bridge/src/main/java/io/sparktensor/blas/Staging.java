@@ -92,16 +92,21 @@ final class Staging {
         for (int run = 0; run < (oneRun ? 1 : matrix.rows()); run++) {
             int inBuffer = run * matrix.leading();
             int inArray = Storage.offset(tensor) + run * stride;
-            if (buffer instanceof DoubleBuffer doubles) {
-                if (load) {
-                    doubles.put(inBuffer, (double[]) array, inArray, length);
-                } else {
-                    doubles.get(inBuffer, (double[]) array, inArray, length);
+            switch (matrix.real()) {
+                case SINGLE -> {
+                    if (load) {
+                        ((FloatBuffer) buffer).put(inBuffer, (float[]) array, inArray, length);
+                    } else {
+                        ((FloatBuffer) buffer).get(inBuffer, (float[]) array, inArray, length);
+                    }
                 }
-            } else if (load) {
-                ((FloatBuffer) buffer).put(inBuffer, (float[]) array, inArray, length);
-            } else {
-                ((FloatBuffer) buffer).get(inBuffer, (float[]) array, inArray, length);
+                case DOUBLE -> {
+                    if (load) {
+                        ((DoubleBuffer) buffer).put(inBuffer, (double[]) array, inArray, length);
+                    } else {
+                        ((DoubleBuffer) buffer).get(inBuffer, (double[]) array, inArray, length);
+                    }
+                }
             }
         }
     }

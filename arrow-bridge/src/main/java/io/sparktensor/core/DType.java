@@ -36,7 +36,10 @@ public enum DType {
     }
 
     public boolean isFloating() {
-        return this == FLOAT32 || this == FLOAT64;
+        return switch (this) {
+            case FLOAT32, FLOAT64 -> true;
+            case BOOL, UINT8, INT8, INT16, INT32, INT64 -> false;
+        };
     }
 
     /** Tells whether this is an integer type; {@code bool} is not. */

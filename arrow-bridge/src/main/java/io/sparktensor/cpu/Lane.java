@@ -1,6 +1,7 @@
 package io.sparktensor.cpu;
 
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Real;
 
 /** The three types that kernels compute in. A bool is 0 or 1 in any of them. */
 public enum Lane {
@@ -15,7 +16,7 @@ public enum Lane {
     }
 
     static Lane of(DType dtype) {
-        return dtype == DType.FLOAT32 ? FLOAT : dtype == DType.FLOAT64 ? DOUBLE : LONG;
+        return dtype.isFloating() ? Real.of(dtype).pick(FLOAT, DOUBLE) : LONG;
     }
 
     DType dtype() {

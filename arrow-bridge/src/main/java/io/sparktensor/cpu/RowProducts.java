@@ -1,6 +1,7 @@
 package io.sparktensor.cpu;
 
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Real;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
@@ -27,7 +28,7 @@ public final class RowProducts {
 
     static Tensor multiply(Kernels kernels, Tensor rows, Tensor matrix) {
         DType dtype = rows.dtype();
-        PanelProduct kernel = kernels.panelProduct(dtype == DType.FLOAT32 ? Lane.FLOAT : Lane.DOUBLE);
+        PanelProduct kernel = kernels.panelProduct(Real.of(dtype).pick(Lane.FLOAT, Lane.DOUBLE));
         int count = rows.shape().intSize(0);
         int depth = rows.shape().intSize(1);
         int columns = matrix.shape().intSize(1);

@@ -6,6 +6,7 @@ import io.sparktensor.blas.Matrix;
 import io.sparktensor.blas.Triangle;
 import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Real;
 import io.sparktensor.core.Tensor;
 import java.util.List;
 import java.util.Optional;
@@ -135,7 +136,7 @@ public record CholeskyQr(Tensor s, Preconditioner preconditioner) implements Tal
 
     /** Sums are in float64, which leaves float32 input 29 bits to lose. */
     static double leastEigenvalue(DType precision) {
-        return precision == DType.FLOAT32 ? 1e-6 : 0.125;
+        return Real.of(precision).pick(1e-6, 0.125);
     }
 
     /** The eigenvalues of the scaled matrix pass a bound if it stays positive definite with that much taken off. */

@@ -1,6 +1,7 @@
 package io.sparktensor.linalg;
 
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Real;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import java.util.Arrays;
@@ -41,7 +42,7 @@ public final class Conditioning {
                             + " digit; %slstsq and pinv give the answer of least norm",
                     dtype,
                     condition,
-                    dtype == DType.FLOAT32 ? "convert it to float64 if its values are exact, or else " : "");
+                    Real.of(dtype).pick("convert it to float64 if its values are exact, or else ", ""));
         }
     }
 

@@ -1,19 +1,18 @@
 package io.sparktensor.linalg;
 
-import io.sparktensor.core.Views;
-
 import io.sparktensor.blas.Blas;
 import io.sparktensor.blas.Lapack;
 import io.sparktensor.blas.Matrix;
 import io.sparktensor.blas.Triangle;
 import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Real;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.core.Views;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -153,8 +152,8 @@ public record GramPca(Tensor mean, Tensor basis, Tensor expected, Tensor eigenva
             Tensor rounded = Precision.to(DType.FLOAT64, basis);
             Tensor expected =
                     Products.matmul(Matrices.transposed(rounded), Products.matmul(g.toTensorAsStored(), rounded));
-            return Optional.of(
-                    new GramPca(Tensor.of(mean), basis, expected, Tensor.of(eigenvalues), Tensor.of(noise), Math.sqrt(trace)));
+            return Optional.of(new GramPca(
+                    Tensor.of(mean), basis, expected, Tensor.of(eigenvalues), Tensor.of(noise), Math.sqrt(trace)));
         }
     }
 
@@ -164,7 +163,9 @@ public record GramPca(Tensor mean, Tensor basis, Tensor expected, Tensor eigenva
                 tensors.get(0),
                 tensors.get(1),
                 tensors.get(2),
-                tensors.get(3), tensors.get(4), tensors.get(5).toDoubleArray()[0]);
+                tensors.get(3),
+                tensors.get(4),
+                tensors.get(5).toDoubleArray()[0]);
     }
 
     /** Returns all that this consists of, to send it to another task. */
@@ -173,16 +174,17 @@ public record GramPca(Tensor mean, Tensor basis, Tensor expected, Tensor eigenva
     }
 
     /** Returns the rows of Z for a block that is not centred yet. */
-    public static Tensor project(RowBlock block, double[] mean, Tensor basis) {
+    public Tensor project(RowBlock block) {
+double[] centre = mean.toDoubleArray();
         DType precision = basis.dtype();
-        RowBlock centred = block.centred(mean);
+        RowBlock centred = block.centred(centre);
         Tensor z = Tensor.zeros(precision, block.rows(), basis.shape().size(1));
         try (Workspace workspace = new Workspace(precision)) {
             Matrix b = workspace.stageColumnMajor(basis);
             Matrix buffer = workspace.spacedRowMajor(block.panelHeight(), block.columns());
             Matrix products = workspace.rowMajor(buffer.rows(), b.columns());
             Matrix shift = workspace.rowMajor(1, b.columns());
-            Blas.gemm(1, workspace.stage(Precision.to(precision, unsubtracted(mean, precision))), b, 0, shift);
+            Blas.gemm(1, workspace.stage(Precision.to(precision, unsubtracted(centre, precision))), b, 0, shift);
             for (int row = 0; row < block.rows(); row += buffer.rows()) {
                 Matrix product = products.rows(0, Math.min(buffer.rows(), block.rows() - row));
                 Blas.gemm(1, centred.load(row, buffer.rows(0, product.rows())), b, 0, product);
@@ -295,11 +297,11 @@ public record GramPca(Tensor mean, Tensor basis, Tensor expected, Tensor eigenva
 
     /** On each singular value, as a fraction of it. */
     private static double valueTolerance(DType precision) {
-        return precision == DType.FLOAT32 ? 1e-5 : 1e-12;
+        return Real.of(precision).pick(1e-5, 1e-12);
     }
 
     /** On {@code |A'A v - s² v|}, as a fraction of s². */
     private static double residualTolerance(DType precision) {
-        return precision == DType.FLOAT32 ? 1e-4 : 1e-10;
+        return Real.of(precision).pick(1e-4, 1e-10);
     }
 }

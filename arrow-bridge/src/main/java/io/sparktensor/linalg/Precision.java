@@ -3,6 +3,7 @@ package io.sparktensor.linalg;
 import io.sparktensor.blas.Matrix;
 import io.sparktensor.core.Conversions;
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Real;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
@@ -15,12 +16,12 @@ public final class Precision {
 
     /** Returns the dtype of the factors of a matrix: integers become float64. */
     public static DType ofFactors(DType input) {
-        return input == DType.FLOAT32 ? input : DType.FLOAT64;
+        return Real.of(input).dtype();
     }
 
     /** Returns the distance from 1 to the next number in the factors of a matrix of this dtype. */
     public static double ulp(DType input) {
-        return input == DType.FLOAT32 ? Math.ulp(1f) : Math.ulp(1.0);
+        return Real.of(input).ulp();
     }
 
     /** Returns the values as float32 or float64, without a copy if they have that dtype. */
@@ -28,7 +29,11 @@ public final class Precision {
         if (tensor.dtype() == dtype) {
             return tensor;
         }
-        Object values = dtype == DType.FLOAT32 ? tensor.toFloatArray() : tensor.toDoubleArray();
+        Object values =
+                switch (Real.of(dtype)) {
+                    case SINGLE -> tensor.toFloatArray();
+                    case DOUBLE -> tensor.toDoubleArray();
+                };
         return Storage.wrap(dtype, tensor.shape(), values);
     }
 

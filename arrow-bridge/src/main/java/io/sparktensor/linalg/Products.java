@@ -3,6 +3,7 @@ package io.sparktensor.linalg;
 import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.Conversions;
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Real;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
@@ -119,10 +120,11 @@ public final class Products {
                 sums[row * columns + column] = sum;
             }
         }
-        if (Storage.array(c) instanceof float[] floats) {
-            Conversions.toFloats(DType.FLOAT64, sums, 0, 1, floats, Storage.offset(c), sums.length);
-        } else {
-            System.arraycopy(sums, 0, Storage.array(c), Storage.offset(c), sums.length);
+        switch (Real.of(c.dtype())) {
+            case SINGLE ->
+                Conversions.toFloats(
+                        DType.FLOAT64, sums, 0, 1, (float[]) Storage.array(c), Storage.offset(c), sums.length);
+            case DOUBLE -> System.arraycopy(sums, 0, Storage.array(c), Storage.offset(c), sums.length);
         }
     }
 

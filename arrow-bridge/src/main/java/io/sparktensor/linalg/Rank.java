@@ -6,6 +6,7 @@ import io.sparktensor.blas.Matrix;
 import io.sparktensor.blas.Triangle;
 import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Real;
 import io.sparktensor.core.Tensor;
 import java.util.Arrays;
 import java.util.function.IntToDoubleFunction;
@@ -30,9 +31,8 @@ public final class Rank {
      */
     public static double cutoff(DType dtype, long rows, long columns) {
         long shorter = Math.min(rows, columns);
-        double roundings = dtype == DType.FLOAT32
-                ? Math.sqrt((double) shorter)
-                : (double) Math.max(shorter, Math.min(Math.max(rows, columns), LONGEST_SUM));
+        double roundings = Real.of(dtype).pick(Math.sqrt((double) shorter), (double)
+                Math.max(shorter, Math.min(Math.max(rows, columns), LONGEST_SUM)));
         return Precision.ulp(dtype) * Math.max(LEAST_ROUNDINGS, roundings);
     }
 

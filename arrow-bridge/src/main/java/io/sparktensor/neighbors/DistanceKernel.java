@@ -1,6 +1,7 @@
 package io.sparktensor.neighbors;
 
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Real;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.linalg.Matrices;
@@ -72,7 +73,7 @@ public record DistanceKernel(String operator, List<MatrixKernel.Output> outputs,
         double[] ySquares = new double[y.length / width];
         double[] values = (double[]) Storage.array(
                 Products.matmul(centred(x, centre, xSquares), Matrices.transposed(centred(y, centre, ySquares))));
-        double leastShare = precision == DType.FLOAT32 ? LEAST_SHARE_FLOAT32 : LEAST_SHARE_FLOAT64;
+        double leastShare = Real.of(precision).pick(LEAST_SHARE_FLOAT32, LEAST_SHARE_FLOAT64);
         for (int i = 0; i < xSquares.length; i++) {
             int start = i * ySquares.length;
             for (int j = 0; j < ySquares.length; j++) {

@@ -10,6 +10,7 @@ import static io.sparktensor.ops.Parameter.Type.NUMBER;
 import static io.sparktensor.ops.Parameter.Type.OPERAND;
 
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Real;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.neighbors.DistanceKernel;
@@ -127,7 +128,7 @@ final class NormOperators {
     /** The square of a float32 always fits a float64. Extreme float64s are scaled by a power of two, which is exact. */
     private static Node euclidean(Reduced axes, Node value) {
         Node wide = value.to(DType.FLOAT64);
-        if (value.dtype() == DType.FLOAT32) {
+        if (Real.of(value.dtype()) == Real.SINGLE) {
             return axes.by(Reduction.SUM, wide.times(wide)).apply(Primitive.SQRT);
         }
         Node largest = axes.by(Reduction.MAXIMUM, value.abs());

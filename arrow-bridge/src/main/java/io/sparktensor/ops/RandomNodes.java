@@ -1,6 +1,7 @@
 package io.sparktensor.ops;
 
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Real;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.program.Node;
@@ -15,9 +16,10 @@ public final class RandomNodes {
         requireFloating("rand", dtype);
         Node bits = bits(seed, Node.position(shape).expand(shape));
         // Rounding 53 bits to a float32 could give 1.
-        return dtype == DType.FLOAT32
-                ? bits.over(1L << 29).to(dtype).times(0x1p-24)
-                : bits.to(dtype).times(0x1p-53);
+        return switch (Real.of(dtype)) {
+            case SINGLE -> bits.over(1L << 29).to(dtype).times(0x1p-24);
+            case DOUBLE -> bits.to(dtype).times(0x1p-53);
+        };
     }
 
     /** Returns standard normal floats, by the inverse of their distribution function. */

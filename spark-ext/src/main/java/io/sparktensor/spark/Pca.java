@@ -1,12 +1,11 @@
 package io.sparktensor.spark;
 
-import io.sparktensor.spark.linalg.DistributedPca;
-import io.sparktensor.spark.linalg.Truncation;
-
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.linalg.Precision;
+import io.sparktensor.spark.linalg.DistributedPca;
+import io.sparktensor.spark.linalg.Truncation;
 import java.util.Arrays;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;

@@ -39,7 +39,12 @@ public final class Svd implements Result {
      *
      * @param completes whether the rank and the condition are worth a full factorization, if these are only the largest
      */
-    Svd(MatrixInput a, double @Nullable [] centre, @Nullable Truncation truncation, DistributedSvd computed, boolean completes) {
+    Svd(
+            MatrixInput a,
+            double @Nullable [] centre,
+            @Nullable Truncation truncation,
+            DistributedSvd computed,
+            boolean completes) {
         this.a = a;
         this.factored = centre == null ? a.exact() : a.exact().sub(Tensor.of(centre));
         this.factors = computed;

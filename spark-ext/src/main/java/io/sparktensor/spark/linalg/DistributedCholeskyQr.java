@@ -1,8 +1,7 @@
 package io.sparktensor.spark.linalg;
 
-import io.sparktensor.core.Shape;
-
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.linalg.CholeskyQr;
 import io.sparktensor.linalg.Preconditioner;

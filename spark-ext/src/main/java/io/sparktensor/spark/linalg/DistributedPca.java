@@ -1,8 +1,7 @@
 package io.sparktensor.spark.linalg;
 
-import io.sparktensor.core.Shape;
-
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.linalg.CholeskyQr;
 import io.sparktensor.linalg.GramPca;
@@ -54,17 +53,18 @@ public record DistributedPca(double[] mean, DistributedSvd svd, double norm) {
 
         List<Tensor> chosen = leaves.sum(
                         GramPca.momentsShape(columns), block -> GramPca.moments(block.centred(shift), precision))
-                .finish("Gram matrix", moments -> GramPca.of(moments.get(0), rows, shift, k, precision)
-                        .map(GramPca::tensors)
-                        .orElse(List.of()));
+                .finish(
+                        "Gram matrix",
+                        moments -> GramPca.of(moments.get(0), rows, shift, k, precision)
+                                .map(GramPca::tensors)
+                                .orElse(List.of()));
         if (chosen.isEmpty()) {
             return Optional.empty();
         }
         GramPca found = GramPca.from(chosen);
-        double[] mean = found.mean().toDoubleArray();
 
         Shared basis = new Shared(leaves.spark(), chosen);
-        Blocks z = leaves.map("projection", width, block -> GramPca.project(block, mean, basis.get(0)));
+        Blocks z = leaves.map("projection", width, block -> GramPca.from(basis.all()).project(block));
         z.persist();
         algebra.hold(z);
         List<Tensor> svd = new TallRows(TallRows.Input.of(z, null), 0)
@@ -85,7 +85,6 @@ public record DistributedPca(double[] mean, DistributedSvd svd, double norm) {
             return Node.of(
                     z.map("U", precision, z.grid().withCuts(1, 0, k), (leaf, own) -> Products.matmul(own, c.get(0))));
         };
-        return Optional.of(new DistributedPca(
-                mean, new DistributedSvd(u, svd.get(1).toDoubleArray(), () -> Node.of(svd.get(2)), 0), found.norm()));
+        return Optional.of(new DistributedPca(found.mean().toDoubleArray(), new DistributedSvd(u, svd.get(1).toDoubleArray(), () -> Node.of(svd.get(2)), 0), found.norm()));
     }
 }

@@ -13,7 +13,6 @@ import io.sparktensor.program.Node;
 import io.sparktensor.spark.block.Blocks;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,7 @@
 package io.sparktensor.spark.linalg;
 
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Real;
 
 /**
  * How many of the largest singular values or eigenvalues are wanted, and how far an iteration for them goes.
@@ -14,7 +15,7 @@ public record Truncation(int count, double tolerance, int iterations, long seed,
 
     /** Returns the default tolerance for factors of a dtype. */
     public static double usualTolerance(DType precision) {
-        return precision == DType.FLOAT32 ? 1e-6 : 1e-10;
+        return Real.of(precision).pick(1e-6, 1e-10);
     }
 
     /** Tells whether the result of an iteration is replaced by that of the full factorization. */
