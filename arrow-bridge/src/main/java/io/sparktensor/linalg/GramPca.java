@@ -175,7 +175,7 @@ public record GramPca(Tensor mean, Tensor basis, Tensor expected, Tensor eigenva
 
     /** Returns the rows of Z for a block that is not centred yet. */
     public Tensor project(RowBlock block) {
-double[] centre = mean.toDoubleArray();
+        double[] centre = mean.toDoubleArray();
         DType precision = basis.dtype();
         RowBlock centred = block.centred(centre);
         Tensor z = Tensor.zeros(precision, block.rows(), basis.shape().size(1));

@@ -64,7 +64,8 @@ public record DistributedPca(double[] mean, DistributedSvd svd, double norm) {
         GramPca found = GramPca.from(chosen);
 
         Shared basis = new Shared(leaves.spark(), chosen);
-        Blocks z = leaves.map("projection", width, block -> GramPca.from(basis.all()).project(block));
+        Blocks z = leaves.map(
+                "projection", width, block -> GramPca.from(basis.all()).project(block));
         z.persist();
         algebra.hold(z);
         List<Tensor> svd = new TallRows(TallRows.Input.of(z, null), 0)
@@ -85,6 +86,9 @@ public record DistributedPca(double[] mean, DistributedSvd svd, double norm) {
             return Node.of(
                     z.map("U", precision, z.grid().withCuts(1, 0, k), (leaf, own) -> Products.matmul(own, c.get(0))));
         };
-        return Optional.of(new DistributedPca(found.mean().toDoubleArray(), new DistributedSvd(u, svd.get(1).toDoubleArray(), () -> Node.of(svd.get(2)), 0), found.norm()));
+        return Optional.of(new DistributedPca(
+                found.mean().toDoubleArray(),
+                new DistributedSvd(u, svd.get(1).toDoubleArray(), () -> Node.of(svd.get(2)), 0),
+                found.norm()));
     }
 }

@@ -74,7 +74,7 @@ public final class TileRun implements AutoCloseable {
         this.algorithm = algorithm;
     }
 
-    SparkSession spark() {
+    public SparkSession spark() {
         return spark;
     }
 
