@@ -21,7 +21,9 @@ public final class Backends {
     public static final String LOCAL_PROPERTY = "spark.tensor.localBackend";
 
     private static volatile @Nullable GpuProvider provider;
-    private static volatile Supplier<GpuOptions> gpuOptions = () -> GpuOptions.of(System::getProperty);
+    /** Each task has its own, since Spark assigns devices to tasks. */
+    private static final ThreadLocal<Supplier<GpuOptions>> GPU_OPTIONS =
+            ThreadLocal.withInitial(() -> () -> GpuOptions.of(System::getProperty));
 
     private Backends() {}
 
@@ -37,13 +39,13 @@ public final class Backends {
         return name.equals("auto") ? "cpu" : name;
     }
 
-    /** Says how to start the GPU. The options are asked for only if it is used. */
+    /** Says which GPU this thread uses, and how to start it. The options are asked for only if it is used. */
     public static void configureGpu(Supplier<GpuOptions> options) {
-        gpuOptions = options;
+        GPU_OPTIONS.set(options);
     }
 
-    public static GpuOptions gpuOptions() {
-        return gpuOptions.get();
+    private static GpuOptions gpuOptions() {
+        return GPU_OPTIONS.get().get();
     }
 
     /** Returns the back end for a value of the setting; one that needs a GPU is an error where there is none. */
@@ -78,7 +80,7 @@ public final class Backends {
     /** Returns one line for users: the GPU, or why there is none. */
     public static String describeGpu() {
         try {
-            return provider().describe();
+            return provider().describe(gpuOptions());
         } catch (TensorException missing) {
             return "none, because " + missing.getMessage();
         }

@@ -16,8 +16,8 @@ public interface GpuProvider {
      */
     Backend backend(GpuOptions options);
 
-    /** Returns one line about the device, or throws as {@link #backend} does. */
-    String describe();
+    /** Tries each library on the device and returns one line about them, or throws as {@link #backend} does. */
+    String describe(GpuOptions options);
 
     /** Throws unless this host has what NVIDIA's driver offers on Linux, or under WSL. */
     static void requireDriver() {

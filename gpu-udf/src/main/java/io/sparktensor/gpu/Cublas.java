@@ -14,6 +14,7 @@ import ai.rapids.cudf.Cuda;
 import io.sparktensor.blas.Matrix;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.cpu.Tile;
 import io.sparktensor.gpu.plan.Device;
 import io.sparktensor.gpu.plan.TileDevice;
 import java.nio.Buffer;
@@ -31,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  * legacy default stream, which waits for cuDF's allocations whether or not those use a stream for each thread.
  */
 final class Cublas implements TileDevice {
+    static final String LIBRARIES =
+            "CUDA 13's libcublas, libcublasLt, libcusolver, libcusolverMg, libcusparse and libnvJitLink, and org.bytedeco:cuda";
+
     private static @Nullable Cublas opened;
 
     private final cublasContext handle = new cublasContext();
@@ -41,7 +45,7 @@ final class Cublas implements TileDevice {
         int call(P alpha, P beta);
     }
 
-    private Cublas() {
+    Cublas() {
         check(cublas.cublasCreate_v2(handle));
     }
 
@@ -54,8 +58,7 @@ final class Cublas implements TileDevice {
             }
             return opened;
         } catch (LinkageError missing) {
-            throw Kind.UNSUPPORTED.error(
-                    "the gpu back end needs CUDA 13's libcublas and libcusolver, and org.bytedeco:cuda: %s", missing);
+            throw Kind.UNSUPPORTED.error("the gpu back end needs %s: %s", LIBRARIES, missing);
         }
     }
 

@@ -19,6 +19,7 @@ import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.PointerPointer;
+import org.jspecify.annotations.Nullable;
 
 /** Loads and launches generated kernels through the CUDA driver, and keeps those that were used last. */
 final class CudaKernels {
@@ -39,9 +40,19 @@ final class CudaKernels {
 
     private CudaKernels() {}
 
-    /** Only queues the kernel, so the lock, which keeps it from being unloaded meanwhile, is short once it is compiled. */
-    static synchronized void launch(String source, int capability, int threads, long[] arguments, long stream) {
-        Loaded kernel = KERNELS.computeIfAbsent(source, unused -> load(Nvrtc.compile(source, capability)));
+    static void launch(String source, int capability, int threads, long[] arguments, long stream) {
+        if (!launchIfLoaded(source, null, threads, arguments, stream)) {
+            launchIfLoaded(source, Nvrtc.compile(source, capability), threads, arguments, stream);
+        }
+    }
+
+    /** Only queues the kernel, so the lock, which keeps it from being unloaded meanwhile, is short. */
+    private static synchronized boolean launchIfLoaded(
+            String source, byte @Nullable [] code, int threads, long[] arguments, long stream) {
+        Loaded kernel = code == null ? KERNELS.get(source) : KERNELS.computeIfAbsent(source, unused -> load(code));
+        if (kernel == null) {
+            return false;
+        }
         try (LongPointer values = new LongPointer(arguments);
                 PointerPointer<Pointer> parameters = new PointerPointer<>(new Pointer[] {values})) {
             int blocks = (threads - 1) / BLOCK_THREADS + 1;
@@ -64,6 +75,7 @@ final class CudaKernels {
             check(cuModuleUnload(oldest.next().module()));
             oldest.remove();
         }
+        return true;
     }
 
     private static Loaded load(byte[] code) {

@@ -1,5 +1,6 @@
 package io.sparktensor.gpu;
 
+import ai.rapids.cudf.BaseDeviceMemoryBuffer;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.DeviceMemoryBuffer;
@@ -16,12 +17,12 @@ import io.sparktensor.gpu.plan.Device;
 import io.sparktensor.gpu.plan.TileDevice;
 import io.sparktensor.local.GpuOptions;
 import io.sparktensor.local.Metric;
+import io.sparktensor.ops.Value;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 
 /** A GPU, through cuDF's memory, transfers and default stream. */
@@ -29,8 +30,7 @@ final class CudfDevice implements Device {
     private static final long MEBIBYTE = 1 << 20;
     private static final long PINNED_POOL = 128 * MEBIBYTE;
 
-    /** The root of what spark-rapids throws in place of an {@link OutOfMemoryError}, once it has set up RMM. */
-    private static final String RAPIDS_OUT_OF_MEMORY = "com.nvidia.spark.rapids.jni.GpuOOM";
+    private static final String EMPTY_KERNEL = "extern \"C\" __global__ void run() {}";
 
     /** A {@code ColumnVector} or a cuDF {@code Scalar}. */
     private record Held(Object value, Runnable release) implements Value {
@@ -82,7 +82,7 @@ final class CudfDevice implements Device {
 
     /** Calls a user's function, and holds it to the dtype and shape that it promised. */
     static Value apply(GpuFunction function, Value values, Shape block, DType dtype, Shape shape) {
-        Value result = allocating(() -> function.apply(column(values), block));
+        Value result = held(onCopy(column(values), copy -> function.apply(copy, block)));
         ColumnVector column = column(result);
         if (!holds(column, dtype, shape)) {
             TensorException error = Kind.ARGUMENT.error(
@@ -94,32 +94,40 @@ final class CudfDevice implements Device {
         return result;
     }
 
-    static String describe() {
-        return String.format(
-                Locale.ROOT,
-                "device %d, compute capability %d.%d, %d MiB, %s",
-                Cuda.getDevice(),
-                Cuda.getComputeCapabilityMajor(),
-                Cuda.getComputeCapabilityMinor(),
-                Cuda.memGetInfo().total / MEBIBYTE,
-                findWhyNoKernels().map(reason -> "cuDF only, because " + reason).orElse("cuDF and NVRTC"));
+    /** A function may return its argument, count a reference to it or close it, so it never gets the cache's column. */
+    private static ColumnVector onCopy(ColumnVector values, UnaryOperator<ColumnVector> function) {
+        BaseDeviceMemoryBuffer source = values.getData();
+        DeviceMemoryBuffer data = DeviceMemoryBuffer.allocate(source.getLength());
+        ColumnVector copy = new ColumnVector(values.getType(), values.getRowCount(), Optional.of(0L), data, null, null);
+        int references = 0;
+        try {
+            data.copyFromDeviceBufferAsync(0, source, 0, source.getLength(), Cuda.DEFAULT_STREAM);
+            ColumnVector result = Objects.requireNonNull(function.apply(copy), "a GPU function gave null");
+            references = result.equals(copy) ? 1 : 0;
+            return result;
+        } finally {
+            while (copy.getRefCount() > references) {
+                copy.close();
+            }
+        }
     }
 
     static Optional<String> findWhyNoKernels() {
         try {
-            Nvrtc.load();
+            // Only a compilation shows whether libnvrtc finds its builtins.
+            Nvrtc.compile(EMPTY_KERNEL, 90);
             return Optional.empty();
-        } catch (LinkageError missing) {
-            return Optional.of("CUDA 13's libnvrtc or its binding org.bytedeco:cuda does not load: " + missing);
+        } catch (LinkageError | IllegalStateException missing) {
+            return Optional.of(
+                    "CUDA 13's libnvrtc, libnvrtc-builtins or their binding org.bytedeco:cuda does not load: "
+                            + missing);
         }
     }
 
     @Override
     public Value allocate(DType dtype, int rows) {
-        return allocating(() -> {
-            DeviceMemoryBuffer data = DeviceMemoryBuffer.allocate((long) rows * dtype.byteSize());
-            return new ColumnVector(CudfCalls.type(dtype), rows, Optional.of(0L), data, null, null);
-        });
+        DeviceMemoryBuffer data = DeviceMemoryBuffer.allocate((long) rows * dtype.byteSize());
+        return held(new ColumnVector(CudfCalls.type(dtype), rows, Optional.of(0L), data, null, null));
     }
 
     @Override
@@ -128,7 +136,7 @@ final class CudfDevice implements Device {
         try (Transfer transfer = new Transfer(values)) {
             transfer.upload(column(column).getData());
             return column;
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | OutOfMemoryError failure) {
             column.close();
             throw failure;
         }
@@ -146,13 +154,23 @@ final class CudfDevice implements Device {
     }
 
     @Override
+    public void diagnose(Throwable failure) {
+        if (CudfFailures.isFatal(failure)) {
+            throw new LostError(failure);
+        }
+        if (CudfFailures.isLackOfMemory(failure)) {
+            throw new FullException(String.valueOf(failure.getMessage()));
+        }
+    }
+
+    @Override
     public long poolBytes() {
         return poolBytes;
     }
 
     @Override
     public Value call(ColumnCall call, List<Value> operands) {
-        return allocating(() -> CudfCalls.run(
+        return held(CudfCalls.run(
                 call, operands.stream().map(operand -> ((Held) operand).value()).toList()));
     }
 
@@ -183,18 +201,9 @@ final class CudfDevice implements Device {
                 && column.getType().equals(CudfCalls.type(dtype));
     }
 
-    private static Value allocating(Supplier<Object> call) {
-        try {
-            Object value = Objects.requireNonNull(call.get(), "a GPU function gave null");
-            return new Held(
-                    value,
-                    value instanceof ColumnVector column ? column::close : ((ai.rapids.cudf.Scalar) value)::close);
-        } catch (OutOfMemoryError full) {
-            throw new FullException(String.valueOf(full.getMessage()));
-        } catch (RuntimeException failure) {
-            boolean full = failure.getClass().getSuperclass().getName().equals(RAPIDS_OUT_OF_MEMORY);
-            throw full ? new FullException(String.valueOf(failure.getMessage())) : failure;
-        }
+    private static Value held(Object value) {
+        return new Held(
+                value, value instanceof ColumnVector column ? column::close : ((ai.rapids.cudf.Scalar) value)::close);
     }
 
     private static ColumnVector column(Value value) {

@@ -1,5 +1,6 @@
 package io.sparktensor.gpu;
 
+import ai.rapids.cudf.Cuda;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.gpu.plan.DeviceBackend;
 import io.sparktensor.local.GpuOptions;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Starts the GPU back end once for each JVM. It loads no class of cuDF before it has seen a driver. */
 public final class CudfProvider implements GpuProvider {
     private static @Nullable Backend started;
+    private static int device;
 
     @Override
     public Backend backend(GpuOptions options) {
@@ -18,14 +20,20 @@ public final class CudfProvider implements GpuProvider {
             if (started == null) {
                 started = withCudf(
                         () -> new DeviceBackend(CudfDevice.start(options, CudfDevice.findWhyNoKernels()), options));
+                device = Cuda.getDevice();
+            }
+            if (options.device() >= 0 && options.device() != device) {
+                throw Kind.UNSUPPORTED.error(
+                        "this task was given GPU %d, but cuDF has bound its process to GPU %d; give each executor one GPU",
+                        options.device(), device);
             }
             return started;
         }
     }
 
     @Override
-    public String describe() {
-        return withCudf(() -> CudfDevice.describe());
+    public String describe(GpuOptions options) {
+        return withCudf(() -> Checkup.of(options.device()));
     }
 
     private static <T> T withCudf(Supplier<T> call) {

@@ -2,7 +2,6 @@ package io.sparktensor.gpu;
 
 import ai.rapids.cudf.DeviceMemoryBuffer;
 import io.sparktensor.core.DType;
-import io.sparktensor.gpu.plan.Device;
 import io.sparktensor.gpu.plan.TileDevice;
 import org.bytedeco.javacpp.DoublePointer;
 import org.bytedeco.javacpp.FloatPointer;
@@ -18,12 +17,8 @@ record DeviceTile(DType dtype, int rows, int columns, DeviceMemoryBuffer memory)
     }
 
     static DeviceTile allocate(DType dtype, int rows, int columns) {
-        try {
-            long bytes = Math.max(1, (long) rows * columns * dtype.byteSize());
-            return new DeviceTile(dtype, rows, columns, DeviceMemoryBuffer.allocate(bytes));
-        } catch (OutOfMemoryError full) {
-            throw new Device.FullException(String.valueOf(full.getMessage()));
-        }
+        long bytes = Math.max(1, (long) rows * columns * dtype.byteSize());
+        return new DeviceTile(dtype, rows, columns, DeviceMemoryBuffer.allocate(bytes));
     }
 
     static DeviceTile of(TileDevice.Tile tile) {

@@ -9,7 +9,6 @@ import static org.bytedeco.cuda.global.nvrtc.nvrtcGetCUBINSize;
 import static org.bytedeco.cuda.global.nvrtc.nvrtcGetErrorString;
 import static org.bytedeco.cuda.global.nvrtc.nvrtcGetProgramLog;
 import static org.bytedeco.cuda.global.nvrtc.nvrtcGetProgramLogSize;
-import static org.bytedeco.cuda.global.nvrtc.nvrtcVersion;
 
 import org.bytedeco.cuda.nvrtc._nvrtcProgram;
 import org.bytedeco.javacpp.BytePointer;
@@ -20,12 +19,7 @@ import org.bytedeco.javacpp.SizeTPointer;
 final class Nvrtc {
     private Nvrtc() {}
 
-    /** Throws a {@link LinkageError} if the library or its binding is missing. */
-    static void load() {
-        check(nvrtcVersion(new int[1], new int[1]));
-    }
-
-    /** Compiles for a compute capability such as 90. */
+    /** Compiles for a compute capability such as 90. Throws a {@link LinkageError} if the library or its binding is missing. */
     static byte[] compile(String source, int capability) {
         // A fused multiply-add would round once where the CPU rounds twice.
         String[] flags = {"--gpu-architecture=sm_" + capability, "--fmad=false", "--std=c++17"};

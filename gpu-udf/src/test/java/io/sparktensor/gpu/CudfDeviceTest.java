@@ -16,6 +16,7 @@ import io.sparktensor.local.LocalEngine;
 import io.sparktensor.program.Backend;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Primitive;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.LongStream;
@@ -62,6 +63,16 @@ class CudfDeviceTest extends BackendContract {
         assertThatThrownBy(() -> GpuUdf.ofRows(DType.FLOAT64, Shape.of(3), (values, shape) -> values.abs())
                         .apply(block, new long[2]))
                 .hasMessageContaining("gave 4 rows");
+    }
+
+    @Test
+    void aUsersFunctionMayReturnItsInput() {
+        Tensor block = Tensor.of(new double[] {1, -8});
+        for (GpuFunction function :
+                List.<GpuFunction>of((values, shape) -> values, (values, shape) -> values.incRefCount())) {
+            assertThat(GpuUdf.ofElements(DType.FLOAT64, function).apply(block, new long[1]))
+                    .isEqualTo(block);
+        }
     }
 
     /** As on a host without NVRTC. */

@@ -39,11 +39,22 @@ class WithoutGpuTest {
                 .containsAll(names(Operation.ADD, Operation.LOGICAL_OR));
     }
 
+    @Test
+    void aFullDeviceIsToldFromAFullHeap() {
+        assertThat(CudfFailures.isLackOfMemory(
+                        new OutOfMemoryError("Could not allocate native memory: std::bad_alloc")))
+                .isTrue();
+        assertThat(CudfFailures.isLackOfMemory(new OutOfMemoryError("Java heap space")))
+                .isFalse();
+        assertThat(CudfFailures.isLackOfMemory(new IllegalStateException())).isFalse();
+    }
+
     @ParameterizedTest
     @EnumSource
     void nvrtcCompilesTheKernels(DType dtype) {
         Optional<String> missing = CudfDevice.findWhyNoKernels();
-        assumeTrue(missing.isEmpty(), missing::orElseThrow);
+        assumeTrue(missing.isEmpty() || System.getenv("CUDA_LIBRARIES") != null, missing::orElseThrow);
+        assertThat(missing).isEmpty();
         for (String source : KernelSourceTest.sources(dtype)) {
             assertThat(Nvrtc.compile(source, 90)).startsWith(0x7F, 'E', 'L', 'F');
         }

@@ -49,8 +49,8 @@ final class DoctorCommand extends Job {
                             executorCount(context) - reports.size(), executorCount(context));
         }
         boolean gpuMissing = reports.values().stream()
-                .anyMatch(report -> String.valueOf(report.get("GPU")).startsWith("none"));
-        return backend.equals("gpu") && gpuMissing ? 1 : 0;
+                .anyMatch(report -> String.valueOf(report.get("GPU")).matches("(?s)none.*|.* lacks .*"));
+        return !backend.equals("cpu") && gpuMissing ? 1 : 0;
     }
 
     /** Spark cannot address an executor, so this fills all task slots until none is new. */

@@ -13,7 +13,7 @@ import picocli.CommandLine.ParseResult;
 
 /**
  * The step of {@code bin/spark-tensor} before Spark starts. It checks the call, and tells the script what to do in
- * words that each end with NUL: either {@code --print} and a text, or environment variables, {@code --} and the
+ * words that each end with NUL: either {@code --print} and a text, or where a missing GPU jar is needed, environment variables, {@code --} and the
  * arguments for {@code spark-submit}.
  */
 public final class Launcher {
@@ -31,6 +31,7 @@ public final class Launcher {
                 words.addAll(List.of("--print", help.toString()));
             } else {
                 Submission submission = new Submission(root, checkedJob(parsed).sparkOptions(), System.getenv());
+                words.add(submission.missingGpuJar());
                 submission.environment().forEach((name, value) -> words.add(name + "=" + value));
                 words.add("--");
                 words.addAll(submission.arguments());

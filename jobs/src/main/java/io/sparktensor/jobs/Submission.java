@@ -109,13 +109,25 @@ final class Submission {
         }
     }
 
+    /** Returns where a GPU jar that is not built yet is needed: "here", "elsewhere" or "nowhere". */
+    String missingGpuJar() {
+        if (!wantsGpu() || Files.exists(built("gpu-udf", "spark-tensor-gpu.jar"))) {
+            return "nowhere";
+        }
+        return master.isOnThisMachine() ? "here" : "elsewhere";
+    }
+
+    private boolean wantsGpu() {
+        return chosen.getOrDefault("spark.tensor.backend", "auto").strip().matches("(?i)gpu|mixed");
+    }
+
     /** They come along only on request, since cuDF is large. */
     private List<String> gpuJars() {
-        boolean wanted = chosen.getOrDefault("spark.tensor.backend", "auto").matches("(?i)gpu|mixed");
+
         Path jar = built("gpu-udf", "spark-tensor-gpu.jar");
         Path libraries = jar.resolveSibling("gpu.classpath");
         List<String> jars = new ArrayList<>();
-        if (wanted && Files.exists(jar)) {
+        if (wantsGpu() && Files.exists(jar)) {
             jars.add(uri(jar));
             try {
                 // A release has no such list: there the user adds the libraries to spark.jars.

@@ -85,6 +85,18 @@ class SubmissionTest {
     }
 
     @Test
+    void aMissingGpuJarIsAskedForWhereverTheBackEndIsSet() throws IOException {
+        String file = Files.writeString(root.resolve("gpu.properties"), "spark.tensor.backend gpu \n")
+                .toString();
+        assertThat(submission(Map.of(), "--properties-file", file).missingGpuJar())
+                .isEqualTo("here");
+        assertThat(submission(Map.of("SPARK_HOME", root.toString()), "--properties-file", file, "--master", "yarn")
+                        .missingGpuJar())
+                .isEqualTo("elsewhere");
+        assertThat(submission(Map.of()).missingGpuJar()).isEqualTo("nowhere");
+    }
+
+    @Test
     void theGpuJarsJoinTheUsersOnceTheyAreBuilt() throws IOException {
         String[] options = {"--backend", "gpu", "--conf", "spark.jars=mine.jar"};
         assertThat(submission(Map.of(), options).arguments()).contains("spark.jars=mine.jar");

@@ -10,7 +10,6 @@ import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.cpu.CpuInfo;
-import io.sparktensor.local.Backends;
 import io.sparktensor.ops.RandomNodes;
 import io.sparktensor.program.Node;
 import io.sparktensor.spark.block.Blocking;
@@ -22,6 +21,7 @@ import io.sparktensor.spark.io.rows.SurveyedSlabs;
 import io.sparktensor.spark.io.table.FromColumn;
 import io.sparktensor.spark.plan.Plan;
 import io.sparktensor.spark.runtime.Actions;
+import io.sparktensor.spark.runtime.Settings;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -242,7 +242,7 @@ public final class Tensors {
                 Libraries.description()
                         + Libraries.problem().map(problem -> "; " + problem).orElse(""));
         lines.put("vectors", CpuInfo.describe());
-        lines.put("gpu", Backends.describeGpu());
+        lines.put("gpu", Settings.of(System::getProperty).describeGpu());
         return lines;
     }
 

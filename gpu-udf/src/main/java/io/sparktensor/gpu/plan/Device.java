@@ -6,7 +6,7 @@ import io.sparktensor.core.TensorException.Kind;
 import java.util.List;
 import java.util.Optional;
 
-/** What the back end needs of a GPU. Whatever allocates throws {@link FullException} when memory runs out. */
+/** What the back end needs of a GPU. When memory runs out, a call throws {@link FullException}, or what {@link #diagnose} makes one of. */
 public interface Device {
     /** A column or a scalar on the device, which belongs to the thread that made it. */
     interface Value extends AutoCloseable {
@@ -25,6 +25,18 @@ public interface Device {
             super(message);
         }
     }
+
+    /** Says that no later call of this process can work. It is an error of the JVM, so that Spark replaces the executor. */
+    final class LostError extends InternalError {
+        private static final long serialVersionUID = 1;
+
+        public LostError(Throwable cause) {
+            super("the GPU has failed for good, and only a new process can use it again", cause);
+        }
+    }
+
+    /** Throws {@link FullException} or {@link LostError} if that is what a failure of some work on this device means. */
+    default void diagnose(Throwable failure) {}
 
     /** Copies a contiguous tensor to a new column. */
     Value upload(Tensor values);

@@ -124,10 +124,9 @@ public final class DeviceTileAlgebra implements TileAlgebra {
 
     /** The host's matrices change only at the end, when nothing more is allocated, so a call may be tried again. */
     private int onDevice(Function<Call, Integer> routine) {
-        TileDevice device = opener.get();
         try {
             return admission.run(() -> {
-                try (Call call = new Call(device)) {
+                try (Call call = new Call(opener.get())) {
                     int info = routine.apply(call);
                     call.downloads.forEach(Runnable::run);
                     return info;

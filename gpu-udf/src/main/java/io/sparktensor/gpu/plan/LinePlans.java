@@ -56,8 +56,18 @@ final class LinePlans {
         Step previous = plan.sequence(-1, 1, split.outer() * size * inner + 1);
         Step offsets = plan.call(UPPER_BOUND, DType.INT32, plan.call(GATHER, DType.INT32, target, order), previous);
         Step sorted = plan.call(GATHER, values.dtype(), plan.column(values), order);
-        return plan.run(
-                device, plan.call(Operation.SEGMENT_SUM_OR, values.dtype(), sorted, offsets, plan.like(sorted, -0.0)));
+        Step sums = plan.call(Operation.SEGMENT_SUM_OR, values.dtype(), sorted, offsets, plan.like(sorted, 0));
+        if (!values.dtype().isFloating()) {
+            return plan.run(device, sums);
+        }
+        // cuDF's sums start from 0.0, but a sum of no values, or of -0.0 alone, is -0.0.
+        Step isNegativeZero = plan.apply(
+                Operation.LOGICAL_AND,
+                plan.apply(Operation.EQUAL, sorted, 0),
+                plan.apply(Operation.LESS, plan.apply(DIV, plan.like(sorted, 1), sorted), 0));
+        Step counted = plan.choose(isNegativeZero, plan.like(order, 0), plan.like(order, 1));
+        Step others = plan.call(Operation.SEGMENT_SUM_OR, DType.INT32, counted, offsets, plan.like(order, 0));
+        return plan.run(device, plan.choose(plan.apply(Operation.EQUAL, others, 0), plan.like(sums, -0.0), sums));
     }
 
     /** cuDF puts NaN after every edge, but no edge is at most NaN. */

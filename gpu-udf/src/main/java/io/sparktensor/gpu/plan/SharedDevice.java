@@ -4,6 +4,7 @@ import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.local.GpuOptions;
 import io.sparktensor.local.Metric;
+import io.sparktensor.ops.Value;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
@@ -44,6 +45,9 @@ final class SharedDevice implements Device {
         admission.acquireUninterruptibly(permits);
         try {
             return work.get();
+        } catch (RuntimeException | OutOfMemoryError failure) {
+            device.diagnose(failure);
+            throw failure;
         } finally {
             admission.release(permits);
         }

@@ -5,7 +5,7 @@ import io.sparktensor.core.DType;
 
 /**
  * BLAS and LAPACK on a device, with their own conventions: every matrix is column-major, and flags describe what is stored.
- * Whatever allocates throws {@link Device.FullException} when memory runs out.
+ * Failures are those of its {@link Device}.
  */
 public interface TileDevice {
     /** A matrix on the device, without gaps between its columns. */

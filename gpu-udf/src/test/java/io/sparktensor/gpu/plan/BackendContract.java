@@ -225,6 +225,12 @@ public abstract class BackendContract {
         }
     }
 
+    @Test
+    void aScatterKeepsTheSignOfZero() {
+        Tensor values = Tensor.of(new double[] {-0.0, -0.0, 0.0, -0.0, 1, -1, -Double.MIN_VALUE});
+        assertSame(0, backend -> backend.scatterSum(values, 0, Tensor.of(new long[] {0, 0, 1, 1, 2, 2, 3}), 5));
+    }
+
     private void assertSame(int seed, Function<Backend, Tensor> call) {
         assertThat(call.apply(backend())).as("seed %d", seed).isEqualTo(call.apply(CPU.backend()));
     }

@@ -86,6 +86,7 @@ final class CudfSemantics {
         return LongStream.range(offsets.get(row).asLong(), offsets.get(row + 1).asLong())
                 .mapToObj(operands.get(0)::get)
                 .reduce((x, y) -> apply(filled ? Operation.SEGMENT_SUM : operation, x, y))
+                .map(sum -> filled ? apply(Operation.SEGMENT_SUM, sum, Scalar.of(0)) : sum)
                 .orElseGet(() -> {
                     require(
                             filled && operands.get(2).dtype() == operands.get(0).dtype(),

@@ -12,6 +12,7 @@ import io.sparktensor.gpu.plan.ColumnCall.Operation;
 import io.sparktensor.local.GpuOptions;
 import io.sparktensor.local.LocalEngine;
 import io.sparktensor.local.Metric;
+import io.sparktensor.ops.Value;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Reduction;
 import java.util.List;
@@ -151,6 +152,25 @@ class SharingTest {
                 .hasMessageContaining("use smaller blocks")
                 .hasNoCause();
         assertThat(device.used).isZero();
+    }
+
+    @Test
+    void aLostDeviceIsAnErrorThatEndsTheExecutor() {
+        Device dying = new SimulatedDevice() {
+            @Override
+            public void download(Value column, Tensor target) {
+                throw new IllegalStateException("an illegal address");
+            }
+
+            @Override
+            public void diagnose(Throwable failure) {
+                throw new LostError(failure);
+            }
+        };
+        // Spark ends an executor whose task throws such an error.
+        assertThatThrownBy(() -> total(new DeviceBackend(dying, GpuOptions.DEFAULTS), block(1)))
+                .isInstanceOf(VirtualMachineError.class)
+                .hasRootCauseMessage("an illegal address");
     }
 
     private DeviceBackend backend(long pool, int cachePercent, int failEvery) {

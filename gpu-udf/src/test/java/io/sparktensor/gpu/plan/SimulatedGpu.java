@@ -43,7 +43,7 @@ public final class SimulatedGpu implements GpuProvider {
     }
 
     @Override
-    public String describe() {
+    public String describe(GpuOptions options) {
         return "a simulation";
     }
 }

@@ -33,7 +33,7 @@ class SimulatedGpuColumnsTest {
             }
 
             @Override
-            public String describe() {
+            public String describe(GpuOptions options) {
                 return "a model";
             }
         });

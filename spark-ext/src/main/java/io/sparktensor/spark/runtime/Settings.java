@@ -45,12 +45,22 @@ public record Settings(String backend, long singleTaskBytes, boolean directReads
 
     /** Returns the chosen back end of the JVM that calls this, which is meant to be a task's. */
     public Backend openBackend() {
+        chooseGpu();
+        BackendMetrics.publish();
+        return Backends.named(backend);
+    }
+
+    /** Returns one line about the GPU that the calling task would use. */
+    public String describeGpu() {
+        chooseGpu();
+        return Backends.describeGpu();
+    }
+
+    private void chooseGpu() {
         TaskContext task = TaskContext.get();
         ResourceInformation assigned =
                 task == null ? null : task.resourcesJMap().get("gpu");
         Backends.configureGpu(() -> assigned == null ? gpu : gpu.on(assigned.addresses()[0]));
-        BackendMetrics.publish();
-        return Backends.named(backend);
     }
 
     /** Runs a task's work with its products and factorizations on the chosen back end. */
