@@ -84,5 +84,27 @@
         </dependency>
       </dependencies>
     </profile>
+    <profile>
+      <id>lakehouse</id>
+      <activation>
+        <property>
+          <name>lakehouse</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.delta</groupId>
+          <artifactId>delta-spark_4.1_2.13</artifactId>
+          <version>4.1.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId>
+          <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+          <version>1.11.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>

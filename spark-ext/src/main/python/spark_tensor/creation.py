@@ -21,12 +21,27 @@ Sizes = int | Sequence[int]
 
 
 def from_column(
-    table: DataFrame, key: str | Column, column: str | Column, *, block: Sizes | None = None
+    table: DataFrame, key: str | Column, column: str | Column | Sequence[str | Column], *, block: Sizes | None = None
 ) -> DistributedTensor:
-    """Stacks a column of arrays, tensors, vectors or numbers in the order of a key column, and keeps the keys."""
-    _jvm.session(table.sparkSession)
-    columns = [(table[name] if isinstance(name, str) else name)._jc for name in (key, column)]
-    made = invoke(_jvm.java_class("spark.Tensors").fromColumn, table._jdf, *columns, _jvm.sizes(block))
+    """Stacks a column of arrays, tensors, vectors or numbers in the order of a key column, and keeps the keys.
+
+    A list of columns gives the matrix that has them side by side.
+    """
+    _jvm.gateway()
+    if not isinstance(table, DataFrame):
+        raise error("dtype", f"from_column: table is a Spark DataFrame, not {type(table).__name__}")
+
+    def java_column(argument: str, given: object) -> Any:
+        if not isinstance(given, str | Column):
+            raise error("dtype", f"from_column: {argument} is a column or its name, not {type(given).__name__}")
+        return (table[given] if isinstance(given, str) else given)._jc
+
+    tensors = _jvm.java_class("spark.Tensors")
+    if isinstance(column, list | tuple):
+        method, values = tensors.fromColumns, [java_column("each entry of column", entry) for entry in column]
+    else:
+        method, values = tensors.fromColumn, java_column("column", column)
+    made = invoke(method, table._jdf, java_column("key", key), values, _jvm.sizes(block))
     return DistributedTensor(made, table.sparkSession)
 
 

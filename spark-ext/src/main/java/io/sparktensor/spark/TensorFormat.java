@@ -10,7 +10,7 @@ public enum TensorFormat {
     NPZ,
     /** Named tensors, as model weights are shared. */
     SAFETENSORS,
-    /** Columns of numbers, lists, MLlib vectors or tensors. */
+    /** Columns of numbers, lists, MLlib vectors or tensors. Tables of the catalog or with a log count as this too. */
     PARQUET,
     /** Arrow IPC, as a file or a stream. */
     ARROW,

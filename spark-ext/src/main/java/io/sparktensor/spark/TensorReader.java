@@ -5,6 +5,7 @@ import io.sparktensor.spark.io.FileSet;
 import io.sparktensor.spark.io.Inputs;
 import io.sparktensor.spark.io.OpenFile;
 import io.sparktensor.spark.io.files.ReadOptions;
+import io.sparktensor.spark.io.table.SessionTable;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.spark.sql.SparkSession;
@@ -114,19 +115,23 @@ public final class TensorReader {
         return file.tensor();
     }
 
-    /** Opens a path. This reads only headers, except that text is scanned for its size and faults. */
+    /** Opens a path. This reads only headers, except that text is scanned for its size and faults, and that a table of the catalog or with a log, such as Delta's, is read and persisted. */
     public TensorFile open(String path) {
         return new TensorFile(new OpenFile(spark, path, options));
     }
 
     /** Returns the format in which a path would be read, without opening more than its first bytes. */
     public TensorFormat formatOf(String path) {
-        return TensorFormat.of(FileSet.list(spark, path, options.format).format());
+        return SessionTable.find(spark, path).isPresent()
+                ? TensorFormat.PARQUET
+                : TensorFormat.of(FileSet.list(spark, path, options.format).format());
     }
 
     /** Returns the entries of npz, safetensors or a Zarr group, or the readable columns of a Parquet or Arrow file; else none. */
     public List<String> entries(String path) {
-        return Inputs.entries(spark, FileSet.list(spark, path, options.format));
+        return SessionTable.find(spark, path)
+                .map(SessionTable::entries)
+                .orElseGet(() -> Inputs.entries(spark, FileSet.list(spark, path, options.format)));
     }
 
     private TensorReader with(Consumer<ReadOptions> change) {

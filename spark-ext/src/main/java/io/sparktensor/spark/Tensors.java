@@ -19,6 +19,7 @@ import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.io.rows.StackedRows;
 import io.sparktensor.spark.io.rows.SurveyedSlabs;
 import io.sparktensor.spark.io.table.FromColumn;
+import io.sparktensor.spark.io.table.SideBySide;
 import io.sparktensor.spark.plan.Plan;
 import io.sparktensor.spark.runtime.Actions;
 import io.sparktensor.spark.runtime.Settings;
@@ -76,6 +77,15 @@ public final class Tensors {
     public static DistributedTensor fromColumn(Dataset<?> table, Column key, Column column, long... blockSizes) {
         StackedRows rows = FromColumn.read(table, key, column, blockSizes);
         return DistributedTensor.ofData(rows.blocks(), rows.names());
+    }
+
+    /**
+     * As {@link #fromColumn}, for the matrix of several columns of numbers, of which one may hold flat arrays or vectors.
+     * It has the narrowest dtype for all, and refuses an integer that this would round.
+     */
+    public static DistributedTensor fromColumns(
+            Dataset<?> table, Column key, List<Column> columns, long... blockSizes) {
+        return fromColumn(table, key, SideBySide.of(table, columns, false), blockSizes);
     }
 
     /** As {@link #fromColumn}, but the rows stay in the table's order and partitions, and get no keys. */

@@ -7,6 +7,7 @@ import io.sparktensor.spark.io.files.FolderColumns;
 import io.sparktensor.spark.io.files.Format;
 import io.sparktensor.spark.io.files.Manifest;
 import io.sparktensor.spark.io.files.SourceFile;
+import io.sparktensor.spark.io.files.TableLog;
 import io.sparktensor.spark.io.files.Tasks;
 import io.sparktensor.spark.io.rows.StoredKeys;
 import java.io.IOException;
@@ -125,6 +126,9 @@ public record FileSet(
         Path root = access.qualified(label);
         while (access.status(root).isEmpty() && !root.isRoot()) {
             root = root.getParent();
+        }
+        if (only == null || only.isDirectory() || !root.equals(only.getPath())) {
+            TableLog.requireNone(access, root);
         }
         List<SourceFile> files;
         if (only != null && only.isDirectory()) {

@@ -20,6 +20,8 @@ import io.sparktensor.spark.io.rows.Contents.TableColumn;
 import io.sparktensor.spark.io.rows.Sequential;
 import io.sparktensor.spark.io.rows.StoredKeys;
 import io.sparktensor.spark.io.rows.TableKeys;
+import io.sparktensor.spark.io.table.SessionTable;
+import io.sparktensor.spark.io.table.TableInput;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -34,20 +36,35 @@ public final class OpenFile {
     private static final long SMALL_ELEMENTS = Blocking.BLOCK_ELEMENTS;
 
     private final SparkSession spark;
-    private final FileSet files;
+    private final String label;
+    private final Format format;
     private final ReadOptions options;
     private final Contents contents;
+    private @Nullable StoredKeys storedKeys;
     private @Nullable Blocks blocks;
 
     public OpenFile(SparkSession spark, String path, ReadOptions given) {
         this.spark = spark;
-        files = FileSet.find(spark, path, given.format);
-        options = Inputs.applicable(files, given);
-        contents = Inputs.open(spark, files, options);
+        Optional<SessionTable> table = SessionTable.find(spark, path);
+        if (table.isPresent()) {
+            TableInput input = table.get().read(given);
+            label = table.get().label();
+            format = Format.PARQUET;
+            options = given;
+            contents = input.contents();
+            blocks = input.blocks();
+        } else {
+            FileSet files = FileSet.find(spark, path, given.format);
+            label = files.label();
+            format = files.format();
+            options = Inputs.applicable(files, given);
+            contents = Inputs.open(spark, files, options);
+            storedKeys = files.storedKeys();
+        }
     }
 
     public Format format() {
-        return files.format();
+        return format;
     }
 
     public Contents contents() {
@@ -61,11 +78,11 @@ public final class OpenFile {
             Grid own = contents.grid();
             Blocks values =
                     blocksOf(source, own != null && options.blocks.length == 0 ? own : requested(source.shape()));
-            StoredKeys stored = files.storedKeys();
+            StoredKeys stored = storedKeys;
             TableKeys keys = stored != null
                     ? stored.open(spark)
                     : source instanceof Sequential table
-                            ? SourceFile.guarded(files.label(), () -> Optional.ofNullable(table.keys(spark)))
+                            ? SourceFile.guarded(label, () -> Optional.ofNullable(table.keys(spark)))
                                     .orElse(null)
                             : null;
             blocks = keys == null ? values : values.withKeys(Map.of(0, keys));
@@ -77,15 +94,14 @@ public final class OpenFile {
     public Blocks select(int[] columns) {
         Blocks all = blocks();
         int width = SourceFile.guarded(
-                files.label(), () -> Inputs.columnNumbers(all.shape()).size());
+                label, () -> Inputs.columnNumbers(all.shape()).size());
         if (Arrays.stream(columns).anyMatch(column -> column < 0 || column >= width)) {
             throw Kind.INDEX.error(
-                    "%s: one of %s is out of range for %d columns", files.label(), Arrays.toString(columns), width);
+                    "%s: one of %s is out of range for %d columns", label, Arrays.toString(columns), width);
         }
         List<Integer> chosen = Arrays.stream(columns).boxed().toList();
         Source.Portable origin = all.origin();
-        Projection projection =
-                new Projection(origin == null ? contents.source() : origin, files.label(), all.dtype(), chosen);
+        Projection projection = new Projection(origin == null ? contents.source() : origin, label, all.dtype(), chosen);
         Grid grid = requested(projection.shape());
         return (origin == null ? project(all, projection, grid) : Blocks.read(spark, step(), projection, grid))
                 .withKeys(all.keys());
@@ -93,7 +109,7 @@ public final class OpenFile {
 
     /** Returns where a column, named as for {@code --columns}, stands in the matrix. */
     public int columnIndex(String choice) {
-        return SourceFile.guarded(files.label(), () -> {
+        return SourceFile.guarded(label, () -> {
             List<TableColumn> columns = contents.columns();
             if (columns.isEmpty()) {
                 return ColumnChoice.single(
@@ -162,6 +178,6 @@ public final class OpenFile {
     }
 
     private String step() {
-        return "read " + files.label();
+        return "read " + label;
     }
 }

@@ -13,6 +13,7 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SQLExecutionRDD;
@@ -42,6 +43,11 @@ public final class SqlInternals {
     /** Returns a table's internal rows. Those of its queries that come before a shuffle run now. */
     public static JavaRDD<InternalRow> rows(Dataset<?> table) {
         return table.queryExecution().toRdd().toJavaRDD();
+    }
+
+    /** Returns the columns that a table gives only when they are asked for by name. */
+    public static StructType metadataColumns(Dataset<?> table) {
+        return DataTypeUtils.fromAttributes(table.queryExecution().analyzed().metadataOutput());
     }
 
     /** Returns the batches behind a table that only picks and renames their columns. */

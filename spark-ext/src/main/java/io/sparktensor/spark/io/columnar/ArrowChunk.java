@@ -11,13 +11,16 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.flatbuf.RecordBatch;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.TypeLayout;
 import org.apache.arrow.vector.VariableWidthFieldVector;
@@ -42,10 +45,14 @@ final class ArrowChunk implements ColumnarFile.OpenChunk {
     private static final long MAX_EXPANSION = 1 << 16;
 
     private final ArrowFile file;
+    private final ArrowFile.Batch stored;
     private final ColumnarFile.Chunk chunk;
     private final List<Integer> chosen;
     private final BufferAllocator allocator;
     private final VectorSchemaRoot root;
+    /** The values of the columns whose batch holds indices into a dictionary. */
+    private final Map<Integer, FieldVector> lookedUp = new HashMap<>();
+
     private final List<ArrowFieldNode> nodes = new ArrayList<>();
     private final List<ArrowBuf> buffers = new ArrayList<>();
     private final List<Long> variadicCounts = new ArrayList<>();
@@ -53,22 +60,46 @@ final class ArrowChunk implements ColumnarFile.OpenChunk {
     private int nextBuffer;
     private int nextView;
 
-    private ArrowChunk(ArrowFile file, ColumnarFile.Chunk chunk, List<Integer> chosen, List<Field> fields) {
+    private ArrowChunk(
+            ArrowFile file,
+            ArrowFile.Batch stored,
+            ColumnarFile.Chunk chunk,
+            List<Integer> chosen,
+            List<Field> fields) {
         this.file = file;
+        this.stored = stored;
         this.chunk = chunk;
         this.chosen = chosen;
-        allocator =
-                new RootAllocator((file.batches().get(chunk.group()).bytes() + COPY_BYTES / Byte.SIZE) * MAX_EXPANSION);
+        allocator = new RootAllocator((stored.bytes() + COPY_BYTES / Byte.SIZE) * MAX_EXPANSION);
         root = VectorSchemaRoot.create(
-                new Schema(chosen.stream().map(fields::get).toList()), allocator);
+                new Schema(chosen.stream()
+                        .map(fields::get)
+                        .map(ArrowChunk::asStored)
+                        .toList()),
+                allocator);
     }
 
     static ArrowChunk load(ArrowFile file, ColumnarFile.Chunk chunk, List<Integer> columns) throws IOException {
-        List<Field> fields = file.schema().getFields();
+        return load(
+                file,
+                file.batches().get(chunk.group()),
+                chunk,
+                columns,
+                file.schema().getFields());
+    }
+
+    private static ArrowChunk load(
+            ArrowFile file, ArrowFile.Batch stored, ColumnarFile.Chunk chunk, List<Integer> columns, List<Field> fields)
+            throws IOException {
         ArrowChunk loaded =
-                new ArrowChunk(file, chunk, columns.stream().sorted().toList(), fields);
+                new ArrowChunk(file, stored, chunk, columns.stream().sorted().toList(), fields);
         try (FSDataInputStream in = file.file().open()) {
             loaded.read(in, fields);
+            for (int column : columns) {
+                if (fields.get(column).getDictionary() != null) {
+                    loaded.lookUp(column, fields.get(column));
+                }
+            }
             return loaded;
         } catch (IOException | RuntimeException e) {
             try {
@@ -89,6 +120,9 @@ final class ArrowChunk implements ColumnarFile.OpenChunk {
     }
 
     static boolean hasFixedWidth(Field field) {
+        if (field.getDictionary() != null) {
+            return false;
+        }
         return field.getType() instanceof ArrowType.FixedSizeList
                 ? isList(field) && hasFixedWidth(field.getChildren().get(0))
                 : ArrowElements.elementType(field.getType()).isPresent();
@@ -96,18 +130,21 @@ final class ArrowChunk implements ColumnarFile.OpenChunk {
 
     @Override
     public ColumnCursor cursor(int column) {
-        return new Cursor(file.columns().get(column), chunk.firstRow(), root.getVector(chosen.indexOf(column)));
+        return new Cursor(
+                file.columns().get(column),
+                chunk.firstRow(),
+                lookedUp.getOrDefault(column, root.getVector(chosen.indexOf(column))));
     }
 
     @Override
     public void close() {
+        lookedUp.values().forEach(FieldVector::close);
         root.close();
         allocator.close();
     }
 
     private void read(FSDataInputStream in, List<Field> fields) throws IOException {
-        ArrowFile.Frame frame = Objects.requireNonNull(ArrowFile.frame(
-                file.file(), in, file.batches().get(chunk.group()).position()));
+        ArrowFile.Frame frame = Objects.requireNonNull(ArrowFile.frame(file.file(), in, stored.position()));
         RecordBatch batch = frame.batch();
         try {
             for (int column = 0; !chosen.isEmpty() && column <= chosen.get(chosen.size() - 1); column++) {
@@ -130,6 +167,47 @@ final class ArrowChunk implements ColumnarFile.OpenChunk {
         } finally {
             buffers.stream().filter(buffer -> buffer.refCnt() > 0).forEach(ArrowBuf::close);
         }
+    }
+
+    private static Field asStored(Field field) {
+        return field.getDictionary() == null
+                ? field
+                : Field.nullable(field.getName(), field.getDictionary().getIndexType());
+    }
+
+    private void lookUp(int column, Field field) throws IOException {
+        BaseIntVector indices = (BaseIntVector) root.getVector(chosen.indexOf(column));
+        Field plain = Field.nullable(field.getName(), field.getType());
+        FieldVector values = plain.createVector(allocator);
+        lookedUp.put(column, values);
+        List<ArrowChunk> parts = new ArrayList<>();
+        try {
+            for (ArrowFile.Batch part : file.dictionary(field.getDictionary().getId(), stored)) {
+                ColumnarFile.Chunk all = new ColumnarFile.Chunk(0, 0, 0, part.rows(), part.bytes());
+                parts.add(load(file, part, all, List.of(0), List.of(plain)));
+            }
+            values.allocateNew();
+            for (int row = 0; row < indices.getValueCount(); row++) {
+                if (!indices.isNull(row)) {
+                    copyEntry(parts, indices.getValueAsLong(row), values, row);
+                }
+            }
+            values.setValueCount(indices.getValueCount());
+        } finally {
+            parts.forEach(ArrowChunk::close);
+        }
+    }
+
+    private static void copyEntry(List<ArrowChunk> dictionary, long index, FieldVector target, int row) {
+        long rest = index;
+        for (ArrowChunk part : dictionary) {
+            if (rest >= 0 && rest < part.chunk.rows()) {
+                target.copyFromSafe((int) rest, row, part.root.getVector(0));
+                return;
+            }
+            rest -= part.chunk.rows();
+        }
+        throw Kind.FILE.error("it is damaged: its dictionary has no entry %d", index);
     }
 
     private static CompressionCodec.Factory codecs() {

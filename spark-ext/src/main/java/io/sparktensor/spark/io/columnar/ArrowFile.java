@@ -22,6 +22,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.apache.arrow.flatbuf.DictionaryBatch;
 import org.apache.arrow.flatbuf.Endianness;
 import org.apache.arrow.flatbuf.Footer;
 import org.apache.arrow.flatbuf.Message;
@@ -38,7 +39,12 @@ import org.jspecify.annotations.Nullable;
  * compressed and the columns have a fixed width.
  */
 @SuppressWarnings("ArrayRecordComponent") // Arrow's schema is not serializable, and nobody compares files
-record ArrowFile(SourceFile file, byte[] schemaBytes, List<StoredColumn> columns, List<Batch> batches)
+record ArrowFile(
+        SourceFile file,
+        byte[] schemaBytes,
+        List<StoredColumn> columns,
+        List<Batch> batches,
+        List<DictionaryPart> dictionaries)
         implements ColumnarFile {
     private static final int MAX_METADATA_BYTES = 32 << 20;
     private static final int MAX_FIELDS = 1 << 20;
@@ -48,13 +54,26 @@ record ArrowFile(SourceFile file, byte[] schemaBytes, List<StoredColumn> columns
     /** A record batch, by the position of its message. */
     record Batch(long position, long rows, long bytes, boolean compressed) implements Serializable {}
 
+    /** Values of a dictionary, which serve the record batches from some position on, and replace or follow the earlier ones. */
+    record DictionaryPart(long id, boolean follows, long servesFrom, Batch values) implements Serializable {}
+
     /** A message, and the position of its body. */
     record Frame(Message message, long body) {
         RecordBatch batch() {
+            if (message.headerType() == MessageHeader.DictionaryBatch) {
+                return dictionary().data();
+            }
             if (message.headerType() != MessageHeader.RecordBatch) {
                 throw Kind.FILE.error("it is damaged: a record batch is not where it should be");
             }
             return (RecordBatch) message.header(new RecordBatch());
+        }
+
+        DictionaryBatch dictionary() {
+            if (message.headerType() != MessageHeader.DictionaryBatch) {
+                throw Kind.FILE.error("it is damaged: a dictionary is not where it should be");
+            }
+            return (DictionaryBatch) message.header(new DictionaryBatch());
         }
     }
 
@@ -62,12 +81,16 @@ record ArrowFile(SourceFile file, byte[] schemaBytes, List<StoredColumn> columns
         return file.read(in -> ColumnarFile.decoding("Arrow", () -> {
             boolean hasFooter = new String(in.readNBytes(IpcFile.MAGIC.length()), US_ASCII).equals(IpcFile.MAGIC);
             List<Batch> batches = new ArrayList<>();
-            Schema schema = hasFooter ? readFooter(file, in, batches) : readStream(file, in, batches);
+            List<DictionaryPart> dictionaries = new ArrayList<>();
+            Schema schema = hasFooter
+                    ? readFooter(file, in, batches, dictionaries)
+                    : readStream(file, in, batches, dictionaries);
             return new ArrowFile(
                     file,
                     schema.serializeAsMessage(),
                     schema.getFields().stream().map(ArrowFile::column).toList(),
-                    batches);
+                    batches,
+                    dictionaries);
         }));
     }
 
@@ -85,6 +108,20 @@ record ArrowFile(SourceFile file, byte[] schemaBytes, List<StoredColumn> columns
             throw truncated();
         }
         return frame;
+    }
+
+    /** Returns the parts of the dictionary that a record batch refers to. */
+    List<Batch> dictionary(long id, Batch user) {
+        List<Batch> parts = new ArrayList<>();
+        for (DictionaryPart part : dictionaries) {
+            if (part.id() == id && part.servesFrom() < user.position()) {
+                if (!part.follows()) {
+                    parts.clear();
+                }
+                parts.add(part.values());
+            }
+        }
+        return parts;
     }
 
     Schema schema() {
@@ -127,7 +164,9 @@ record ArrowFile(SourceFile file, byte[] schemaBytes, List<StoredColumn> columns
         return ArrowChunk.load(this, chunk, chosen);
     }
 
-    private static Schema readFooter(SourceFile file, FSDataInputStream in, List<Batch> batches) throws IOException {
+    private static Schema readFooter(
+            SourceFile file, FSDataInputStream in, List<Batch> batches, List<DictionaryPart> dictionaries)
+            throws IOException {
         long tail = file.length() - IpcFile.MAGIC.length() - Integer.BYTES;
         in.seek(Math.max(0, tail));
         int length = bytes(file, in, Integer.BYTES).getInt();
@@ -140,16 +179,18 @@ record ArrowFile(SourceFile file, byte[] schemaBytes, List<StoredColumn> columns
         Footer footer = Footer.getRootAsFooter(bytes(file, in, length));
         for (int i = 0; i < footer.recordBatchesLength(); i++) {
             long position = footer.recordBatches(i).offset();
-            Frame frame = position < 0 || position > tail ? null : frame(file, in, position);
-            if (frame == null) {
-                throw truncated();
-            }
-            batches.add(batch(position, frame));
+            batches.add(batch(position, listedFrame(file, in, position)));
+        }
+        for (int i = 0; i < footer.dictionariesLength(); i++) {
+            long position = footer.dictionaries(i).offset();
+            dictionaries.add(dictionaryPart(position, listedFrame(file, in, position), 0));
         }
         return converted(footer.schema());
     }
 
-    private static Schema readStream(SourceFile file, FSDataInputStream in, List<Batch> batches) throws IOException {
+    private static Schema readStream(
+            SourceFile file, FSDataInputStream in, List<Batch> batches, List<DictionaryPart> dictionaries)
+            throws IOException {
         Frame first = frame(file, in, 0);
         if (first == null || first.message().headerType() != MessageHeader.Schema) {
             throw truncated();
@@ -159,13 +200,28 @@ record ArrowFile(SourceFile file, byte[] schemaBytes, List<StoredColumn> columns
             if (frame == null) {
                 break;
             }
-            if (frame.message().headerType() != MessageHeader.DictionaryBatch) {
+            if (frame.message().headerType() == MessageHeader.DictionaryBatch) {
+                dictionaries.add(dictionaryPart(position, frame, position));
+            } else {
                 batches.add(batch(position, frame));
             }
             position = frame.body() + frame.message().bodyLength();
         }
         return converted(
                 (org.apache.arrow.flatbuf.Schema) first.message().header(new org.apache.arrow.flatbuf.Schema()));
+    }
+
+    private static Frame listedFrame(SourceFile file, FSDataInputStream in, long position) throws IOException {
+        Frame frame = position < 0 || position >= file.length() ? null : frame(file, in, position);
+        if (frame == null) {
+            throw truncated();
+        }
+        return frame;
+    }
+
+    private static DictionaryPart dictionaryPart(long position, Frame frame, long servesFrom) {
+        return new DictionaryPart(
+                frame.dictionary().id(), frame.dictionary().isDelta(), servesFrom, batch(position, frame));
     }
 
     private static Batch batch(long position, Frame frame) {
@@ -211,7 +267,8 @@ record ArrowFile(SourceFile file, byte[] schemaBytes, List<StoredColumn> columns
         for (; ArrowChunk.isList(element); rank++) {
             element = element.getChildren().get(0);
         }
-        boolean plain = element.getDictionary() == null;
+        // Only the dictionary of a whole column is looked up.
+        boolean plain = rank == 0 || (field.getDictionary() == null && element.getDictionary() == null);
         DType dtype = type != null
                 ? type.dtype()
                 : plain

@@ -49,7 +49,8 @@ public record KeyType(String column, DataType sqlType, Family family) implements
         TIMESTAMP,
         DECIMAL,
         FLOAT,
-        PLACE
+        PLACE,
+        PLACE_IN_FILE
     }
 
     public static KeyType integer(String column) {
@@ -63,6 +64,20 @@ public record KeyType(String column, DataType sqlType, Family family) implements
     /** Returns the type for rows that have no key but their place in a DataFrame. */
     public static KeyType place() {
         return new KeyType("row", DataTypes.LongType, Family.PLACE);
+    }
+
+    /** Returns the type of what {@link #placeInFile(int, long, long)} gives. */
+    public static KeyType placeInFile() {
+        return new KeyType("row", DataTypes.BinaryType, Family.PLACE_IN_FILE);
+    }
+
+    /** Returns a key that sorts by a file's number, the start of a split in it, and any number that ascends there. */
+    public static byte[] placeInFile(int file, long split, long row) {
+        return ByteBuffer.allocate(Integer.BYTES + 2 * Long.BYTES)
+                .putInt(file)
+                .putLong(split)
+                .putLong(row)
+                .array();
     }
 
     public static KeyType of(String column, DataType type) {
@@ -104,7 +119,7 @@ public record KeyType(String column, DataType sqlType, Family family) implements
         return switch (family) {
             case INTEGER, DATE, TIMESTAMP, PLACE -> encodeLong(((Number) value).longValue());
             case TEXT -> ((UTF8String) value).getBytes().clone();
-            case BINARY -> ((byte[]) value).clone();
+            case BINARY, PLACE_IN_FILE -> ((byte[]) value).clone();
             // Adding zero makes -0.0 the same key as 0.0, as in a join.
             case FLOAT -> encodeLong(sortable(Double.doubleToLongBits(((Number) value).doubleValue() + 0.0)));
             case DECIMAL -> {
@@ -139,7 +154,7 @@ public record KeyType(String column, DataType sqlType, Family family) implements
     public Object decode(byte[] key) {
         return switch (family) {
             case TEXT -> UTF8String.fromBytes(key);
-            case BINARY -> key;
+            case BINARY, PLACE_IN_FILE -> key;
             case DECIMAL -> Decimal.apply(decimal(key), ((DecimalType) sqlType).precision(), scale());
             case FLOAT -> sqlType instanceof FloatType ? (Object) (float) floating(key) : (Object) floating(key);
             case INTEGER, DATE, TIMESTAMP, PLACE ->
@@ -157,6 +172,7 @@ public record KeyType(String column, DataType sqlType, Family family) implements
         return switch (family) {
             case INTEGER -> Long.toString(decodeLong(key));
             case TEXT -> new String(key, UTF_8);
+            case PLACE_IN_FILE -> "a row of data file " + ByteBuffer.wrap(key).getInt();
             case BINARY -> HexFormat.of().formatHex(key);
             case DATE -> LocalDate.ofEpochDay(decodeLong(key)).toString();
             case TIMESTAMP ->
@@ -170,7 +186,9 @@ public record KeyType(String column, DataType sqlType, Family family) implements
 
     /** Returns what a message calls the row with a key. */
     public String describe(byte[] key) {
-        return family == Family.PLACE ? text(key) : "key " + ColumnChoice.quoted(text(key));
+        return family == Family.PLACE || family == Family.PLACE_IN_FILE
+                ? text(key)
+                : "key " + ColumnChoice.quoted(text(key));
     }
 
     /** Returns the error for a row that does not have the shape of another. */

@@ -12,6 +12,7 @@ import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.runtime.Actions;
 import io.sparktensor.spark.runtime.Iterators;
 import io.sparktensor.spark.runtime.NarrowRdd;
+import io.sparktensor.spark.runtime.Sessions;
 import io.sparktensor.spark.runtime.SparkInternals;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -64,8 +65,9 @@ final class RowRoutes {
             int found = Arrays.binarySearch(firstBands, band);
             return found < 0 ? -found - 2 : found;
         });
+        int[] homeless = sharedPartitions(slabs, bands, homes, firstBands.length);
         reads = Arrays.stream(firstBands)
-                .mapToObj(band -> homes[band] == NOWHERE ? new int[0] : new int[] {homes[band]})
+                .mapToObj(band -> homes[band] == NOWHERE ? homeless : new int[] {homes[band]})
                 .toArray(int[][]::new);
         taskBounds = bounds.select(
                 Arrays.stream(firstBands).skip(1).map(band -> band - 1).toArray());
@@ -146,6 +148,20 @@ final class RowRoutes {
             }
         }
         return homes;
+    }
+
+    /**
+     * Returns the partitions that a task without a home reads. In one JVM with room for a second copy, the tasks of a
+     * table in no order pick their rows out of all, unless rows are so short that comparing keys would cost more.
+     */
+    private static int[] sharedPartitions(SurveyedSlabs slabs, Grid bands, int[] homes, int tasks) {
+        boolean picks = homes.length > 1
+                && 2 * Arrays.stream(homes).filter(home -> home == NOWHERE).count() > homes.length
+                && tasks <= bands.shape().with(0, 1).count()
+                && Sessions.sharesMemory(
+                        slabs.spark(),
+                        bands.shape().count() * slabs.empty().dtype().byteSize());
+        return IntStream.range(0, picks ? slabs.rdd().getNumPartitions() : 0).toArray();
     }
 
     private static JavaRDD<Parcel> shuffle(JavaRDD<Parcel> slabs, Keys taskBounds, int[][] reads) {

@@ -34,19 +34,25 @@ public final class FromColumn {
 
     /** Puts the rows in the order of their keys, or without a key in the table's, and cuts them into blocks. */
     public static StackedRows read(Dataset<?> table, @Nullable Column key, Column column, long... blockSizes) {
-        try (SurveyedSlabs slabs = survey(table, key, column, SORTED_SLAB_ELEMENTS)) {
+        return read(table, key, false, column, blockSizes);
+    }
+
+    /** Takes also whether the key only gives the order, and so means nothing in a message. */
+    static StackedRows read(Dataset<?> table, @Nullable Column key, boolean hidden, Column column, long... blockSizes) {
+        try (SurveyedSlabs slabs = survey(table, key, hidden, column, SORTED_SLAB_ELEMENTS)) {
             return KeyOrder.of(slabs, blockSizes);
         }
     }
 
     /** Leaves the rows where they are, in the table's order. */
     public static StackedRows readInPlace(Dataset<?> table, Column column) {
-        try (SurveyedSlabs slabs = survey(table, null, column, Blocking.BLOCK_ELEMENTS)) {
+        try (SurveyedSlabs slabs = survey(table, null, true, column, Blocking.BLOCK_ELEMENTS)) {
             return ArrivalOrder.of(slabs);
         }
     }
 
-    private static SurveyedSlabs survey(Dataset<?> table, @Nullable Column key, Column column, int slabElements) {
+    private static SurveyedSlabs survey(
+            Dataset<?> table, @Nullable Column key, boolean hidden, Column column, int slabElements) {
         SparkSession spark = table.sparkSession();
         SparkContext context = Sessions.context(spark).sc();
         Dataset<Row> chosen = key == null ? table.select(column) : table.select(key, column);
@@ -56,7 +62,9 @@ public final class FromColumn {
         Encoding encoding = Encoding.of(values.dataType())
                 .orElseThrow(() -> Kind.DTYPE.error(
                         "%s is %s, not a number, %s", step, values.dataType().simpleString(), Encoding.DESCRIPTION));
-        KeyType type = key == null ? KeyType.place() : KeyType.of(keys.name(), keys.dataType());
+        KeyType type = key == null
+                ? KeyType.place()
+                : hidden ? KeyType.placeInFile() : KeyType.of(keys.name(), keys.dataType());
         SlabCopier.Columns columns = new SlabCopier.Columns(step, type, encoding, values.dataType(), slabElements);
         JavaRDD<Parcel> slabs = Actions.described(context, step, () -> slabs(chosen, columns));
         Tensor none = Tensor.zeros(encoding.dtype(), new long[encoding.rank() < 0 ? 2 : encoding.rank() + 1]);
