@@ -132,7 +132,8 @@ public final class TensorWriter {
         run.requireWritable();
         List<Stageable> outputs = new ArrayList<>();
         tensors.forEach((name, tensor) -> outputs.add(output(access, tensor, pathOf(name, folder))));
-        tables.forEach((name, rows) -> outputs.add(new TableOutput(tableTarget(access, name, folder), rows)));
+        tables.forEach((name, rows) -> outputs.add(
+                new TableOutput(tableTarget(access, name, folder), rows.write().format("parquet"))));
         Transaction.write(outputs, run);
         return outputs.stream().map(output -> output.target().label()).toList();
     }

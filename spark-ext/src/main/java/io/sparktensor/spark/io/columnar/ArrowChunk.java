@@ -130,10 +130,11 @@ final class ArrowChunk implements ColumnarFile.OpenChunk {
 
     @Override
     public ColumnCursor cursor(int column) {
-        return new Cursor(
-                file.columns().get(column),
-                chunk.firstRow(),
-                lookedUp.getOrDefault(column, root.getVector(chosen.indexOf(column))));
+        return new Cursor(file.columns().get(column), chunk.firstRow(), vector(column));
+    }
+
+    FieldVector vector(int column) {
+        return lookedUp.getOrDefault(column, root.getVector(chosen.indexOf(column)));
     }
 
     @Override

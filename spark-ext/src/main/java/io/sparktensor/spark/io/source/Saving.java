@@ -13,26 +13,35 @@ import io.sparktensor.spark.io.write.Transaction;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.functions;
 
-/** Writes one column of a DataFrame as one tensor. */
+/** Writes one column of a DataFrame as one tensor, or else all of it as a table. */
 final class Saving {
     private Saving() {}
 
-    /** Rows are ordered by the option {@code key}, or else by the column {@code row}, or else as they come. */
     static void save(Dataset<Row> rows, SaveMode mode, SourceOptions options) {
         Target target = Target.of(new FileAccess(rows.sparkSession()), options.path(), mode == SaveMode.Overwrite);
+        List<String> values = options.get("column")
+                .map(List::of)
+                .orElseGet(() -> Stream.of(rows.columns())
+                        .filter(name -> !name.equals(FileRows.NUMBER)
+                                && !name.equalsIgnoreCase(options.get("key").orElse(null)))
+                        .toList());
+        boolean isTable = values.size() != 1
+                || !options.partitionColumns().isEmpty()
+                || options.flag("allColumns").orElse(false);
         Format format = Format.forOutput(
                 options.path(),
                 options.format() == null
                                 && Format.ofName(target.path().getName()).isEmpty()
-                        ? Format.TENSOR
+                        ? isTable ? Format.ARROW : Format.TENSOR
                         : options.format());
-        if (mode != SaveMode.Overwrite && target.exists()) {
+        if (mode != SaveMode.Overwrite && !(isTable && mode == SaveMode.Append) && target.exists()) {
             if (mode == SaveMode.Ignore) {
                 return;
             }
@@ -40,24 +49,30 @@ final class Saving {
                     "%s: it exists%s; replace it with mode(\"overwrite\")",
                     target.label(), mode == SaveMode.Append ? ", and a tensor cannot be appended to" : "");
         }
-        target.requireWritable();
-        List<String> names = List.of(rows.columns());
-        Optional<String> key = options.get("key");
-        Optional<String> order =
-                key.or(() -> names.stream().filter(FileRows.NUMBER::equals).findFirst());
-        List<String> others = names.stream()
-                .filter(name -> !name.equals(FileRows.NUMBER) && !name.equalsIgnoreCase(key.orElse(null)))
-                .toList();
-        if (options.get("column").isEmpty() && others.size() != 1) {
+        if (!isTable) {
+            saveTensor(rows, values.get(0), target, format, options);
+        } else if (format == Format.ARROW && options.get("column").isEmpty()) {
+            ArrowTables.save(rows, target.forTable(), mode, options);
+        } else if (options.partitionColumns().isEmpty()) {
             throw Kind.ARGUMENT.error(
-                    "%s: of the columns %s, name the one to write with the option 'column', or the key with 'key'",
-                    target.label(), ColumnChoice.listed(names));
+                    "%s: of the columns %s, name the one to write with the option 'column', or the key with 'key'; only Arrow keeps them all",
+                    target.label(), ColumnChoice.listed(List.of(rows.columns())));
+        } else {
+            throw Kind.ARGUMENT.error(
+                    "%s: partitionBy writes all columns as Arrow files; leave out the extension and the options 'format' and 'column'",
+                    target.label());
         }
-        StackedRows tensor = FromColumn.read(
-                rows,
-                order.map(Saving::column).orElse(null),
-                column(options.get("column").orElseGet(() -> others.get(0))),
-                options.blockSizes());
+    }
+
+    /** Rows are ordered by the option {@code key}, or else by the column {@code row}, or else as they come. */
+    private static void saveTensor(
+            Dataset<Row> rows, String name, Target target, Format format, SourceOptions options) {
+        target.requireWritable();
+        Optional<String> key = options.get("key");
+        Optional<String> order = key.or(
+                () -> Stream.of(rows.columns()).filter(FileRows.NUMBER::equals).findFirst());
+        StackedRows tensor =
+                FromColumn.read(rows, order.map(Saving::column).orElse(null), column(name), options.blockSizes());
         try {
             Blocks blocks = key.isPresent() ? tensor.blocks() : tensor.blocks().withKeys(Map.of());
             Transaction.write(Output.of(target, format, blocks, tensor.names(), List.of(), null));
@@ -66,7 +81,7 @@ final class Saving {
         }
     }
 
-    private static Column column(String name) {
+    static Column column(String name) {
         return functions.col("`" + name.replace("`", "``") + "`");
     }
 }

@@ -6,9 +6,12 @@ import io.sparktensor.spark.io.files.ColumnChoice;
 import io.sparktensor.spark.io.files.Format;
 import io.sparktensor.spark.io.files.ReadOptions;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
+import org.apache.spark.sql.execution.datasources.DataSourceUtils;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** The options of a read or write of the data source. */
 record SourceOptions(CaseInsensitiveStringMap given) {
@@ -24,6 +27,13 @@ record SourceOptions(CaseInsensitiveStringMap given) {
     @Nullable
     Format format() {
         return get("format").map(Format::named).orElse(null);
+    }
+
+    /** Returns the columns of {@code partitionBy}. */
+    List<String> partitionColumns() {
+        return get(DataSourceUtils.PARTITIONING_COLUMNS_KEY())
+                .map(names -> CollectionConverters.asJava(DataSourceUtils.decodePartitioningColumns(names)))
+                .orElse(List.of());
     }
 
     long[] blockSizes() {
@@ -49,7 +59,7 @@ record SourceOptions(CaseInsensitiveStringMap given) {
         return options;
     }
 
-    private Optional<Boolean> flag(String name) {
+    Optional<Boolean> flag(String name) {
         return matching(name, "(?i)true|false", "true or false").map(Boolean::parseBoolean);
     }
 

@@ -21,9 +21,11 @@ import org.jspecify.annotations.Nullable;
 final class TensorTable implements SupportsRead, Scan, Batch {
     private final StructType schema;
     private final SourceOptions options;
+    private final boolean scans;
     private @Nullable FileRows rows;
 
-    TensorTable(StructType schema, SourceOptions options, @Nullable FileRows rows) {
+    TensorTable(StructType schema, SourceOptions options, @Nullable FileRows rows, boolean scans) {
+        this.scans = scans;
         this.schema = schema;
         this.options = options;
         this.rows = rows;
@@ -52,7 +54,7 @@ final class TensorTable implements SupportsRead, Scan, Batch {
 
     @Override
     public Set<TableCapability> capabilities() {
-        return Set.of(TableCapability.BATCH_READ);
+        return scans ? Set.of(TableCapability.BATCH_READ) : Set.of();
     }
 
     @Override

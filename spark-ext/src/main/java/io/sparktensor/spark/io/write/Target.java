@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.io.files.FileAccess;
 import io.sparktensor.spark.io.files.Format;
+import io.sparktensor.spark.io.files.FolderColumns;
 import io.sparktensor.spark.io.files.Manifest;
 import io.sparktensor.spark.io.files.SourceFile;
 import io.sparktensor.spark.io.zarr.ZarrMetadata;
@@ -29,8 +30,8 @@ public record Target(FileAccess access, Path path, String label, boolean overwri
     /** The folder, inside an output, that holds the files of one write. */
     private static final Pattern DATA_FOLDER = Pattern.compile("data-[0-9a-f]{16}");
 
-    /** A file of Spark's Parquet writer, or Hadoop's checksums of one. */
-    private static final Pattern TABLE_PART = Pattern.compile("\\.?(_SUCCESS|part-.*\\.parquet)(\\.crc)?");
+    /** A file of Spark's writers, or Hadoop's checksums of one. */
+    private static final Pattern TABLE_PART = Pattern.compile("\\.?(_SUCCESS|part-.*\\.(parquet|arrow))(\\.crc)?");
 
     private static final Pattern ZARR_METADATA = Pattern.compile("zarr\\.json|\\.z(array|group|attrs|metadata)");
     private static final Pattern ZARR_CHUNK = Pattern.compile("(c|\\d+)(\\.\\d+)*");
@@ -54,6 +55,19 @@ public record Target(FileAccess access, Path path, String label, boolean overwri
     @Nullable
     String entry() {
         return Format.entryOf(label);
+    }
+
+    public Target replacing() {
+        return new Target(access, path, label, true, table);
+    }
+
+    /** Tells whether there is more than the marker that an empty table leaves. */
+    public boolean holdsParts() {
+        return exists()
+                && SourceFile.guarded(
+                        label,
+                        () -> children().stream()
+                                .anyMatch(child -> !child.getPath().getName().contains("_SUCCESS")));
     }
 
     Target folder() {
@@ -217,7 +231,10 @@ public record Target(FileAccess access, Path path, String label, boolean overwri
         return List.of(fileSystem().listStatus(path));
     }
 
-    private static boolean isTablePart(FileStatus child) {
+    private boolean isTablePart(FileStatus child) throws IOException {
+        if (child.isDirectory() && FolderColumns.isPartition(child.getPath())) {
+            return new Target(access, child.getPath(), label, overwrite, true).isOutputFolder();
+        }
         return child.isFile() && TABLE_PART.matcher(child.getPath().getName()).matches();
     }
 
