@@ -24,10 +24,11 @@ REQUEST = json.loads(sys.argv[1])
 SYSTEM, WORKLOAD, DEVICE, DTYPE = (REQUEST[name] for name in ("system", "workload", "device", "dtype"))
 ROWS, COLUMNS, COMPONENTS, THREADS = (REQUEST[name] for name in ("rows", "columns", "components", "threads"))
 CHECKED_ROWS = 1000
+COLUMN_JOBS = ("mlp", "group-fits", "group-cov")
 
-# Dask and Spark run a task on each core, and lose time if BLAS starts threads too. BLAS reads this as it loads.
+# These run a task on each core, and lose time if BLAS starts threads too. BLAS reads this as it loads.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-    os.environ[variable] = str(1 if SYSTEM in ("dask", "pandas-udf") else THREADS)
+    os.environ[variable] = str(1 if SYSTEM in ("dask", "pandas-udf", "numpy") else THREADS)
 
 Work = Callable[[], Any]
 Fetch = Callable[[Any], list[Any]]
@@ -73,6 +74,41 @@ def embeddings_of(column: Any, width: int) -> Any:
     return np.concatenate([chunk.flatten().to_numpy() for chunk in column.chunks]).reshape(-1, width)
 
 
+def weights() -> list[Any]:
+    """Each safetensors file holds one tensor."""
+    import numpy as np
+
+    def load(content: bytes) -> Any:
+        end = 8 + int.from_bytes(content[:8], "little")
+        (entry,) = (value for name, value in json.loads(content[8:end]).items() if name != "__metadata__")
+        return np.frombuffer(content, DTYPE, offset=end).reshape(entry["shape"]).copy()
+
+    return [load(Path(file).read_bytes()) for file in REQUEST["weights"]]
+
+
+def column_job_error(path: str) -> float:
+    """As in ColumnJobs.java."""
+    import numpy as np
+    import pyarrow.dataset as ds
+
+    rows, results = ds.dataset(REQUEST["table"]).to_table(filter=ds.field("id") == 1), ds.dataset(path)
+    x = np.array(rows["embedding"].to_pylist())
+    if WORKLOAD == "mlp":
+        w1, b1, w2, b2 = weights()
+        want = np.maximum(x @ w1 + b1, 0) @ w2 + b2
+    else:
+        want = np.cov(x.T) if WORKLOAD == "group-cov" else np.linalg.pinv(x) @ rows["y"].to_numpy()
+    got = np.ravel(results.to_table(filter=ds.field("id") == 1)["result"].to_pylist())
+    missing = abs(1 - results.count_rows() / REQUEST["groups"])
+    return max(missing, float(np.linalg.norm(got - want.ravel()) / np.linalg.norm(want)))
+
+
+def scratch_folder() -> str:
+    folder = tempfile.TemporaryDirectory()
+    atexit.register(folder.cleanup)
+    return folder.name
+
+
 def error_of(inputs: list[Any], outputs: list[Any]) -> float:
     import numpy as np
 
@@ -86,6 +122,8 @@ def error_of(inputs: list[Any], outputs: list[Any]) -> float:
 
         return (gammaln(a) + erfinv(b) * c).sum()
 
+    if WORKLOAD in COLUMN_JOBS:
+        return column_job_error(*outputs)
     if WORKLOAD == "table-pca":
         import pyarrow.parquet as pq
 
@@ -149,9 +187,7 @@ def table_pca() -> Work:
     import torch
 
     pa.set_cpu_count(THREADS)
-    folder = tempfile.TemporaryDirectory()
-    atexit.register(folder.cleanup)
-    path = f"{folder.name}/scores.parquet"
+    path = f"{scratch_folder()}/scores.parquet"
 
     def work() -> list[Any]:
         table = pq.read_table(REQUEST["table"])
@@ -297,22 +333,95 @@ def dask(inputs: list[Any]) -> tuple[Work, Fetch, str]:
     return dask_work(inputs, best), fetch, note + ("; pivots within tiles only" if WORKLOAD == "lu" else "")
 
 
+def numpy(inputs: list[Any]) -> tuple[Work, Fetch, str]:
+    import numpy as np
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    folder = scratch_folder()
+    kind = pa.list_(pa.list_(pa.from_numpy_dtype(np.dtype(DTYPE)), COLUMNS), COLUMNS)
+    schema = pa.schema([("id", pa.int64()), ("result", kind)])
+
+    def work() -> list[Any]:
+        table = pq.read_table(REQUEST["table"]).sort_by("id")
+        ids, starts = np.unique(table["id"], return_index=True)
+        groups = list(zip(ids, np.split(embeddings_of(table["embedding"], COLUMNS), starts[1:]), strict=True))
+
+        def write(part: int) -> None:
+            with pq.ParquetWriter(f"{folder}/{part}.parquet", schema, use_dictionary=False, compression="none") as file:
+                for key, rows in groups[part::THREADS]:
+                    lines = pa.FixedSizeListArray.from_arrays(np.cov(rows.T, dtype=DTYPE).ravel(), COLUMNS)
+                    file.write_table(
+                        pa.table([[key], pa.FixedSizeListArray.from_arrays(lines, COLUMNS)], schema=schema)
+                    )
+
+        with ThreadPoolExecutor(THREADS) as pool:
+            list(pool.map(write, range(THREADS)))
+        return [folder]
+
+    return work, list, f"version {version('numpy')}, with PyArrow {version('pyarrow')}"
+
+
+def spark_session(settings: dict[str, Any]) -> Any:
+    from pyspark.sql import SparkSession
+
+    os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
+    builder = SparkSession.builder.master(f"local[{THREADS}]")
+    spark = builder.config(map=settings | {"spark.ui.enabled": "false"}).getOrCreate()
+    atexit.register(spark.stop)
+    return spark
+
+
+def network_udf() -> Any:
+    import numpy as np
+    import pandas as pd
+    import torch
+    from pyspark.sql import functions
+
+    w1, b1, w2, b2 = map(torch.from_numpy, weights())
+
+    @functions.pandas_udf(f"array<{'float' if DTYPE == 'float32' else 'double'}>")  # type: ignore[call-overload]
+    def scores(rows: pd.Series) -> pd.Series:
+        x = torch.from_numpy(np.concatenate(rows.to_numpy()).reshape(len(rows), -1))
+        return pd.Series(list(torch.addmm(b2, torch.addmm(b1, x, w1).relu_(), w2).numpy()))
+
+    return scores
+
+
+def fit_group(rows):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN201  (PySpark would read the annotations)
+    import numpy as np
+    import pandas as pd
+
+    x = np.concatenate(rows["embedding"].to_numpy()).reshape(len(rows), -1)
+    return pd.DataFrame({"id": [rows["id"].iat[0]], "result": [np.linalg.lstsq(x, rows["y"].to_numpy())[0]]})
+
+
+def pandas_job(inputs: list[Any]) -> tuple[Work, Fetch, str]:
+    path = f"{scratch_folder()}/result"
+    spark = spark_session({"spark.driver.memory": "2g"})
+
+    def work() -> list[Any]:
+        rows = spark.read.parquet(REQUEST["table"])
+        if WORKLOAD == "mlp":
+            result = rows.select("id", network_udf()("embedding").alias("result"))
+        else:
+            result = rows.groupBy("id").applyInPandas(fit_group, "id bigint, result array<double>")
+        result.write.option("parquet.enable.dictionary", False).parquet(path, "overwrite", compression="none")
+        return [path]
+
+    how = f"PyTorch {version('torch')}" if WORKLOAD == "mlp" else "applyInPandas"
+    return work, list, f"PySpark {version('pyspark')}, {how}"
+
+
 def pandas_udf(inputs: list[Any]) -> tuple[Work, Fetch, str]:
     import numpy as np
     import pandas as pd
     import pyarrow as pa
     import pyarrow.parquet as pq
-    from pyspark.sql import SparkSession, functions
+    from pyspark.sql import functions
 
-    os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
     memory = f"{1024 + 4 * sum(array.nbytes for array in inputs) // 2**20}m"
-    settings: dict[str, Any] = {
-        "spark.driver.memory": memory,
-        "spark.ui.enabled": "false",
-        "spark.sql.parquet.columnarReaderBatchSize": "256",
-    }
-    spark = SparkSession.builder.master(f"local[{THREADS}]").config(map=settings).getOrCreate()
-    atexit.register(spark.stop)
+    spark = spark_session({"spark.driver.memory": memory, "spark.sql.parquet.columnarReaderBatchSize": "256"})
     with tempfile.TemporaryDirectory() as folder:
         for index, part in enumerate(zip(*(np.array_split(array, THREADS) for array in inputs), strict=True)):
             columns = [pa.FixedSizeListArray.from_arrays(rows.ravel(), COLUMNS) for rows in part]
@@ -368,7 +477,8 @@ def main() -> None:
         "torch-compile": (torch_compile, "torch"),
         "numexpr": (numexpr, "numexpr"),
         "dask": (dask, "dask"),
-        "pandas-udf": (pandas_udf, "pyspark"),
+        "numpy": (numpy, "pyarrow"),
+        "pandas-udf": (pandas_job if WORKLOAD in COLUMN_JOBS else pandas_udf, "pyspark"),
     }[SYSTEM]
     try:
         __import__(package)

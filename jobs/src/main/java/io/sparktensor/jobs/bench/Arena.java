@@ -59,6 +59,7 @@ final class Arena implements AutoCloseable {
         return List.of(
                 new TensorWorkloads(name, inputs),
                 new TablePca(name, inputs.spark(), folder),
+                new ColumnJobs(name, inputs.spark(), folder),
                 ArrayColumns.tensorFunctions(name, inputs.spark()),
                 new NearestRows(name, inputs, false),
                 new PcaStage(name, inputs, false));

@@ -162,7 +162,10 @@ public final class BenchCommand extends Job {
 
     @Override
     protected boolean usesColumnFunctions() {
-        return names.isEmpty() || named().contains(Workload.COLUMN) || named().contains(Workload.PCA_STAGE);
+        return names.isEmpty()
+                || named().contains(Workload.COLUMN)
+                || named().contains(Workload.PCA_STAGE)
+                || named().stream().anyMatch(Workload.COLUMN_JOBS::contains);
     }
 
     @Override

@@ -1,13 +1,19 @@
 package io.sparktensor.jobs.bench;
 
+import io.sparktensor.core.Shape;
 import io.sparktensor.jobs.cli.TextFiles;
 import io.sparktensor.spark.TensorWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
 
 /** The files of a benchmark: inputs, which are written once, and the outputs of single runs. */
 record DataFolder(SparkSession spark, String path) {
@@ -21,6 +27,7 @@ record DataFolder(SparkSession spark, String path) {
     void store(Problem problem) {
         if (problem.workload().readsTable()) {
             table(problem);
+            weights(problem);
         }
         for (Input input : problem.inputs()) {
             if (find(input).isEmpty()) {
@@ -29,21 +36,50 @@ record DataFolder(SparkSession spark, String path) {
         }
     }
 
-    /** Returns a Parquet folder with the columns {@code id} and {@code embedding}, written with Spark's defaults. */
+    /**
+     * Returns a Parquet folder with the columns {@code id} and {@code embedding}, and for regressions {@code y}, written
+     * with Spark's defaults.
+     */
     String table(Problem problem) {
-        Keys keys = problem.workload().keys();
-        String table = path + "/" + problem.tall() + "-" + keys + ".parquet";
+        Workload workload = problem.workload();
+        boolean grouped = workload.groupRows() > 1;
+        String table = path + "/" + problem.tall() + "-" + (grouped ? workload : workload.keys()) + ".parquet";
         if (!exists(table + "/_SUCCESS")) {
-            problem.tall()
-                    .generate(spark)
-                    .toColumn("id", "embedding")
-                    .selectExpr(keys.ofRowNumber + " AS id", "embedding")
-                    .write()
+            String id = workload == Workload.GROUP_FITS_SHUFFLED
+                    ? "id % " + problem.groups()
+                    : grouped ? "id div " + workload.groupRows() : workload.keys().ofRowNumber;
+            Dataset<Row> rows =
+                    problem.tall().generate(spark).toColumn("id", "embedding").selectExpr(id + " AS id", "embedding");
+            if (workload.forPeers() == Workload.GROUP_FITS) {
+                rows = rows.withColumn("y", functions.expr("(1 + id % 7) * embedding[0] + randn(0) / 10"));
+            }
+            rows.write()
                     .mode("overwrite")
                     .option("maxRecordsPerFile", Math.max(1, ELEMENTS_PER_PART / problem.columns()))
                     .parquet(table);
         }
         return table;
+    }
+
+    /** Returns the safetensors files of a network's matrices and biases, layer by layer; none for another workload. */
+    List<String> weights(Problem problem) {
+        List<Shape> shapes = problem.workload() != Workload.MLP
+                ? List.of()
+                : List.of(
+                        Shape.of(problem.columns(), ColumnJobs.HIDDEN),
+                        Shape.of(ColumnJobs.HIDDEN),
+                        Shape.of(ColumnJobs.HIDDEN, ColumnJobs.CLASSES),
+                        Shape.of(ColumnJobs.CLASSES));
+        List<String> files = new ArrayList<>();
+        for (Shape shape : shapes) {
+            Input input = new Input(Input.Values.RANDOM, shape, problem.dtype(), 10 + files.size());
+            String file = path + "/" + input + ".safetensors";
+            if (!exists(file)) {
+                TensorWriter.on(spark).write(input.generate(spark), file);
+            }
+            files.add(file);
+        }
+        return files;
     }
 
     String newOutput() {

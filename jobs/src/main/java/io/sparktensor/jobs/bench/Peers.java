@@ -11,6 +11,7 @@ record Peers(Set<String> names, String python) {
             "pytorch",
             "dask",
             "numexpr",
+            "numpy",
             "torch-compile",
             "mllib",
             "pandas-udf",

@@ -4,6 +4,7 @@ import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.jobs.bench.Input.Values;
 import java.util.List;
+import org.apache.spark.ml.feature.PCA;
 
 /** A workload at one size and dtype. A tall matrix to decompose has the given values. */
 record Problem(Workload workload, long rows, int columns, DType dtype, Values values) {
@@ -18,6 +19,10 @@ record Problem(Workload workload, long rows, int columns, DType dtype, Values va
         double elements = scale * workload.rows * workload.columns;
         if (workload.columns == 1) {
             return new Problem(workload, Math.max(2, Math.round(elements)), 1, dtype, values);
+        }
+        if (workload.groupRows() > 1) {
+            long groups = Math.max(2, Math.round(scale * workload.rows / workload.groupRows()));
+            return new Problem(workload, groups * workload.groupRows(), width, dtype, values);
         }
         if (!workload.isSquare()) {
             return new Problem(
@@ -36,6 +41,7 @@ record Problem(Workload workload, long rows, int columns, DType dtype, Values va
         return switch (workload) {
             case TABLE_PCA, TABLE_PCA_SHUFFLED, TABLE_PCA_TEXT, FRAME_PCA, FRAME_PCA_SHUFFLED, FRAME_PCA_TEXT, COLUMN ->
                 List.of();
+            case MLP, GROUP_FITS, GROUP_FITS_SHUFFLED, GROUP_COV -> List.of();
             case PCA, QR_R, QR, SVD, PCA_STAGE -> List.of(tall());
             case LSTSQ -> List.of(tall(), new Input(Values.RANDOM, Shape.of(rows, 1), dtype, 2));
             case CHOLESKY, SYMEIG -> List.of(input(Values.POSITIVE_DEFINITE, 1));
@@ -62,6 +68,10 @@ record Problem(Workload workload, long rows, int columns, DType dtype, Values va
         return values == Values.CORRELATED && (workload.readsTable() || inputs().contains(tall()));
     }
 
+    long groups() {
+        return rows / workload.groupRows();
+    }
+
     int components() {
         return Math.min(COMPONENTS, columns);
     }
@@ -75,6 +85,9 @@ record Problem(Workload workload, long rows, int columns, DType dtype, Values va
                 m * n * n + 2 * m * n * components();
             case QR_R, LSTSQ, PCA_STAGE -> 2 * m * n * n - 2 * n * n * n / 3;
             case QR, SVD -> 4 * m * n * n - 4 * n * n * n / 3;
+            case MLP -> 2 * m * ColumnJobs.HIDDEN * (n + ColumnJobs.CLASSES);
+            case GROUP_FITS, GROUP_FITS_SHUFFLED -> 2 * m * n * n;
+            case GROUP_COV -> m * n * n;
             case CHOLESKY -> n * n * n / 3;
             case LU -> 2 * n * n * n / 3;
             case MATMUL -> 2 * n * n * n;

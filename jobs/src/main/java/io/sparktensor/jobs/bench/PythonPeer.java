@@ -3,6 +3,7 @@ package io.sparktensor.jobs.bench;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sparktensor.jobs.bench.Contender.Missing;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -27,7 +28,14 @@ record PythonPeer(String system, String device, Set<Workload> workloads, String 
         peers.add(new PythonPeer("torch-compile", "cpu", fusable, python, threads, folder));
         peers.add(new PythonPeer("numexpr", "cpu", Set.of(Workload.ELEMENTWISE), python, threads, folder));
         peers.add(new PythonPeer("dask", "cpu", dask, python, threads, folder));
-        peers.add(new PythonPeer("pandas-udf", "cpu", Set.of(Workload.COLUMN), python, threads, folder));
+        peers.add(new PythonPeer(
+                "pandas-udf",
+                "cpu",
+                Set.of(Workload.COLUMN, Workload.MLP, Workload.GROUP_FITS, Workload.GROUP_FITS_SHUFFLED),
+                python,
+                threads,
+                folder));
+        peers.add(new PythonPeer("numpy", "cpu", Set.of(Workload.GROUP_COV), python, threads, folder));
         return peers;
     }
 
@@ -57,6 +65,7 @@ record PythonPeer(String system, String device, Set<Workload> workloads, String 
                 .put("runs", stopwatch.runs())
                 .put("warmUpRuns", stopwatch.warmUp().runs())
                 .put("warmUpSeconds", stopwatch.warmUp().seconds());
+        folder.weights(problem).forEach(request.put("groups", problem.groups()).putArray("weights")::add);
         request.putArray("inputs");
         for (Input input : problem.inputs()) {
             request.withArrayProperty("inputs")

@@ -24,7 +24,7 @@ record TablePca(String name, SparkSession spark, DataFolder folder) implements C
 
     @Override
     public boolean runs(Problem problem) {
-        return problem.workload().readsTable();
+        return problem.workload().forPeers() == Workload.TABLE_PCA;
     }
 
     @Override

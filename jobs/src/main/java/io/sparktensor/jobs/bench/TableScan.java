@@ -13,7 +13,7 @@ record TableScan(SparkSession spark, DataFolder folder) implements Contender {
 
     @Override
     public boolean runs(Problem problem) {
-        return Workload.FRAMES.contains(problem.workload());
+        return Workload.FRAMES.contains(problem.workload()) || problem.workload() == Workload.MLP;
     }
 
     @Override

@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
+import org.apache.spark.ml.feature.PCA;
 
 /** What is timed, at its usual size and dtype. */
 enum Workload {
@@ -33,6 +34,10 @@ enum Workload {
     SVD_SQUARE(4096, 4096, DType.FLOAT64, "U, S and V of a square matrix"),
     KNN(1_000_000, 128, DType.FLOAT32, "The 10 nearest rows for each of 1000 queries"),
     PCA_STAGE(1_000_000, 128, DType.FLOAT64, "Fit and transform of a pipeline's PCA, to 32 components"),
+    MLP(1_000_000, 128, DType.FLOAT32, "Scores of a network of 256 and 10 units, from Parquet to Parquet"),
+    GROUP_FITS(6_000_000, 8, DType.FLOAT64, "A regression for each 60 rows, from Parquet to Parquet"),
+    GROUP_FITS_SHUFFLED(GROUP_FITS, "with the groups' rows mixed"),
+    GROUP_COV(1000, 768, DType.FLOAT64, "A covariance for each 5 rows, from Parquet to Parquet"),
     VAR(500_000, 256, DType.FLOAT32, "The variance of each column"),
     CUMSUM(500_000, 256, DType.FLOAT32, "Running sums down the columns"),
     MASKED_SELECT(500_000, 256, DType.FLOAT32, "The half of the elements that a mask picks"),
@@ -45,6 +50,8 @@ enum Workload {
             EnumSet.of(TABLE_PCA, EnumSet.range(PCA, SORT).toArray(Workload[]::new)));
 
     static final Set<Workload> FRAMES = Collections.unmodifiableSet(EnumSet.range(FRAME_PCA, FRAME_PCA_TEXT));
+
+    static final Set<Workload> COLUMN_JOBS = Collections.unmodifiableSet(EnumSet.range(MLP, GROUP_COV));
 
     static final Set<Workload> MOVEMENTS = Collections.unmodifiableSet(EnumSet.range(VAR, SHUFFLE));
 
@@ -65,7 +72,16 @@ enum Workload {
     }
 
     boolean readsTable() {
-        return EnumSet.range(TABLE_PCA, FRAME_PCA_TEXT).contains(this);
+        return EnumSet.range(TABLE_PCA, FRAME_PCA_TEXT).contains(this) || COLUMN_JOBS.contains(this);
+    }
+
+    /** Returns how many rows of its table share an id. */
+    int groupRows() {
+        return switch (this) {
+            case GROUP_FITS, GROUP_FITS_SHUFFLED -> 60;
+            case GROUP_COV -> 5;
+            default -> 1;
+        };
     }
 
     Keys keys() {
@@ -78,7 +94,12 @@ enum Workload {
 
     /** Returns the workload of which this is a variant that one process cannot tell apart. */
     Workload forPeers() {
-        return readsTable() ? TABLE_PCA : this == GATHER_EXCHANGE ? GATHER : this;
+        return switch (this) {
+            case MLP, GROUP_FITS, GROUP_COV -> this;
+            case GROUP_FITS_SHUFFLED -> GROUP_FITS;
+            case GATHER_EXCHANGE -> GATHER;
+            default -> readsTable() ? TABLE_PCA : this;
+        };
     }
 
     boolean isSquare() {
