@@ -1,5 +1,6 @@
 package io.sparktensor.spark.catalyst.aggregate;
 
+import io.sparktensor.linalg.TinyQr;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
@@ -78,7 +79,7 @@ final class StreamedQr implements Accumulator {
 
     private Tensor absorbPanel() {
         if (factor == null || panel.rows() > 0) {
-            Tensor r = TallQr.r(RowBlock.of("the rows", panel.matrix(), 0), targets, precision);
+            Tensor r = TinyQr.r(panel.matrix()).orElseGet(() -> TallQr.r(RowBlock.of("the rows", panel.matrix(), 0), targets, precision));
             factor = factor == null ? r : TallQr.merge(List.of(factor, r));
             panel.clear();
         }
