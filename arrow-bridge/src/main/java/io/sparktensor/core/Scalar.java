@@ -1,6 +1,8 @@
 package io.sparktensor.core;
 
 import java.io.Serializable;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,9 +34,26 @@ public final class Scalar implements Operand, Serializable {
 
     /** Returns an integer for Java's four integer types, and a float for any other number. */
     public static Scalar of(Number value) {
+        if (value instanceof BigDecimal || value instanceof BigInteger) {
+            return of(doubleOf(new BigDecimal(value.toString())));
+        }
         boolean whole =
                 value instanceof Long || value instanceof Integer || value instanceof Short || value instanceof Byte;
         return whole ? of(value.longValue()) : of(value.doubleValue());
+    }
+
+    /** Returns the nearest float64. A fraction is rounded, but a number whose whole part would change is refused. */
+    public static double doubleOf(BigDecimal decimal) {
+        double nearest = decimal.doubleValue();
+        if (Math.abs(nearest) >= 0x1p53
+                && (Double.isInfinite(nearest)
+                        || (new BigDecimal(nearest).compareTo(decimal) != 0
+                                && BigDecimal.valueOf(nearest).compareTo(decimal) != 0))) {
+            throw TensorException.Kind.ARGUMENT.error(
+                    "the decimal %s would change as a float64; cast it to BIGINT, or to DOUBLE to round it",
+                    decimal.toPlainString());
+        }
+        return nearest;
     }
 
     /** Returns {@code bool}, {@code int64} or {@code float64}. */

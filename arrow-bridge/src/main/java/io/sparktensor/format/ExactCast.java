@@ -49,11 +49,7 @@ public final class ExactCast {
 
     /** Refuses a value that {@link #to} would refuse. */
     public static void require(DType dtype, Scalar value, boolean requested) {
-        Scalar stored = value.as(dtype);
-        boolean fits = (dtype.isFloating() && (requested || value.dtype().isFloating()))
-                ? Double.isFinite(stored.asDouble()) == Double.isFinite(value.asDouble())
-                : isLong(value) && isLong(stored) && stored.asLong() == value.asLong();
-        if (!fits) {
+        if (!fits(dtype, value, requested)) {
             throw requested
                     ? Kind.DTYPE.error("%s does not fit the requested dtype %s", value, dtype)
                     : Kind.DTYPE.error(
@@ -61,6 +57,13 @@ public final class ExactCast {
                                     + " with --columns, or allow it with --dtype %2$s",
                             value, dtype);
         }
+    }
+
+    public static boolean fits(DType dtype, Scalar value, boolean requested) {
+        Scalar stored = value.as(dtype);
+        return (dtype.isFloating() && (requested || value.dtype().isFloating()))
+                ? Double.isFinite(stored.asDouble()) == Double.isFinite(value.asDouble())
+                : isLong(value) && isLong(stored) && stored.asLong() == value.asLong();
     }
 
     private static boolean isLong(Scalar value) {

@@ -13,7 +13,8 @@ class TinyQrTest {
     @ParameterizedTest
     @CsvSource({"60, 9", "9, 9", "2, 5", "1, 3", "7, 1"})
     void agreesWithLapack(int rows, int columns) {
-        Tensor matrix = Tensor.of(new Random(0).doubles((long) rows * columns, -1, 1).toArray(), rows, columns);
+        Tensor matrix =
+                Tensor.of(new Random(0).doubles((long) rows * columns, -1, 1).toArray(), rows, columns);
         Tensor wanted = HouseholderQr.of(RowBlock.of("a", matrix, 0)).r();
         Tensor r = TinyQr.r(matrix).orElseThrow();
         assertThat(r.shape()).isEqualTo(wanted.shape());

@@ -5,11 +5,13 @@ import io.sparktensor.core.CoordinateFunction;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Filling;
 import io.sparktensor.core.Operand;
+import io.sparktensor.core.Scalar;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.cpu.CpuInfo;
+import io.sparktensor.format.ExactCast;
 import io.sparktensor.ops.RandomNodes;
 import io.sparktensor.program.Node;
 import io.sparktensor.spark.block.Blocking;
@@ -123,8 +125,12 @@ public final class Tensors {
         return full(spark, dtype, Shape.of(shape), 1);
     }
 
-    /** Returns a tensor with one value everywhere, converted to the dtype as by {@code to}. */
+    /** Returns a tensor with one value everywhere, which the dtype must hold. Only a float is rounded, to float32. */
     public static DistributedTensor full(SparkSession spark, DType dtype, Shape shape, Number value) {
+        Scalar number = Scalar.of(value);
+        if (!ExactCast.fits(dtype, number, false)) {
+            throw Kind.DTYPE.error("full: %s does not fit %s; choose another dtype", value, dtype);
+        }
         return DistributedTensor.of(spark, "full", Node.constant(dtype, value).expand(shape));
     }
 

@@ -50,6 +50,9 @@ class ColumnFunctionsTest {
             tensor_shape(tensor_transpose(tensor_narrow(m, 1, 0, 0), 0, 1)); array<int>; [0, 2]
             tensor_item(tensor_sum(tensor(f))); float; 3.0
             try_tensor_item(f); float; null
+            tensor_neg(array(9007199254740992BD, 1e20BD, 0.1)); array<double>; [-9.007199254740992E15, -1.0E20, -0.1]
+            try_tensor_neg(array(9007199254740993BD)); array<double>; null
+            try_tensor_inv(tensor_mul(array(array(1D, 2D, 3D), array(4D, 5D, 6D), array(7D, 8D, 9D)), 0.1)); array<array<double>>; null
             tensor_to_array(tensor(f, array(2, 1))); array<array<float>>; [[1.0], [2.0]]
             tensor_to_array(tensor_squeeze(m), 2); array<array<double>>; [[1.0, 2.0], [3.0, 4.0]]
             hex(tensor_to_bytes(f)); string; 0000803F00000040
@@ -126,6 +129,8 @@ class ColumnFunctionsTest {
             tensor_neg(array(i, array(n))); tensor_neg: self: the array is ragged: [1] has 1 elements, but [0] has 2
             tensor_neg(named_struct('data', f, 'shape', array(3))); tensor_neg: self: 2 values do not fill shape [3]
             tensor_narrow(tensor_fmod(n, i), 0, 0, 1); tensor_fmod:
+            tensor_neg(array(9007199254740993BD)); tensor_neg: self: the decimal 9007199254740993 would change
+            tensor_add(i, 9007199254740993BD + n); tensor_add: other: the decimal 9007199254740995 would change
             tensor_add(tensor_fmod(n, i), nothing); tensor_fmod:
             tensor_to_array(tensor_squeeze(m)); tensor_to_array: shape [2, 2] does not fit arrays of depth 1
             """)

@@ -1,6 +1,5 @@
 package io.sparktensor.spark.catalyst.aggregate;
 
-import io.sparktensor.linalg.TinyQr;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Storage;
@@ -8,6 +7,7 @@ import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.linalg.RowBlock;
 import io.sparktensor.linalg.TallQr;
+import io.sparktensor.linalg.TinyQr;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -79,7 +79,8 @@ final class StreamedQr implements Accumulator {
 
     private Tensor absorbPanel() {
         if (factor == null || panel.rows() > 0) {
-            Tensor r = TinyQr.r(panel.matrix()).orElseGet(() -> TallQr.r(RowBlock.of("the rows", panel.matrix(), 0), targets, precision));
+            Tensor r = TinyQr.r(panel.matrix())
+                    .orElseGet(() -> TallQr.r(RowBlock.of("the rows", panel.matrix(), 0), targets, precision));
             factor = factor == null ? r : TallQr.merge(List.of(factor, r));
             panel.clear();
         }

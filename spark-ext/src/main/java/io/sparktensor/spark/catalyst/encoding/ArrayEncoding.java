@@ -116,7 +116,9 @@ public record ArrayEncoding(DType dtype, int rank, DataType elementType) impleme
         if (value instanceof Boolean flag) {
             return Scalar.of(flag.booleanValue());
         }
-        return value instanceof Decimal decimal ? Scalar.of(decimal.toDouble()) : Scalar.of((Number) value);
+        return value instanceof Decimal decimal
+                ? Scalar.of(Scalar.doubleOf(decimal.toJavaBigDecimal()))
+                : Scalar.of((Number) value);
     }
 
     private Object writeNumber(Object array, int index) {

@@ -1,6 +1,7 @@
 package io.sparktensor.spark.catalyst.encoding;
 
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Scalar;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
@@ -51,8 +52,8 @@ final class Elements {
         Object array = Storage.array(target);
         if (type instanceof DecimalType decimal) {
             for (int i = 0; i < count; i++) {
-                ((double[]) array)[at + i] = source.getDecimal(i, decimal.precision(), decimal.scale())
-                        .toDouble();
+                ((double[]) array)[at + i] = Scalar.doubleOf(source.getDecimal(i, decimal.precision(), decimal.scale())
+                        .toJavaBigDecimal());
             }
         } else if (dtype == DType.UINT8 && !type.equals(DataTypes.ByteType)) {
             readUnsigned(source, type, target, at);

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.spark.io.files.FileAccess;
-import io.sparktensor.spark.io.files.Format;
 import io.sparktensor.spark.io.files.FolderColumns;
+import io.sparktensor.spark.io.files.Format;
 import io.sparktensor.spark.io.files.Manifest;
 import io.sparktensor.spark.io.files.SourceFile;
 import io.sparktensor.spark.io.zarr.ZarrMetadata;
