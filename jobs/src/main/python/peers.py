@@ -157,6 +157,9 @@ def error_of(inputs: list[Any], outputs: list[Any]) -> float:
             return distance(v @ (w[:, None] * (v.T @ x)), a @ x)
         case "lstsq", [solution]:
             return distance(a.T @ (a @ solution.astype(np.float64)), a.T @ inputs[1].astype(np.float64))
+        case "solve" | "solve-spd", [solution]:
+            residual = inputs[1] - a @ solution.astype(np.float64)
+            return float(np.linalg.norm(residual) / np.linalg.norm(a) / np.linalg.norm(solution))
         case "cholesky", [lower]:
             return distance(lower @ (lower.T @ x), a @ x)
         case "lu", [order, lower, upper]:
@@ -222,6 +225,8 @@ def pytorch(inputs: list[Any]) -> tuple[Work, Fetch, str]:
             "symeig": lambda: torch.linalg.eigh(a),
             "lstsq": lambda: [torch.linalg.lstsq(a, b, driver="gels").solution],
             "cholesky": lambda: [torch.linalg.cholesky(a)],
+            "solve": lambda: [torch.linalg.solve(a, b)],
+            "solve-spd": lambda: [torch.cholesky_solve(b, torch.linalg.cholesky(a))],
             "lu": lambda: torch.linalg.lu_factor(a),
             "matmul": lambda: [a @ b],
             "elementwise": lambda: [torch.where(a > b, torch.addcmul(a, b, c), c).sum()],

@@ -112,10 +112,43 @@ def test_factorizations() -> None:
         assert_allclose(square @ solution.numpy(), b, atol=1e-13)
 
 
+def test_a_cholesky_result_serves_as_the_factor() -> None:
+    square, b = TALL.T @ TALL, np.arange(3.0)
+    cholesky = st.linalg.cholesky(square)
+    assert_allclose(square @ st.cholesky_solve(b, cholesky).numpy(), b, atol=1e-13)
+    assert_allclose(square @ st.from_numpy(square).cholesky_solve(cholesky, upper=True).numpy(), square, atol=1e-12)
+    assert_allclose(square @ st.cholesky_inverse(cholesky).numpy(), np.eye(3), atol=1e-13)
+
+
+def test_the_raw_result_is_given_on_request() -> None:
+    nearly = [[0.1, 0.3], [0.3, 0.9]]
+    for raw in st.linalg.solve(nearly, [1, 0], check_condition=False), st.from_numpy(nearly).inv(check_condition=False):
+        assert np.abs(raw.numpy()).max() > 1e14
+
+
+def test_an_iteration_that_ends_early_carries_its_result(spark: SparkSession) -> None:
+    session = spark.newSession()
+    session.conf.set("spark.tensor.singleTaskBytes", "0")
+    a = st.from_numpy(np.diag(np.linspace(1, 2, 60)), spark=session)
+    with pytest.raises(st.NotConvergedError, match="did not converge") as raised:
+        st.linalg.symeig(a, 1, max_iterations=1, fallback=False)
+    with raised.value.partial as partial:
+        assert not partial.converged
+        assert partial.residual == pytest.approx(raised.value.residual)
+
+
+def test_a_result_frees_its_cache_at_the_end_of_a_block(spark: SparkSession) -> None:
+    before = set(spark._jsc.getPersistentRDDs())
+    with st.linalg.svd(np.diag([2.0, 3.0])) as svd:
+        assert set(spark._jsc.getPersistentRDDs()) - before
+    assert not set(spark._jsc.getPersistentRDDs()) - before
+    assert_allclose(svd.s.numpy(), [3, 2])
+
+
 def test_diagnostics() -> None:
     cholesky = st.linalg.cholesky(np.diag([1, 1e-20]))
-    assert (cholesky.asymmetry, cholesky.is_singular_to_working_precision) == (0, True)
-    assert st.linalg.symeig(np.tri(2)).asymmetry > 0.1
+    assert (cholesky.asymmetry, cholesky.is_singular_to_working_precision) == (0, False)
+    assert_allclose(st.linalg.symeig([[2, 0], [1, 2]]).values.numpy(), [1, 3])
     assert st.linalg.lstsq(TALL, np.ones(30)).residual < 1e-14
 
 
@@ -129,11 +162,25 @@ def test_diagnostics() -> None:
         (lambda x: (x.to("int64") // 0).numpy(), ZeroDivisionError, "zero"),
         (lambda x: st.linalg.cholesky(-np.eye(2)).l.numpy(), ValueError, "positive definite"),
         (lambda x: st.from_numpy([1j]), TypeError, "complex128"),
-        (lambda x: st.zeros((1e3, 2)), TypeError, "sizes are integers"),
+        (lambda x: st.zeros((1e3, 2)), TypeError, "zeros: shape must be an integer or a list"),
         (lambda x: x + 2**63, TypeError, "does not fit int64"),
         (lambda x: x & x, TypeError, "bools"),
         (lambda x: st.add(x, "a"), ValueError, "from_column"),
         (lambda x: st.read(Path("missing.npy")), OSError, "no such file"),
+        (lambda x: st.linalg.cholesky([[4, 100], [1, 3]]).solve([1, 2]), ValueError, "not symmetric"),
+        (lambda x: st.linalg.solve(np.arange(1, 10).reshape(3, 3) / 10, [1, 0, 0]), ValueError, "singular.*lstsq"),
+        (lambda x: st.linalg.cholesky([[0.1, 0.3], [0.3, 0.9]]).solve([1, 0]), ValueError, "condition.*lstsq"),
+        (lambda x: st.matmul(x, st.linalg.qr(TALL)), TypeError, "matmul: other must be a tensor.*not Qr"),
+        (lambda x: st.cholesky_solve(x, st.linalg.lu(np.eye(2))), TypeError, "factor must be .*not Lu"),
+        (lambda x: st.cat([x, {}]), TypeError, "cat: tensors must be a list"),
+        (lambda x: x.sum(1.5), TypeError, "sum: dim must be"),
+        (lambda x: st.softmax("v", dim={}), TypeError, "softmax: dim must be"),
+        (lambda x: st.linalg.svd(x, "3"), TypeError, "svd: k must be an integer"),
+        (lambda x: st.linalg.qr(x.spark.range(3)), TypeError, "qr: a must be .*not DataFrame"),
+        (lambda x: st.linalg.lu(np.eye(2)).solve("b"), TypeError, "solve: b must be"),
+        (lambda x: st.from_column(x, "id", "v"), TypeError, "from_column: table must be a DataFrame"),
+        (lambda x: x.to_column("id", 3), TypeError, "to_column: column must be a string"),
+        (lambda x: st.write_all({"a": CUBE}, "out"), TypeError, "write_all: tensors must be a dict"),
         (bool, ValueError, "one element"),
     ],
 )

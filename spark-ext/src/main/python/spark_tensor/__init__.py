@@ -13,12 +13,13 @@ from . import _dispatch, columns, linalg, ml, operators  # noqa: F401
 from .columns import *  # noqa: F403
 from .creation import *  # noqa: F403
 from .distributed import DistributedTensor as DistributedTensor
+from .errors import NotConvergedError as NotConvergedError
 from .errors import TensorError as TensorError
 from .operators import *  # noqa: F403
 
 
 def __getattr__(name: str) -> Callable[..., Column]:
     strict: Any = globals().get(name.removeprefix("try_"))
-    if not hasattr(strict, "__wrapped__") or name.endswith("_agg"):
+    if getattr(strict, "__module__", "") not in (columns.__name__, operators.__name__) or name.endswith("_agg"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return _dispatch.operator(strict.__wrapped__, prefix="try_")

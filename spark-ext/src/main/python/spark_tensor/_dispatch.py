@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 from pyspark.sql import Column, functions, is_remote
 
-from . import _jvm
+from . import _arguments, _jvm
 from .errors import error
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -29,10 +29,12 @@ def operator(declaration: Function, prefix: str = "") -> Function:
 
     @functools.wraps(declaration)
     def call(*positional: Any, **named: Any) -> Any:
-        try:
-            given = signature.bind(*positional, **named).arguments
-        except TypeError as mistake:
-            raise TypeError(f"{name}: {mistake}") from None
+        given = _arguments.bind(name, signature, positional, named)
+        if not prefix and isinstance(given.get("factor"), _jvm.Handle) and hasattr(given["factor"], f"_{name}"):
+            return getattr(given.pop("factor"), f"_{name}")(**given)
+        for key, value in given.items():
+            if value is not None:
+                _arguments.require(name, key, value, annotations[key], columns=True)
         arguments = {key: _plain(value, annotations[key]) for key, value in given.items()}
         values = [item for value in arguments.values() for item in (value if isinstance(value, list) else [value])]
         distributed: list[Any] = [value for value in values if isinstance(value, _jvm.Handle)]

@@ -13,7 +13,7 @@ import numpy.typing as npt
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession, is_remote
 
-from .errors import error
+from .errors import NotConvergedError, error
 
 
 class Handle:
@@ -21,6 +21,10 @@ class Handle:
 
     def __init__(self, java: Any) -> None:
         self._java = java
+
+
+class TensorHandle(Handle):
+    """A distributed tensor, as the modules below its own know it."""
 
 
 def session(spark: SparkSession | None = None) -> Any:
@@ -47,6 +51,8 @@ def invoke(method: Callable[..., Any], *arguments: Any) -> Any:
         thrown = getattr(failure, "java_exception", None) or getattr(failure, "_origin", None)
         if thrown is None or not (found := java_class("core.TensorException").within(thrown)).isPresent():
             raise
+    if found.get().getClass().getSimpleName() == "NotConvergedException":
+        raise NotConvergedError(found.get().getMessage(), found.get().residual(), found.get().partial())
     raise error(found.get().kind().toString(), found.get().getMessage())
 
 

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from pyspark.sql import Column, DataFrame, SparkSession
 
 from . import _jvm
+from ._arguments import checked
 from ._jvm import invoke
 from ._typing import Number
 from .distributed import DistributedTensor
@@ -20,6 +21,7 @@ from .errors import error
 Sizes = int | Sequence[int]
 
 
+@checked
 def from_column(
     table: DataFrame, key: str | Column, column: str | Column | Sequence[str | Column], *, block: Sizes | None = None
 ) -> DistributedTensor:
@@ -45,17 +47,19 @@ def from_column(
     return DistributedTensor(made, table.sparkSession)
 
 
+@checked
 def from_numpy(array: ArrayLike, *, block: Sizes | None = None, spark: SparkSession | None = None) -> DistributedTensor:
     """Distributes an array. float16 and the unsigned types above uint8 are widened."""
     return _make(spark, "distribute", np.asanyarray(array), _jvm.sizes(block))
 
 
+@checked
 def read(
     path: str | os.PathLike,
     *,
     format: str | None = None,
     columns: str | int | Sequence[str | int] | None = None,
-    key: str | None = None,
+    key: str | int | None = None,
     dtype: DTypeLike | None = None,
     block: Sizes | None = None,
     drop_missing: bool = False,
@@ -93,6 +97,7 @@ def read(
     return DistributedTensor(invoke(file.tensor), spark or SparkSession.active())
 
 
+@checked
 def write_all(
     tensors: Mapping[str, DistributedTensor], folder: str | os.PathLike, *, format: str = "npy", overwrite: bool = False
 ) -> None:
@@ -102,20 +107,24 @@ def write_all(
         invoke(writer.writeAll, {name: tensor._java for name, tensor in tensors.items()}, folder)
 
 
+@checked
 def compute(*tensors: DistributedTensor) -> None:
     """Persists tensors and computes them in one job, so that what they share is computed once."""
     if tensors:
         invoke(_jvm.java_class("spark.Tensors").compute, _jvm.array("io.sparktensor.spark.DistributedTensor", tensors))
 
 
+@checked
 def zeros(shape: Sizes, dtype: DTypeLike = "float32", *, spark: SparkSession | None = None) -> DistributedTensor:
     return full(shape, 0, dtype, spark=spark)
 
 
+@checked
 def ones(shape: Sizes, dtype: DTypeLike = "float32", *, spark: SparkSession | None = None) -> DistributedTensor:
     return full(shape, 1, dtype, spark=spark)
 
 
+@checked
 def full(
     shape: Sizes, value: Number, dtype: DTypeLike = "float32", *, spark: SparkSession | None = None
 ) -> DistributedTensor:
@@ -123,12 +132,14 @@ def full(
     return _make(spark, "full", _jvm.dtype(dtype), _jvm.shape(shape), number)
 
 
+@checked
 def eye(
     rows: int, columns: int | None = None, dtype: DTypeLike = "float32", *, spark: SparkSession | None = None
 ) -> DistributedTensor:
     return _make(spark, "eye", _jvm.dtype(dtype), rows, rows if columns is None else columns)
 
 
+@checked
 def arange(
     start: float, end: float | None = None, step: float = 1, *, spark: SparkSession | None = None
 ) -> DistributedTensor:
@@ -137,6 +148,7 @@ def arange(
     return _make(spark, "arange", *bounds.tolist())
 
 
+@checked
 def rand(
     shape: Sizes, dtype: DTypeLike = "float32", *, seed: int, spark: SparkSession | None = None
 ) -> DistributedTensor:
@@ -144,6 +156,7 @@ def rand(
     return _make(spark, "rand", _jvm.dtype(dtype), _jvm.shape(shape), seed)
 
 
+@checked
 def randn(
     shape: Sizes, dtype: DTypeLike = "float32", *, seed: int, spark: SparkSession | None = None
 ) -> DistributedTensor:
@@ -151,6 +164,7 @@ def randn(
     return _make(spark, "randn", _jvm.dtype(dtype), _jvm.shape(shape), seed)
 
 
+@checked
 def randperm(length: int, *, seed: int, spark: SparkSession | None = None) -> DistributedTensor:
     return _make(spark, "randperm", length, seed)
 

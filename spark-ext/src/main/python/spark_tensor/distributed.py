@@ -13,6 +13,7 @@ from numpy.typing import DTypeLike
 from pyspark.sql import DataFrame, SparkSession
 
 from . import _indexing, _jvm, operators
+from ._arguments import checked
 from ._jvm import invoke
 from ._typing import Dim, Operand
 from .errors import error
@@ -39,7 +40,7 @@ def _on_bools(function: Callable[..., Any]) -> Callable[..., DistributedTensor]:
 _floor_divide = functools.partial(operators.div, rounding_mode="floor")
 
 
-class DistributedTensor(_jvm.Handle, operators.Methods):
+class DistributedTensor(_jvm.TensorHandle, operators.Methods):
     """A lazy, immutable tensor in blocks on the executors, with PyTorch's operators as methods."""
 
     def __init__(self, java: Any, spark: SparkSession) -> None:
@@ -81,6 +82,7 @@ class DistributedTensor(_jvm.Handle, operators.Methods):
             raise error("shape", f"only a tensor of one element is a number, not shape {list(self.shape)}")
         return self.numpy().item()
 
+    @checked
     def to_column(self, key: str, column: str, *, vectors: bool = False) -> DataFrame:
         """Returns each row with its key, or with its number if it never had one; with `vectors`, as a Spark ML vector.
 
@@ -90,14 +92,17 @@ class DistributedTensor(_jvm.Handle, operators.Methods):
             return DataFrame(invoke(_jvm.java_class("spark.Mllib").toVectorColumn, self, key, column), self.spark)
         return DataFrame(invoke(self._java.toColumn, key, column), self.spark)
 
+    @checked
     def keys(self, key: str) -> DataFrame:
         """Returns the `position` of each row and its key, which leads from `nonzero` or `argmax` back to the keys."""
         return DataFrame(invoke(self._java.keys, key), self.spark)
 
+    @checked
     def compress(self, dim: int, mask: DistributedTensor | np.ndarray) -> DistributedTensor:
         """Returns the positions along a dimension where a bool vector holds, with their keys."""
         return self._wrap(invoke(self._java.compress, dim, mask))
 
+    @checked
     def write(
         self,
         path: str | os.PathLike,
@@ -129,13 +134,16 @@ class DistributedTensor(_jvm.Handle, operators.Methods):
         """Returns a computed and persisted copy, which keeps the plans of a long loop short."""
         return self._wrap(invoke(self._java.checkpoint))
 
-    def rechunk(self, *block_sizes: int) -> DistributedTensor:
+    @checked
+    def rechunk(self, *block_sizes: int | Sequence[int]) -> DistributedTensor:
         """Returns the tensor in other blocks; the last size serves any further dimensions."""
         return self._wrap(invoke(self._java.rechunk, _jvm.sizes(_flat(block_sizes))))
 
+    @checked
     def block_sizes(self, dim: int) -> tuple[int, ...]:
         return tuple(invoke(self._java.blockSizes, dim))
 
+    @checked
     def with_names(self, *names: str) -> DistributedTensor:
         return self._wrap(invoke(self._java.withNames, _jvm.strings(names)))
 

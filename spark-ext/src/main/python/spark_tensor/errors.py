@@ -1,5 +1,7 @@
 """The exceptions of a wrong call or bad data. Each is also the built-in exception that Python code expects."""
 
+from typing import Any
+
 
 class TensorError(Exception):
     """A mistake that the JVM reported. `kind` is its category, such as "shape" or "not_positive_definite"."""
@@ -11,6 +13,15 @@ class TensorError(Exception):
 
 class TensorValueError(TensorError, ValueError):
     """A shape, value or size is wrong, or a matrix cannot be factored."""
+
+
+class NotConvergedError(TensorValueError):
+    """A top-k iteration ended early. `partial` is its result so far, and `residual` the worst over its own value."""
+
+    def __init__(self, message: str, residual: float = float("nan"), partial: Any = None) -> None:
+        super().__init__(message, "not_converged")
+        self.residual = residual
+        self.partial = partial
 
 
 class TensorTypeError(TensorError, TypeError):

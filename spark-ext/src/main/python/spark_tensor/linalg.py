@@ -11,13 +11,15 @@ from numpy.typing import ArrayLike
 from pyspark.sql import DataFrame
 
 from . import _jvm
+from ._arguments import checked
 from ._jvm import invoke
 from .creation import from_numpy
 from .distributed import DistributedTensor
-from .errors import error
+from .errors import NotConvergedError, error
 
 Matrix = DistributedTensor | ArrayLike
 Value = TypeVar("Value")
+Result = TypeVar("Result", bound="_Result")
 
 
 class _Result(_jvm.Handle):
@@ -30,12 +32,18 @@ class _Result(_jvm.Handle):
     def __iter__(self) -> Iterator[Any]:
         return (getattr(self, name) for name in self._factors)
 
+    def __enter__(self: Result) -> Result:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.unpersist()
+
     def unpersist(self) -> None:
         """Frees what the result keeps on the executors."""
         self._get("unpersist")
 
-    def _get(self, method: str, *matrices: Matrix) -> Any:
-        value = invoke(getattr(self._java, method), *(_beside(self._source, matrix) for matrix in matrices))
+    def _get(self, method: str, *arguments: Any) -> Any:
+        value = invoke(getattr(self._java, method), *arguments)
         if value is None or isinstance(value, int | float):
             return value
         return _jvm.to_numpy(value) if value.getClass().getSimpleName() == "Tensor" else self._source._wrap(value)
@@ -101,9 +109,10 @@ class Pca(_Result):
         """The decomposition of the centred rows."""
         return Svd(invoke(self._java.svd), self._source)
 
+    @checked
     def transform(self, rows: Matrix) -> DistributedTensor:
         """Returns the scores of other rows."""
-        return self._get("transform", rows)
+        return self._get("transform", _beside(self._source, rows))
 
 
 class LeastSquares(_Result):
@@ -123,11 +132,14 @@ class _Solver(_Result):
     is_singular_to_working_precision = _Property[bool]()
     residual = _Property[float]()
 
-    def solve(self, b: Matrix) -> DistributedTensor:
-        return self._get("solve", b)
+    @checked
+    def solve(self, b: Matrix, *, check_condition: bool = True) -> DistributedTensor:
+        """Refuses a matrix that is singular to working precision, unless `check_condition` is off."""
+        return self._get("solve", _beside(self._source, b), bool(check_condition))
 
-    def inverse(self) -> DistributedTensor:
-        return self._get("inverse")
+    @checked
+    def inverse(self, *, check_condition: bool = True) -> DistributedTensor:
+        return self._get("inverse", bool(check_condition))
 
 
 class Cholesky(_Solver):
@@ -136,6 +148,14 @@ class Cholesky(_Solver):
     _factors = ("l",)
     log_determinant = _Property[float]()
     asymmetry = _Property[float]()
+
+    # The operators of these names take this object for their factor. It knows its triangle, whatever `upper` says.
+
+    def _cholesky_solve(self, B: Matrix, upper: bool = False, check_condition: bool = True) -> DistributedTensor:
+        return self.solve(B, check_condition=check_condition)
+
+    def _cholesky_inverse(self, upper: bool = False, check_condition: bool = True) -> DistributedTensor:
+        return self.inverse(check_condition=check_condition)
 
 
 class Lu(_Solver):
@@ -155,16 +175,19 @@ class Neighbors(_Result):
     distances = _Property[DistributedTensor]()
     indices = _Property[DistributedTensor]()
 
+    @checked
     def to_dataframe(self, query_key: str, point_key: str) -> DataFrame:
         """Returns a row for each pair: the query's key, `rank` from 1, the point's key and `distance`."""
         return DataFrame(invoke(self._java.toDataFrame, query_key, point_key), self._source.spark)
 
 
+@checked
 def qr(a: Matrix) -> Qr:
     """The reduced QR factorization."""
     return Qr(*_run("qr", [a]))
 
 
+@checked
 def svd(
     a: Matrix,
     k: int | None = None,
@@ -172,11 +195,13 @@ def svd(
     tolerance: float | None = None,
     max_iterations: int | None = None,
     seed: int | None = None,
+    fallback: bool = True,
 ) -> Svd:
     """The thin SVD, or its k largest values; the options steer the iteration that finds those."""
-    return Svd(*_run("svd", [a], *_top(k, tolerance, max_iterations, seed)))
+    return _largest(Svd, "svd", a, k, tolerance=tolerance, maxIterations=max_iterations, seed=seed, fallback=fallback)
 
 
+@checked
 def pca(
     a: Matrix,
     k: int | None = None,
@@ -184,11 +209,13 @@ def pca(
     tolerance: float | None = None,
     max_iterations: int | None = None,
     seed: int | None = None,
+    fallback: bool = True,
 ) -> Pca:
     """All principal components of the rows, or the first k."""
-    return Pca(*_run("pca", [a], *_top(k, tolerance, max_iterations, seed)))
+    return _largest(Pca, "pca", a, k, tolerance=tolerance, maxIterations=max_iterations, seed=seed, fallback=fallback)
 
 
+@checked
 def symeig(
     a: Matrix,
     k: int | None = None,
@@ -196,11 +223,15 @@ def symeig(
     tolerance: float | None = None,
     max_iterations: int | None = None,
     seed: int | None = None,
+    fallback: bool = True,
 ) -> SymmetricEigen:
     """All eigenvalues of a symmetric matrix, or the k largest."""
-    return SymmetricEigen(*_run("symeig", [a], *_top(k, tolerance, max_iterations, seed)))
+    return _largest(
+        SymmetricEigen, "symeig", a, k, tolerance=tolerance, maxIterations=max_iterations, seed=seed, fallback=fallback
+    )
 
 
+@checked
 def lstsq(
     a: Matrix,
     b: Matrix,
@@ -213,7 +244,7 @@ def lstsq(
     """Minimizes `|a @ x - b|`; of several solutions, the one of least norm."""
     options = _jvm.configured(
         _jvm.java_class("spark.LeastSquares$Options").defaults(),
-        intercept=intercept,
+        intercept=bool(intercept),
         ridge=float(ridge),
         weights=None if weights is None else _beside(a, weights),
         rcond=None if rcond is None else float(rcond),
@@ -221,22 +252,34 @@ def lstsq(
     return LeastSquares(*_run("lstsq", [a, b], options))
 
 
+@checked
 def cholesky(a: Matrix, *, jitter: float = 0) -> Cholesky:
     """The lower factor of a symmetric positive definite matrix, after `jitter` is added to its diagonal."""
     return Cholesky(*_run("cholesky", [a], float(jitter)))
 
 
+@checked
 def lu(a: Matrix) -> Lu:
     """The LU factorization with partial pivoting."""
     return Lu(*_run("lu", [a]))
 
 
-def solve(a: Matrix, b: Matrix) -> DistributedTensor:
-    """Solves a square system by LU."""
-    solution, source = _run("solve", [a, b])
-    return source._wrap(solution)
+@checked
+def solve(
+    a: Matrix, b: Matrix, *, positive_definite: bool = False, jitter: float = 0, check_condition: bool = True
+) -> DistributedTensor:
+    """Solves a square system, by LU or by Cholesky. Without `check_condition` it gives the raw result."""
+    options = _jvm.configured(
+        _jvm.java_class("spark.Solution$Options").defaults(),
+        positiveDefinite=bool(positive_definite),
+        jitter=float(jitter),
+        checkCondition=bool(check_condition),
+    )
+    with _Result(*_run("solve", [a, b], options)) as solution:
+        return solution._get("x")
 
 
+@checked
 def knn(queries: Matrix, points: Matrix, k: int, metric: str = "euclidean") -> Neighbors:
     """The exact k nearest points of each query, by the metric "euclidean", "cosine" or "dot"."""
     metrics = {known.name().lower(): known for known in _jvm.java_class("core.Metric").values()}
@@ -255,12 +298,13 @@ def _beside(other: Any, matrix: Matrix) -> DistributedTensor:
     return matrix if isinstance(matrix, DistributedTensor) else from_numpy(matrix, spark=getattr(other, "spark", None))
 
 
-def _top(k: int | None, tolerance: float | None, max_iterations: int | None, seed: int | None) -> list[Any]:
-    if k is None:
-        return []
-    top = invoke(_jvm.java_class("spark.TopK").of, k)
-    return [
-        _jvm.configured(
-            top, tolerance=None if tolerance is None else float(tolerance), maxIterations=max_iterations, seed=seed
-        )
-    ]
+def _largest(kind: type[Result], method: str, a: Matrix, k: int | None, **options: Any) -> Result:
+    source = _beside(None, a)
+    if options["tolerance"] is not None:
+        options["tolerance"] = float(options["tolerance"])
+    top = [] if k is None else [_jvm.configured(invoke(_jvm.java_class("spark.TopK").of, k), **options)]
+    try:
+        return kind(*_run(method, [source], *top))
+    except NotConvergedError as failure:
+        failure.partial = kind(failure.partial, source)
+        raise

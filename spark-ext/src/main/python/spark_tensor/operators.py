@@ -761,7 +761,7 @@ def dot(self: T, other: Operand) -> T:
 
 
 @operator
-def solve(B: T, A: Operand) -> Any:
+def solve(B: T, A: Operand, check_condition: bool = True) -> Any:
     """X with `A X = B`, by LU with pivoting, and the packed factors of A.
 
     Gives solution, LU.
@@ -769,7 +769,17 @@ def solve(B: T, A: Operand) -> Any:
 
 
 @operator
-def inv(A: T) -> T:
+def linalg_solve(A: T, B: Operand, check_condition: bool = True) -> T:
+    """X with `A X = B`, for a matrix or one vector B."""
+
+
+@operator
+def solve_spd(A: T, B: Operand, upper: bool = False, check_condition: bool = True) -> T:
+    """As `linalg_solve`, from one triangle of a positive definite A."""
+
+
+@operator
+def inv(A: T, check_condition: bool = True) -> T:
     """The inverse of a square matrix."""
 
 
@@ -800,12 +810,12 @@ def cholesky(A: T, upper: bool = False) -> T:
 
 
 @operator
-def cholesky_solve(B: T, factor: Operand, upper: bool = False) -> T:
+def cholesky_solve(B: T, factor: Operand, upper: bool = False, check_condition: bool = True) -> T:
     """X with `A X = B`, from the Cholesky factor of A."""
 
 
 @operator
-def cholesky_inverse(factor: T, upper: bool = False) -> T:
+def cholesky_inverse(factor: T, upper: bool = False, check_condition: bool = True) -> T:
     """The inverse of A, from its Cholesky factor."""
 
 
@@ -818,7 +828,7 @@ def lu_with_info(A: T, pivot: bool = True, check_errors: bool = True) -> Any:
 
 
 @operator
-def lu_solve(B: T, LU: Operand, pivots: Operand) -> T:
+def lu_solve(B: T, LU: Operand, pivots: Operand, check_condition: bool = True) -> T:
     """X with `A X = B`, from the result of `lu_with_info`."""
 
 
@@ -904,7 +914,7 @@ def batched_eig(A: T, eigenvectors: bool = False) -> Any:
 
 
 @operator
-def lstsq(B: T, A: Operand) -> Any:
+def lstsq(B: T, A: Operand, check_condition: bool = True) -> Any:
     """Least squares for one A of full rank, laid out as by LAPACK's `gels`.
 
     Gives solution, QR.
@@ -916,6 +926,75 @@ def linalg_lstsq(A: T, B: Operand, rcond: Number | None = None, driver: str | No
     """The least-squares solution of minimum norm; `driver` only chooses which outputs are filled.
 
     Gives solution, residuals, rank, singular_values.
+    """
+
+
+@operator
+def pca(
+    A: T,
+    k: int | None = None,
+    tolerance: Number | None = None,
+    max_iterations: int = 200,
+    random_state: int = 0,
+    fallback: bool = True,
+) -> Any:
+    """The first `k` principal components of the rows, as columns; all without `k`.
+
+    Gives scores, components, mean, explained_variance.
+    """
+
+
+@operator
+def svd_topk(
+    A: T,
+    k: int,
+    tolerance: Number | None = None,
+    max_iterations: int = 200,
+    random_state: int = 0,
+    fallback: bool = True,
+) -> Any:
+    """The `k` largest singular values, descending, and their vectors.
+
+    Gives U, S, V.
+    """
+
+
+@operator
+def symeig_topk(
+    A: T,
+    k: int,
+    upper: bool = True,
+    tolerance: Number | None = None,
+    max_iterations: int = 200,
+    random_state: int = 0,
+    fallback: bool = True,
+) -> Any:
+    """The `k` largest eigenvalues, ascending, and their vectors, from one triangle of A.
+
+    Gives eigenvalues, eigenvectors.
+    """
+
+
+@operator
+def ridge(
+    A: T,
+    B: Operand,
+    penalty: Number = 0.0,
+    intercept: bool = False,
+    weights: Operand | None = None,
+    rcond: Number | None = None,
+) -> Any:
+    """Weighted least squares with a penalty on the squares of X; an intercept comes first, and is exempt.
+
+    Gives solution, residual_norms, rank.
+    """
+
+
+@operator
+def knn(queries: T, points: Operand, k: int, metric: str = "euclidean") -> Any:
+    """The `k` nearest rows of `points` for each query, by `'euclidean'`, `'cosine'` or `'dot'`.
+
+    Gives distances, indices.
     """
 
 
@@ -1057,6 +1136,8 @@ class Methods:
     matmul = matmul
     dot = dot
     solve = solve
+    linalg_solve = linalg_solve
+    solve_spd = solve_spd
     inv = inv
     slogdet = slogdet
     triangular_solve = triangular_solve
@@ -1080,3 +1161,8 @@ class Methods:
     batched_eig = batched_eig
     lstsq = lstsq
     linalg_lstsq = linalg_lstsq
+    pca = pca
+    svd_topk = svd_topk
+    symeig_topk = symeig_topk
+    ridge = ridge
+    knn = knn

@@ -90,6 +90,14 @@ public final class Matrix {
         return block(0, first, rows, count);
     }
 
+    /**
+     * Returns a view of this column-major matrix in which column j starts j rows lower, as for a band. Only the elements
+     * near the diagonal are distinct, and those above it lie at the end of the column before.
+     */
+    public Matrix sheared(int height) {
+        return new Matrix(workspace, memory, offset, height, columns, leading - 1, true);
+    }
+
     /** Returns the memory from the first element on, for an array argument that has no leading dimension. */
     public Buffer values() {
         workspace.requireOpen();

@@ -31,6 +31,15 @@ public interface DecompositionMethods<T> extends TensorValue<T> {
     /** A solution, its squared residual norms, the int64 rank and the singular values; some may be empty vectors. */
     record Fit<T>(T solution, T residuals, T rank, T singularValues) {}
 
+    /** The rows' coordinates along the components, the components as columns, the mean, and the variance along each. */
+    record Components<T>(T scores, T components, T mean, T explainedVariance) {}
+
+    /** A solution, the norm of each column's residual, and the int64 rank. */
+    record RidgeFit<T>(T solution, T residualNorms, T rank) {}
+
+    /** For each query, nearest first, the distances of some points and their int64 positions. */
+    record Nearest<T>(T distances, T indices) {}
+
     /** Returns the reduced QR factors, with no negative value on R's diagonal. */
     default QrFactors<T> qr() {
         return qr(true);
@@ -108,7 +117,12 @@ public interface DecompositionMethods<T> extends TensorValue<T> {
 
     /** With this as B, minimizes {@code |A X - B|} for an A of full rank; X is the first rows of the solution. */
     default PackedSolution<T> lstsq(Operand a) {
-        List<Object> outputs = Calls.all(this, "lstsq", a);
+        return lstsq(a, true);
+    }
+
+    /** As {@link #lstsq(Operand)}. Without {@code checkCondition}, only an exact zero on R's diagonal is refused. */
+    default PackedSolution<T> lstsq(Operand a, boolean checkCondition) {
+        List<Object> outputs = Calls.all(this, "lstsq", a, checkCondition);
         return new PackedSolution<>(Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1));
     }
 
@@ -131,5 +145,41 @@ public interface DecompositionMethods<T> extends TensorValue<T> {
                 Calls.tensor(this, outputs, 1),
                 Calls.tensor(this, outputs, 2),
                 Calls.tensor(this, outputs, 3));
+    }
+
+    /** Returns the first k principal components of the rows. Integers become float64, here and in the methods below. */
+    default Components<T> pca(int k) {
+        List<Object> outputs = Calls.all(this, "pca", k);
+        return new Components<>(
+                Calls.tensor(this, outputs, 0),
+                Calls.tensor(this, outputs, 1),
+                Calls.tensor(this, outputs, 2),
+                Calls.tensor(this, outputs, 3));
+    }
+
+    /** Returns the k largest singular values, descending, and their vectors. */
+    default SvdFactors<T> svdTopk(int k) {
+        List<Object> outputs = Calls.all(this, "svd_topk", k);
+        return new SvdFactors<>(
+                Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1), Calls.tensor(this, outputs, 2));
+    }
+
+    /** Returns the k largest eigenvalues, ascending, and their vectors, from the upper or lower triangle. */
+    default Eigenpairs<T> symeigTopk(int k, boolean upper) {
+        List<Object> outputs = Calls.all(this, "symeig_topk", k, upper);
+        return new Eigenpairs<>(Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1));
+    }
+
+    /** With this as A, minimizes {@code |A X - B|^2 + penalty |X|^2}. An intercept comes first, and is not penalised. */
+    default RidgeFit<T> ridge(Operand b, double penalty, boolean intercept) {
+        List<Object> outputs = Calls.all(this, "ridge", b, penalty, intercept);
+        return new RidgeFit<>(
+                Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1), Calls.tensor(this, outputs, 2));
+    }
+
+    /** Returns the k nearest rows of the points for each row of this matrix. */
+    default Nearest<T> knn(Operand points, int k, Metric metric) {
+        List<Object> outputs = Calls.all(this, "knn", points, k, metric.name());
+        return new Nearest<>(Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1));
     }
 }

@@ -29,13 +29,33 @@ public interface SolverMethods<T> extends TensorValue<T> {
 
     /** Solves {@code A X = this}. Refuses an A that is singular to working precision. */
     default LuSolution<T> solve(Operand a) {
-        List<Object> outputs = Calls.all(this, "solve", a);
+        return solve(a, true);
+    }
+
+    /** As {@link #solve(Operand)}. Without {@code checkCondition}, only an exact zero pivot is refused. */
+    default LuSolution<T> solve(Operand a, boolean checkCondition) {
+        List<Object> outputs = Calls.all(this, "solve", a, checkCondition);
         return new LuSolution<>(Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1));
+    }
+
+    /** Solves {@code this X = B}, for a matrix or one vector B. Refuses a matrix that is singular to working precision. */
+    default T linalgSolve(Operand b) {
+        return Calls.on(this, "linalg_solve", b);
+    }
+
+    /** As {@link #linalgSolve}, from the upper or lower triangle of a positive definite matrix. */
+    default T solveSpd(Operand b, boolean upper) {
+        return Calls.on(this, "solve_spd", b, upper);
     }
 
     /** Returns the inverse. Refuses a matrix that is singular to working precision. */
     default T inv() {
         return Calls.on(this, "inv");
+    }
+
+    /** As {@link #inv()}. Without {@code checkCondition}, only an exact zero pivot is refused. */
+    default T inv(boolean checkCondition) {
+        return Calls.on(this, "inv", checkCondition);
     }
 
     /** Returns the determinant in a form that does not overflow. */
@@ -85,6 +105,11 @@ public interface SolverMethods<T> extends TensorValue<T> {
         return Calls.on(this, "cholesky_solve", factor, upper);
     }
 
+    /** As {@link #choleskySolve(Operand, boolean)}. Without {@code checkCondition}, it gives the raw result. */
+    default T choleskySolve(Operand factor, boolean upper, boolean checkCondition) {
+        return Calls.on(this, "cholesky_solve", factor, upper, checkCondition);
+    }
+
     /** Returns the inverse of the matrix whose lower Cholesky factor this is. */
     default T choleskyInverse() {
         return choleskyInverse(false);
@@ -93,6 +118,11 @@ public interface SolverMethods<T> extends TensorValue<T> {
     /** Returns the inverse of the matrix whose upper or lower Cholesky factor this is. */
     default T choleskyInverse(boolean upper) {
         return Calls.on(this, "cholesky_inverse", upper);
+    }
+
+    /** As {@link #choleskyInverse(boolean)}. Without {@code checkCondition}, it gives the raw result. */
+    default T choleskyInverse(boolean upper, boolean checkCondition) {
+        return Calls.on(this, "cholesky_inverse", upper, checkCondition);
     }
 
     /** Returns the LU factors with partial pivoting, and refuses a zero pivot. */
@@ -110,6 +140,11 @@ public interface SolverMethods<T> extends TensorValue<T> {
     /** Solves {@code A X = this}, given the result of {@link #luWithInfo} for A. */
     default T luSolve(Operand lu, Operand pivots) {
         return Calls.on(this, "lu_solve", lu, pivots);
+    }
+
+    /** As {@link #luSolve(Operand, Operand)}. Without {@code checkCondition}, it gives the raw result. */
+    default T luSolve(Operand lu, Operand pivots, boolean checkCondition) {
+        return Calls.on(this, "lu_solve", lu, pivots, checkCondition);
     }
 
     /** With these packed factors from {@link #luWithInfo}, returns P, L and U. */

@@ -72,7 +72,7 @@ public sealed interface DecompositionKernel extends MatrixKernel {
     }
 
     /** A and B to what {@link LocalQr#gels} gives. */
-    record Gels(String operator, List<Output> outputs) implements DecompositionKernel {
+    record Gels(String operator, List<Output> outputs, boolean checked) implements DecompositionKernel {
 
         @Override
         public String axes() {
@@ -81,7 +81,7 @@ public sealed interface DecompositionKernel extends MatrixKernel {
 
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
-            return LocalQr.gels(operands.get(0), operands.get(1));
+            return LocalQr.gels(operands.get(0), operands.get(1), checked);
         }
     }
 

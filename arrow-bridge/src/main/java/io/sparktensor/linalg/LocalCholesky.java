@@ -63,9 +63,9 @@ public final class LocalCholesky {
     }
 
     /** Returns {@code inv(L L') B}. */
-    static Tensor solve(Tensor factor, Tensor b) {
+    static Tensor solve(Tensor factor, Tensor b, boolean checked) {
         try (Workspace workspace = new Workspace(b.dtype())) {
-            Matrix l = stageRegular(workspace, factor);
+            Matrix l = stageRegular(workspace, factor, checked);
             Matrix x = workspace.stage(b);
             Blas.trsm(Triangle.LOWER, l, x);
             Blas.trsm(Triangle.UPPER, l.transposed(), x);
@@ -74,23 +74,25 @@ public final class LocalCholesky {
     }
 
     /** Returns {@code inv(L L')}. */
-    static Tensor inverse(Tensor factor) {
+    static Tensor inverse(Tensor factor, boolean checked) {
         try (Workspace workspace = new Workspace(factor.dtype())) {
-            Matrix l = stageRegular(workspace, factor);
+            Matrix l = stageRegular(workspace, factor, checked);
             Lapack.potri(l);
             return l.mirrorLower().toTensorAsStored();
         }
     }
 
-    private static Matrix stageRegular(Workspace workspace, Tensor factor) {
+    private static Matrix stageRegular(Workspace workspace, Tensor factor, boolean checked) {
         Matrix l = workspace.stageRowMajor(factor).keepLower();
         Finite.require(l, "the lower factor");
         TriangularSystems.requireInvertible(l, 0);
-        double[] diagonal = new double[l.rows()];
-        Arrays.setAll(diagonal, i -> l.get(i, i));
-        Factored a = new Triangles(Triangle.LOWER, l, l.transposed());
-        Conditioning.requireRegular(
-                l.dtype(), l.rows(), Conditioning.ofCholesky(a, diagonal, Matrices.columnNorms(l.transposed())));
+        if (checked) {
+            double[] diagonal = new double[l.rows()];
+            Arrays.setAll(diagonal, i -> l.get(i, i));
+            Factored a = new Triangles(Triangle.LOWER, l, l.transposed());
+            Conditioning.requireRegular(
+                    l.dtype(), l.rows(), Conditioning.ofCholesky(a, diagonal, Matrices.columnNorms(l.transposed())));
+        }
         return l;
     }
 }

@@ -88,7 +88,7 @@ public final class LocalQr {
      * Returns what LAPACK's {@code gels} leaves for a matrix of full rank: the solution above the rotated residual, and
      * the packed factors of A, or of its transpose if it is wide.
      */
-    public static List<Tensor> gels(Tensor a, Tensor b) {
+    public static List<Tensor> gels(Tensor a, Tensor b, boolean checked) {
         int rows = a.shape().intSize(0);
         int columns = a.shape().intSize(1);
         int count = Math.min(rows, columns);
@@ -101,11 +101,15 @@ public final class LocalQr {
             Finite.require(packed.load(a), "A");
             Reflectors reflectors = Reflectors.factor(packed.stored());
             Matrix r = reflectors.packed().rows(0, count);
-            Tensor triangle = workspace.matrix(count, count).load(r).keepUpper().toTensorAsStored();
-            double[] values = LocalSvd.values(Rank.withUnitColumns(triangle));
-            if (Rank.of(values, Rank.cutoff(a.dtype(), rows, columns)) < count) {
-                throw rankDeficient(a.dtype(), Rank.condition(values));
+            if (checked) {
+                Tensor triangle =
+                        workspace.matrix(count, count).load(r).keepUpper().toTensorAsStored();
+                double[] values = LocalSvd.values(Rank.withUnitColumns(triangle));
+                if (Rank.of(values, Rank.cutoff(a.dtype(), rows, columns)) < count) {
+                    throw rankDeficient(a.dtype(), Rank.condition(values));
+                }
             }
+            TriangularSystems.requireInvertible(r, 0);
             if (rows >= columns) {
                 reflectors.apply(true, x);
                 Blas.trsm(Triangle.UPPER, r, x.rows(0, count));

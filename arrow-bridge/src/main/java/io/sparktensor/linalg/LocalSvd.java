@@ -7,6 +7,7 @@ import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.core.Views;
 import java.util.Arrays;
 
 /** {@code A = U diag(S) V'} of one matrix in one task, with S descending. {@link Signs} holds for V, or for U if A is wide. */
@@ -54,6 +55,12 @@ public record LocalSvd(Tensor u, Tensor s, Tensor v) {
         int rank = Rank.of(svd.s.toDoubleArray(), cutoff);
         Tensor inverse = Products.matmul(svd.vOverS(rank), Matrices.transposed(Matrices.columns(svd.u, 0, rank)));
         return Precision.to(a.dtype(), inverse);
+    }
+
+    /** Returns the largest values with their vectors. */
+    LocalSvd first(long count) {
+        return new LocalSvd(
+                Matrices.columns(u, 0, count), Views.slice(s, 0, 0, count, 1), Matrices.columns(v, 0, count));
     }
 
     /** Returns the first columns of V, each divided by its singular value. */

@@ -18,8 +18,11 @@ record LocalSystem(Tensor a, LocalLu lu, double condition) implements Conditioni
                 a, lu, lu.info() == 0 ? Conditioning.estimate(lu.triangles(), norm) : Double.POSITIVE_INFINITY);
     }
 
-    /** Returns {@code inv(A) B}, unless A is singular to working precision. */
-    Tensor solve(Tensor b) {
+    /** Returns {@code inv(A) B}. If {@code checked}, it refuses an A that is singular to working precision. */
+    Tensor solve(Tensor b, boolean checked) {
+        if (!checked) {
+            return lu.solve(b);
+        }
         Conditioning.Chosen<LocalSystem> chosen = Conditioning.choose(
                 a.dtype(),
                 a.shape().intSize(0),
@@ -37,8 +40,8 @@ record LocalSystem(Tensor a, LocalLu lu, double condition) implements Conditioni
                 : Equilibration.scaleRows(factors.solve(Equilibration.scaleRows(b, scales.rows())), scales.columns());
     }
 
-    Tensor inverse() {
+    Tensor inverse(boolean checked) {
         int order = a.shape().intSize(0);
-        return solve(Precision.to(a.dtype(), Matrices.identity(order, order)));
+        return solve(Precision.to(a.dtype(), Matrices.identity(order, order)), checked);
     }
 }

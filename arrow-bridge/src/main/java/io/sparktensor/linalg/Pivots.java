@@ -32,4 +32,17 @@ public final class Pivots {
     public static int sign(int[] swaps) {
         return IntStream.range(0, swaps.length).filter(i -> swaps[i] != i + 1).count() % 2 == 0 ? 1 : -1;
     }
+
+    /** Returns the 1-based swaps that bring different rows to the top, in the order given. */
+    public static int[] bringingFirst(int[] rows) {
+        int[] places = rows.clone();
+        int[] swaps = new int[rows.length];
+        for (int top = 0; top < rows.length; top++) {
+            swaps[top] = places[top] + 1;
+            for (int later = top + 1; later < rows.length; later++) {
+                places[later] = places[later] == top ? places[top] : places[later];
+            }
+        }
+        return swaps;
+    }
 }

@@ -11,7 +11,7 @@ public final class Signs {
     private Signs() {}
 
     /** Applies the rule to each column, and negates the same columns of a partner. */
-    static void normalize(Matrix vectors, @Nullable Matrix partner) {
+    public static void normalize(Matrix vectors, @Nullable Matrix partner) {
         for (int column = 0; column < vectors.columns(); column++) {
             if (leader(vectors.columns(column, 1).toTensor().toDoubleArray()) < 0) {
                 Matrices.negateRow(vectors.transposed(), column);

@@ -12,7 +12,8 @@ import java.util.stream.IntStream;
 
 /**
  * The solvers, for one matrix of a batch. Each is a record of its flags, by which the distributed form chooses the
- * matching algorithm. Operands are the matrix or its factors first, and the right-hand side last.
+ * matching algorithm. Operands are the matrix or its factors first, and the right-hand side last. One that is {@code
+ * checked} refuses a matrix that is singular to working precision; any other only an exact zero pivot.
  */
 public sealed interface SolverKernel extends MatrixKernel {
     /** A to its factor. */
@@ -30,7 +31,7 @@ public sealed interface SolverKernel extends MatrixKernel {
     }
 
     /** A lower factor and B to X. */
-    record CholeskySolve(String operator, List<Output> outputs) implements SolverKernel {
+    record CholeskySolve(String operator, List<Output> outputs, boolean checked) implements SolverKernel {
 
         @Override
         public String axes() {
@@ -39,12 +40,12 @@ public sealed interface SolverKernel extends MatrixKernel {
 
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
-            return List.of(LocalCholesky.solve(operands.get(0), operands.get(1)));
+            return List.of(LocalCholesky.solve(operands.get(0), operands.get(1), checked));
         }
     }
 
     /** A lower factor to the inverse of the matrix that it came from. */
-    record CholeskyInverse(String operator, List<Output> outputs) implements SolverKernel {
+    record CholeskyInverse(String operator, List<Output> outputs, boolean checked) implements SolverKernel {
 
         @Override
         public String axes() {
@@ -53,7 +54,7 @@ public sealed interface SolverKernel extends MatrixKernel {
 
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
-            return List.of(LocalCholesky.inverse(operands.get(0)));
+            return List.of(LocalCholesky.inverse(operands.get(0), checked));
         }
     }
 
@@ -97,7 +98,7 @@ public sealed interface SolverKernel extends MatrixKernel {
     }
 
     /** Packed factors, pivots and B to X. */
-    record LuSolve(String operator, List<Output> outputs) implements SolverKernel {
+    record LuSolve(String operator, List<Output> outputs, boolean checked) implements SolverKernel {
 
         @Override
         public String axes() {
@@ -110,14 +111,16 @@ public sealed interface SolverKernel extends MatrixKernel {
                 LocalLu lu = new LocalLu(workspace.stage(operands.get(0)), Pivots.of(operands.get(1)), 0);
                 Tensor x = lu.solve(operands.get(2));
                 Finite.require(lu.packed(), "LU");
-                Conditioning.requireRegular(x.dtype(), x.shape().intSize(0), Conditioning.ofLu(lu.triangles()));
+                if (checked) {
+                    Conditioning.requireRegular(x.dtype(), x.shape().intSize(0), Conditioning.ofLu(lu.triangles()));
+                }
                 return List.of(x);
             }
         }
     }
 
     /** A and B to X and the packed factors. */
-    record Solve(String operator, List<Output> outputs) implements SolverKernel {
+    record Solve(String operator, List<Output> outputs, boolean checked) implements SolverKernel {
 
         @Override
         public String axes() {
@@ -129,13 +132,36 @@ public sealed interface SolverKernel extends MatrixKernel {
             try (Workspace workspace = new Workspace(operands.get(0).dtype())) {
                 LocalSystem system = LocalSystem.of(workspace, operands.get(0));
                 return List.of(
-                        system.solve(operands.get(1)), system.lu().packed().toTensorAsStored());
+                        system.solve(operands.get(1), checked),
+                        system.lu().packed().toTensorAsStored());
+            }
+        }
+    }
+
+    /** A, or the lower triangle of one that is positive definite, and B to X alone, which leaves the method free. */
+    record LinearSystem(String operator, List<Output> outputs, boolean positiveDefinite, boolean checked)
+            implements SolverKernel {
+        @Override
+        public String axes() {
+            return "nc nk > ck";
+        }
+
+        @Override
+        public List<Tensor> compute(List<Tensor> operands) {
+            Tensor a = operands.get(0);
+            try (Workspace workspace = new Workspace(a.dtype())) {
+                Tensor b = operands.get(1);
+                Finite.require(workspace.stage(b), "B");
+                return List.of(
+                        positiveDefinite
+                                ? LocalCholesky.solve(LocalCholesky.factorOf(a, false), b, checked)
+                                : LocalSystem.of(workspace, a).solve(b, checked));
             }
         }
     }
 
     /** A to its inverse. */
-    record Inverse(String operator, List<Output> outputs) implements SolverKernel {
+    record Inverse(String operator, List<Output> outputs, boolean checked) implements SolverKernel {
 
         @Override
         public String axes() {
@@ -145,7 +171,7 @@ public sealed interface SolverKernel extends MatrixKernel {
         @Override
         public List<Tensor> compute(List<Tensor> operands) {
             try (Workspace workspace = new Workspace(operands.get(0).dtype())) {
-                return List.of(LocalSystem.of(workspace, operands.get(0)).inverse());
+                return List.of(LocalSystem.of(workspace, operands.get(0)).inverse(checked));
             }
         }
     }

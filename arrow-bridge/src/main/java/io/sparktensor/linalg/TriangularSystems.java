@@ -19,13 +19,19 @@ public final class TriangularSystems {
      */
     public static Tensor solve(Triangle triangle, Tensor a, Tensor b, long first) {
         try (Workspace workspace = new Workspace(a.dtype())) {
+            return solve(triangle, a, workspace.stage(b), first).toTensorAsStored();
+        }
+    }
+
+    /** As {@link #solve(Triangle, Tensor, Tensor, long)}, in place. */
+    public static Matrix solve(Triangle triangle, Tensor a, Matrix b, long first) {
+        try (Workspace workspace = b.workspace().nested()) {
             Matrix staged = workspace.stage(a);
             if (!triangle.isUnit()) {
                 requireInvertible(staged, first);
             }
-            Matrix x = workspace.stage(b);
-            Blas.trsm(triangle, staged, x);
-            return x.toTensorAsStored();
+            Blas.trsm(triangle, staged, b);
+            return b;
         }
     }
 

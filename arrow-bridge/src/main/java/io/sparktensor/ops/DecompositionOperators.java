@@ -101,6 +101,7 @@ final class DecompositionOperators {
                         List.of(output("eigenvalues", MATRICES), output("eigenvectors", IF_WANTED)),
                         DecompositionOperators::eig);
         LeastSquaresOperators.declare(family);
+        AnalysisOperators.declare(family);
     }
 
     static Output output(String name, RankRule rank) {
@@ -261,7 +262,7 @@ final class DecompositionOperators {
         return List.of(onA(call, kernel.apply(List.of(values))).get(0), unfilled(call));
     }
 
-    private static long order(Call call) {
+    static long order(Call call) {
         Shape a = matrices(call, "A");
         if (a.size(-2) != a.size(-1)) {
             throw Kind.SHAPE.error("A must be square, not of shape %s", a);
@@ -277,7 +278,7 @@ final class DecompositionOperators {
         return Node.constant(call.dtype(), 0).expand(shape);
     }
 
-    private static List<Node> onA(Call call, MatrixKernel kernel) {
+    static List<Node> onA(Call call, MatrixKernel kernel) {
         return call.engine().perMatrix(kernel, batch(call.shape("A")), List.of(call.node("A")));
     }
 }

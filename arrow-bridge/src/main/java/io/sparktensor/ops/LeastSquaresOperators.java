@@ -31,7 +31,7 @@ final class LeastSquaresOperators {
 
     static void declare(Family family) {
         family.declare("lstsq", MATRIX, "Least squares for one A of full rank, laid out as by LAPACK's `gels`.")
-                .taking(B, A)
+                .taking(B, A, SolverOperators.CHECK_CONDITION)
                 .promoting(SAME_FLOATING)
                 .giving(
                         List.of(output("solution", RankRule.always(2)), output("QR", RankRule.always(2))),
@@ -84,7 +84,7 @@ final class LeastSquaresOperators {
         Node columns = Axes.reshape(call.engine(), call.node("B"), Shape.of(b.size(0), targets));
         return call.engine()
                 .perMatrix(
-                        new DecompositionKernel.Gels(call.operator(), outputs),
+                        new DecompositionKernel.Gels(call.operator(), outputs, SolverOperators.checked(call)),
                         Shape.of(),
                         List.of(call.node("A"), columns));
     }

@@ -19,6 +19,9 @@ import java.util.List;
 
 /** Cholesky, LU and the solvers that are built on them. Upper factors and right-hand triangles become transposes. */
 final class SolverOperators {
+    /** False asks for the raw result of a system that is singular to working precision. */
+    static final Parameter CHECK_CONDITION = FLAG.named("check_condition").or(true);
+
     private static final Parameter A = OPERAND.named("A");
     private static final Parameter B = OPERAND.named("B").shownAs("[[5.0], [4.0]]");
     private static final Parameter FACTOR = OPERAND.named("factor").shownAs("[[2.0, 0.0], [1.0, 1.0]]");
@@ -27,6 +30,8 @@ final class SolverOperators {
     private static final Parameter UPPER = FLAG.named("upper");
     private static final Parameter UNITRIANGULAR = FLAG.named("unitriangular").or(false);
     private static final RankRule LIKE_A = RankRule.like("A");
+    private static final RankRule SOLUTION =
+            call -> call.type("B").rank() == 1 ? LIKE_A.plus(-1).of(call) : RankRule.BROADCAST.of(call);
     private static final DTypeRule INT32 = DTypeRule.always(DType.INT32);
 
     private static final DTypeRule WITH_PIVOTS = call -> {
@@ -47,15 +52,28 @@ final class SolverOperators {
 
     private static void declareSystems(Family family) {
         family.declare("solve", MATRIX, "X with `A X = B`, by LU with pivoting, and the packed factors of A.")
-                .taking(B, A)
+                .taking(B, A, CHECK_CONDITION)
                 .promoting(SAME_FLOATING)
                 .giving(
                         List.of(output("solution", RankRule.BROADCAST), output("LU", RankRule.BROADCAST)),
                         SolverOperators::solve);
-        family.declare("inv", MATRIX, "The inverse of a square matrix.")
-                .taking(A)
+        family.declare("linalg_solve", MATRIX, "X with `A X = B`, for a matrix or one vector B.")
+                .taking(A, B, CHECK_CONDITION)
                 .promoting(SAME_FLOATING)
-                .giving(LIKE_A, call -> Matrices.square(call, "A").toItsLike(SolverKernel.Inverse::new));
+                .giving(SOLUTION, call -> system(call, Matrices.square(call, "A"), false));
+        family.declare("solve_spd", MATRIX, "As `linalg_solve`, from one triangle of a positive definite A.")
+                .taking(A, B, UPPER.or(false), CHECK_CONDITION)
+                .promoting(SAME_FLOATING)
+                .giving(
+                        SOLUTION,
+                        call -> system(call, Matrices.square(call, "A").transposedIf(call.flag("upper")), true));
+        family.declare("inv", MATRIX, "The inverse of a square matrix.")
+                .taking(A, CHECK_CONDITION)
+                .promoting(SAME_FLOATING)
+                .giving(
+                        LIKE_A,
+                        call -> Matrices.square(call, "A")
+                                .toItsLike((name, outputs) -> new SolverKernel.Inverse(name, outputs, checked(call))));
         family.declare("slogdet", MATRIX, "The sign of the determinant, and the logarithm of its magnitude.")
                 .taking(A)
                 .promoting(SAME_FLOATING)
@@ -86,17 +104,23 @@ final class SolverOperators {
                                 .toItsLike((name, outputs) ->
                                         new SolverKernel.Cholesky(name, outputs, call.flag("upper"))));
         family.declare("cholesky_solve", MATRIX, "X with `A X = B`, from the Cholesky factor of A.")
-                .taking(B, FACTOR, UPPER.or(false))
+                .taking(B, FACTOR, UPPER.or(false), CHECK_CONDITION)
                 .promoting(SAME_FLOATING)
                 .giving(
                         RankRule.BROADCAST,
-                        call -> lowerFactor(call).solve(Matrices.of(call, "B"), SolverKernel.CholeskySolve::new));
+                        call -> lowerFactor(call)
+                                .solve(
+                                        Matrices.of(call, "B"),
+                                        (name, outputs) ->
+                                                new SolverKernel.CholeskySolve(name, outputs, checked(call))));
         family.declare("cholesky_inverse", MATRIX, "The inverse of A, from its Cholesky factor.")
-                .taking(FACTOR, UPPER.or(false))
+                .taking(FACTOR, UPPER.or(false), CHECK_CONDITION)
                 .promoting(SAME_FLOATING)
                 .giving(
                         RankRule.like("factor"),
-                        call -> lowerFactor(call).toItsLike(SolverKernel.CholeskyInverse::new));
+                        call -> lowerFactor(call)
+                                .toItsLike((name, outputs) ->
+                                        new SolverKernel.CholeskyInverse(name, outputs, checked(call))));
     }
 
     private static void declareLu(Family family) {
@@ -116,7 +140,7 @@ final class SolverOperators {
                                 Output.tensor("info", INT32, LIKE_A.plus(-2))),
                         SolverOperators::lu);
         family.declare("lu_solve", MATRIX, "X with `A X = B`, from the result of `lu_with_info`.")
-                .taking(B, LU, PIVOTS)
+                .taking(B, LU, PIVOTS, CHECK_CONDITION)
                 .promoting(WITH_PIVOTS)
                 .giving(RankRule.BROADCAST, SolverOperators::luSolve);
         family.declare("lu_unpack", MATRIX, "The matrices P, L and U, from the result of `lu_with_info`.")
@@ -141,6 +165,10 @@ final class SolverOperators {
                         TEXT.named("api_name").or("lu_with_info"))
                 .promoting(SolverOperators::infoType)
                 .giving(RankRule.like("info"), SolverOperators::checkErrors);
+    }
+
+    static boolean checked(Call call) {
+        return call.flag(CHECK_CONDITION.name());
     }
 
     private static Output output(String name, RankRule rank) {
@@ -172,8 +200,18 @@ final class SolverOperators {
         Matrices a = Matrices.square(call, "A");
         Matrices b = Matrices.of(call, "B");
         Shape batch = a.batchWith(b);
-        MatrixKernel kernel = new SolverKernel.Solve(call.operator(), List.of(b.one(), a.one()));
+        MatrixKernel kernel = new SolverKernel.Solve(call.operator(), List.of(b.one(), a.one()), checked(call));
         return call.engine().perMatrix(kernel, batch, List.of(a.over(batch), b.over(batch)));
+    }
+
+    private static Node system(Call call, Matrices a, boolean positiveDefinite) {
+        boolean isVector = call.shape("B").rank() == 1;
+        Matrices b = isVector
+                ? new Matrices(call, "B", Axes.unsqueeze(call.engine(), call.node("B"), 1), false)
+                : Matrices.of(call, "B");
+        Node x = a.solve(
+                b, (name, outputs) -> new SolverKernel.LinearSystem(name, outputs, positiveDefinite, checked(call)));
+        return isVector ? Axes.reshape(call.engine(), x, x.shape().range(0, x.rank() - 1)) : x;
     }
 
     private static List<Node> slogdet(Call call) {
@@ -216,7 +254,7 @@ final class SolverOperators {
         Shape batch = lu.batchWith(b);
         List<Node> operands = List.of(lu.over(batch), pivots(call, lu).expand(batch.append(lu.rows())), b.over(batch));
         return call.engine()
-                .perMatrix(new SolverKernel.LuSolve(call.operator(), List.of(b.one())), batch, operands)
+                .perMatrix(new SolverKernel.LuSolve(call.operator(), List.of(b.one()), checked(call)), batch, operands)
                 .get(0);
     }
 

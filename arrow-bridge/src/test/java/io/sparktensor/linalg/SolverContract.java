@@ -12,6 +12,7 @@ import static io.sparktensor.linalg.TestRatios.transpose;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.sparktensor.blas.Libraries;
 import io.sparktensor.core.DType;
@@ -241,6 +242,28 @@ public abstract class SolverContract {
         Tensor l = fromFunction(dtype, 2, 2, (i, j) -> j == 0 ? 1 + 2 * i : i * Math.sqrt(TestRatios.epsilon(dtype)));
         assertRefused(() -> call(1, "cholesky_solve", b.narrow(0, 0, 2), l), Kind.SINGULAR, "condition");
         assertRefused(() -> call(1, "cholesky_inverse", l), Kind.SINGULAR, "condition");
+    }
+
+    /** The condition is 2^60 under any scaling, and yet the arithmetic is exact. */
+    @Test
+    void theRawResultIsGivenOnRequest() {
+        Tensor a = fromFunction(DOUBLE, 60, 60, (i, j) -> i == j ? 1 : i < j ? -1 : 0);
+        Tensor x = fromFunction(DOUBLE, 60, 1, (i, j) -> 1);
+        Tensor b = a.matmul(x);
+        SolverMethods.PackedLu<Tensor> lu = a.luWithInfo();
+        assertThat(call(30, "solve", b, a, false).get(0)).isEqualTo(x);
+        assertThat(call(30, "lstsq", b, a, false).get(0)).isEqualTo(x);
+        assertThat(call(30, "lu_solve", b, lu.lu(), lu.pivots(), false).get(0)).isEqualTo(x);
+        assertThat(call(30, "cholesky_solve", a.transpose().matmul(b), a, true, false)
+                        .get(0))
+                .isEqualTo(x);
+        assertThat(call(30, "inv", a, false).get(0).get(0, 59).asDouble()).isCloseTo(0x1p58, withinPercentage(1e-10));
+        assertThat(call(30, "cholesky_inverse", a, true, false)
+                        .get(0)
+                        .get(59, 59)
+                        .asDouble())
+                .isEqualTo(1);
+        assertRefused(() -> call(2, "inv", Tensor.zeros(DOUBLE, 2, 2), false), Kind.SINGULAR, "singular");
     }
 
     /** Every pivot is 1, and the inverse has an element of 2^58. */

@@ -1,7 +1,6 @@
 package io.sparktensor.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -119,9 +118,15 @@ class BadInputTest extends CommandTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"good.csv, 0, summary, log det", "skew.csv, 2, error, symmetric", "good.csv --k 1, 2, error, --k"})
-    void theStatusFileTellsHowItEnded(String arguments, int exitCode, String field, String text) throws IOException {
-        run("cholesky --status @status.json @" + arguments);
+    @CsvSource({
+        "cholesky @good.csv, 0, summary, log det",
+        "cholesky @skew.csv, 2, error, symmetric",
+        "cholesky @good.csv --k 1, 2, error, --k",
+        "solve @nearly.csv @good.csv, 2, error, condition",
+        "solve @nearly.csv @good.csv --no-check-condition, 0, summary, condition"
+    })
+    void theStatusFileTellsHowItEnded(String line, int exitCode, String field, String text) throws IOException {
+        run(line + " --status @status.json");
         JsonNode status =
                 new ObjectMapper().readTree(folder.resolve("status.json").toFile());
         assertThat(status.get("exitCode").asInt()).isEqualTo(exitCode);

@@ -1,12 +1,9 @@
 package io.sparktensor.spark;
 
-import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.linalg.Determinant;
-import io.sparktensor.spark.linalg.BlockedCholesky;
+import io.sparktensor.spark.linalg.Algebra;
 import io.sparktensor.spark.linalg.CholeskyFactor;
 import io.sparktensor.spark.linalg.Diagonal;
-import io.sparktensor.spark.linalg.Lazy;
-import io.sparktensor.spark.linalg.Symmetry;
 import java.util.function.Supplier;
 
 /**
@@ -20,53 +17,46 @@ import java.util.function.Supplier;
  * <p>L is computed when this is made, and stays cached on the executors until {@link #unpersist}.
  */
 public final class Cholesky implements Result {
+    private final SymmetricInput input;
     private final DistributedTensor a;
-    private final Symmetry symmetry;
+    private final LinalgCall call;
     private final CholeskyFactor factor;
     private final Supplier<Double> condition;
 
-    private Cholesky(DistributedTensor a) {
-        this.a = a;
-        this.symmetry = Symmetry.forCholesky(a.blocks());
-        DistributedTensor lower =
-                symmetry.filled() == Symmetry.Filled.UPPER ? a.withoutKeys().transpose() : a;
-        this.factor = new CholeskyFactor(BlockedCholesky.factor(lower.blocks(), false));
-        this.condition = Lazy.of(() -> factor.condition(symmetry.norm()));
-    }
-
-    static Cholesky of(DistributedTensor matrix, double jitter) {
-        return Systems.named("cholesky", () -> {
-            if (!Double.isFinite(jitter) || jitter < 0) {
-                throw Kind.ARGUMENT.error("the jitter must be finite and not negative, but is %s", jitter);
-            }
-            DistributedTensor given = Systems.matrix(matrix);
-            Systems.requireSquare(given);
-            DistributedTensor a = jitter == 0
-                    ? given
-                    : given.add(
-                            Tensors.eye(
-                                    given.spark(), given.dtype(), given.shape().size(0)),
-                            jitter);
-            return new Cholesky(a);
-        });
+    Cholesky(DistributedTensor matrix, double jitter) {
+        this.input = Systems.named("cholesky", () -> SymmetricInput.forCholesky(matrix, jitter));
+        this.a = input.a();
+        this.call = LinalgCall.of("cholesky", "cholesky", input.lower());
+        this.factor = call.details(CholeskyFactor.class);
+        this.condition = call.later(() -> factor.condition(input.symmetry().norm()));
     }
 
     /** Returns the lower triangular factor, with a positive diagonal and the row keys of A. */
     public DistributedTensor l() {
-        return DistributedTensor.of(factor.l().borrowed()).withAxis(0, a, 0);
+        return call.output(0);
     }
 
     /**
-     * Returns X with {@code A X = B}, computed and cached, in the dtype of L. A vector gives a vector. Refuses an A
+     * Returns X with {@code A X = B}, computed now, in the dtype of L. A vector gives a vector. Refuses an A
      * that {@linkplain #isSingularToWorkingPrecision is singular to working precision}.
      */
     public DistributedTensor solve(DistributedTensor b) {
-        return Systems.solve(a, b, factor::solve);
+        return solve(b, true);
     }
 
-    /** Returns the inverse of A, computed and cached. To solve a system, {@link #solve} is faster and more accurate. */
+    /** As {@link #solve(DistributedTensor)}. Without {@code checkCondition}, it gives the raw result, however wrong. */
+    public DistributedTensor solve(DistributedTensor b, boolean checkCondition) {
+        return Systems.solve(a, b, sides -> factor.solve(sides, checkCondition));
+    }
+
+    /** Returns the inverse of A, computed now. To solve a system, {@link #solve} is faster and more accurate. */
     public DistributedTensor inverse() {
-        return Systems.named("inv", () -> DistributedTensor.of(factor.inverse()));
+        return inverse(true);
+    }
+
+    /** As {@link #inverse()}. Without {@code checkCondition}, it gives the raw result, however wrong. */
+    public DistributedTensor inverse(boolean checkCondition) {
+        return Systems.named("inv", () -> DistributedTensor.of(Algebra.saved(factor.inverse(checkCondition))));
     }
 
     /** Returns the natural logarithm of the determinant of A. */
@@ -89,24 +79,23 @@ public final class Cholesky implements Result {
         DistributedTensor z = Systems.probes(a);
         DistributedTensor l = Systems.wide(l());
         return Systems.relativeDistance(
-                Systems.wide(Systems.symmetric(a, symmetry)).matmul(z),
-                l.matmul(l.transpose().matmul(z)));
+                Systems.wide(input.whole()).matmul(z), l.matmul(l.transpose().matmul(z)));
     }
 
-    /** Returns {@code |B - A X| / (|A| |X|)} in Frobenius norms, for a solution X . */
+    /** Returns {@code |B - A X| / (|A| |X|)} in Frobenius norms, for a solution X. */
     public double residual(DistributedTensor x, DistributedTensor b) {
-        return Systems.backwardError(Systems.symmetric(a, symmetry), x, b);
+        return Systems.backwardError(input.whole(), x, b);
     }
 
     /** Estimates {@code |A - A'| / |A|} in the Frobenius norm, which is 0 if only one triangle was given. */
     public double asymmetry() {
-        return symmetry.asymmetry();
+        return input.symmetry().asymmetry();
     }
 
     /** Frees the cache. L stays valid, but any further use of it computes it again, and more slowly. */
     @Override
     public void unpersist() {
-        factor.l().unpersist();
+        call.release();
     }
 
     @Override

@@ -5,6 +5,7 @@ import io.sparktensor.core.LazyTensor;
 import io.sparktensor.core.Operand;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.core.TensorValue;
 import io.sparktensor.ops.Distribution;
@@ -13,9 +14,11 @@ import io.sparktensor.ops.TensorKind;
 import io.sparktensor.ops.Value;
 import io.sparktensor.program.Engine;
 import io.sparktensor.program.Node;
+import io.sparktensor.spark.plan.KernelCall;
 import io.sparktensor.spark.plan.Plan;
 import io.sparktensor.spark.plan.PlanEngine;
 import io.sparktensor.spark.runtime.Actions;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
@@ -69,6 +72,19 @@ final class DistributedCall implements TensorKind<DistributedTensor> {
     @Override
     public DistributedTensor close(Value result) {
         return DistributedTensor.of(spark, name, engine.result(result.node(), elementwise), result.names());
+    }
+
+    /** Has the operator table check the arguments of a matrix operator, and returns the kernel that it would run. */
+    KernelCall kernelOf(String operator, @Nullable Object[] arguments) {
+        @Nullable
+        Object[] opened = Arrays.stream(arguments)
+                .map(argument -> argument instanceof TensorValue<?> tensor ? open(tensor) : argument)
+                .toArray();
+        try {
+            return engine.kernelOf(() -> Operators.named(operator).lower(engine, opened));
+        } catch (TensorException error) {
+            throw error.kind().error("%s", String.valueOf(error.getMessage()).replaceFirst("^" + operator + ": ", ""));
+        }
     }
 
     DistributedTensor paired(DistributedTensor tensor, DistributedTensor model) {

@@ -1,9 +1,8 @@
 package io.sparktensor.spark;
 
-import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.program.Node;
+import io.sparktensor.spark.linalg.AnalysisAlgorithms;
 import io.sparktensor.spark.linalg.DistributedLeastSquares;
 import io.sparktensor.spark.linalg.LeastSquaresProblem;
 import org.jspecify.annotations.Nullable;
@@ -69,52 +68,18 @@ public final class LeastSquares implements Result {
         }
     }
 
-    private final MatrixInput a;
+    private final LinalgCall a;
     private final LeastSquaresProblem problem;
     private final DistributedLeastSquares fit;
     private final DistributedTensor solution;
 
-    private LeastSquares(MatrixInput a, LeastSquaresProblem problem, boolean isVector) {
-        this.a = a;
-        this.problem = problem;
-        this.fit = DistributedLeastSquares.of(a.algebra(), problem);
-        DistributedTensor x = a.result(fit.x(), problem.dtype());
-        this.solution = isVector ? x.reshape(x.shape().size(0)) : x;
-    }
-
-    static LeastSquares of(DistributedTensor matrix, DistributedTensor b, Options options) {
-        MatrixInput a = new MatrixInput("lstsq", matrix);
-        return a.factor(() -> {
-            DistributedTensor weights = options.weights;
-            if (weights != null && weights.shape().count() != a.rows()) {
-                throw Kind.SHAPE.error(
-                        "weights of shape %s must have one value for each row of A of shape %s",
-                        weights.shape(), matrix.shape());
-            }
-
-            LeastSquaresProblem problem = new LeastSquaresProblem(
-                    a.node(),
-                    columns("B", b, matrix),
-                    weights == null ? null : columns("weights", weights, matrix),
-                    options.intercept,
-                    options.ridge,
-                    options.rcond);
-            return new LeastSquares(a, problem, b.shape().rank() == 1);
-        });
-    }
-
-    private static Node columns(String name, DistributedTensor values, DistributedTensor matrix) {
-        Shape shape = values.shape();
-        if (shape.rank() < 1
-                || shape.rank() > 2
-                || shape.size(0) != matrix.shape().size(0)) {
-            throw Kind.SHAPE.error(
-                    "%s of shape %s must be a vector or matrix with the rows of A of shape %s",
-                    name, shape, matrix.shape());
-        }
-        return (shape.rank() == 1 ? values.unsqueeze(1) : values)
-                .withRowsOf(matrix)
-                .node();
+    LeastSquares(DistributedTensor matrix, DistributedTensor b, Options options) {
+        this.a = LinalgCall.of(
+                "lstsq", "ridge", matrix, b, options.ridge, options.intercept, options.weights, options.rcond);
+        AnalysisAlgorithms.Fit details = a.details(AnalysisAlgorithms.Fit.class);
+        this.problem = details.problem();
+        this.fit = details.solved();
+        this.solution = b.shape().rank() == 1 ? a.output(0).squeeze(1) : a.output(0);
     }
 
     /** Returns X: a vector if B is one, and float32 only if A and B are. */
@@ -147,6 +112,6 @@ public final class LeastSquares implements Result {
 
     @Override
     public void unpersist() {
-        a.algebra().releaseAll();
+        a.release();
     }
 }

@@ -12,7 +12,8 @@ import io.sparktensor.core.Metric;
  * }</pre>
  *
  * <p>Integers become float64, and NaN or an infinity is an error that names its place. A problem under {@code
- * spark.tensor.singleTaskBytes} is solved in one task. For batches of matrices and PyTorch's own signatures, use the
+ * spark.tensor.singleTaskBytes} is solved in one task. Each function runs an operator's algorithm. For batches of
+ * matrices and PyTorch's own signatures, use the
  * tensor's methods.
  */
 public final class Linalg {
@@ -20,12 +21,12 @@ public final class Linalg {
 
     /** Returns the QR factorization of a matrix of any shape. */
     public static Qr qr(DistributedTensor a) {
-        return Qr.of(a);
+        return new Qr(LinalgCall.of("qr", "qr", Systems.floats(a)));
     }
 
     /** Returns the thin singular value decomposition. */
     public static Svd svd(DistributedTensor a) {
-        return Svd.of(a, null);
+        return Svd.of(LinalgCall.of("svd", "svd", Systems.floats(a)));
     }
 
     /** Returns the k largest singular values, and their vectors. */
@@ -35,12 +36,12 @@ public final class Linalg {
 
     /** Returns the largest singular values and their vectors, with options for the iteration. */
     public static Svd svd(DistributedTensor a, TopK top) {
-        return Svd.of(a, top);
+        return Svd.of(LinalgCall.of("svd", "svd_topk", a, top.arguments()));
     }
 
     /** Returns all principal components of a matrix whose rows are observations. */
     public static Pca pca(DistributedTensor a) {
-        return Pca.of(a, null);
+        return Pca.of(LinalgCall.of("pca", "pca", a));
     }
 
     /** Returns the first k principal components. */
@@ -50,7 +51,7 @@ public final class Linalg {
 
     /** Returns the first principal components, with options for the iteration. */
     public static Pca pca(DistributedTensor a, TopK top) {
-        return Pca.of(a, top);
+        return Pca.of(LinalgCall.of("pca", "pca", a, top.arguments()));
     }
 
     /** Minimizes {@code |A X - B|} for a vector or matrix B. Rows with keys must have the same ones. */
@@ -60,7 +61,7 @@ public final class Linalg {
 
     /** Solves a least-squares problem with an intercept, weights or a ridge term. */
     public static LeastSquares lstsq(DistributedTensor a, DistributedTensor b, LeastSquares.Options options) {
-        return LeastSquares.of(a, b, options);
+        return new LeastSquares(a, b, options);
     }
 
     /** Returns all eigenvalues and eigenvectors of a symmetric matrix, or of one triangle with zeros in the other. */
@@ -85,7 +86,7 @@ public final class Linalg {
 
     /** Factors a symmetric positive definite matrix, or one triangle of it with zeros in the other. */
     public static Cholesky cholesky(DistributedTensor a) {
-        return Cholesky.of(a, 0);
+        return new Cholesky(a, 0);
     }
 
     /**
@@ -93,16 +94,23 @@ public final class Linalg {
      * The result's solves, determinant and checks are those of that sum.
      */
     public static Cholesky cholesky(DistributedTensor a, double jitter) {
-        return Cholesky.of(a, jitter);
+        return new Cholesky(a, jitter);
     }
 
     /** Factors a matrix of any shape with partial pivoting. */
     public static Lu lu(DistributedTensor a) {
-        return Lu.of(a);
+        return new Lu(a);
     }
 
-    /** Returns X with {@code A X = B} for a square A, by {@link #lu}. A vector B gives a vector X. */
+    /** Returns X with {@code A X = B} for a square A. A vector B gives a vector X. */
     public static DistributedTensor solve(DistributedTensor a, DistributedTensor b) {
-        return Lu.solve(a, b);
+        try (Solution solution = solve(a, b, Solution.Options.defaults())) {
+            return solution.x();
+        }
+    }
+
+    /** Solves a square system that may be positive definite, and keeps the factors for its checks. */
+    public static Solution solve(DistributedTensor a, DistributedTensor b, Solution.Options options) {
+        return Systems.named("solve", () -> new Solution(a, b, options));
     }
 }

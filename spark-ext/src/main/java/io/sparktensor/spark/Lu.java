@@ -2,8 +2,7 @@ package io.sparktensor.spark;
 
 import io.sparktensor.core.SolverMethods;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.spark.block.Blocks;
-import io.sparktensor.spark.linalg.BlockedLu;
+import io.sparktensor.spark.linalg.Algebra;
 import io.sparktensor.spark.linalg.LuFactors;
 import io.sparktensor.spark.linalg.LuSystem;
 import java.util.function.Supplier;
@@ -22,29 +21,15 @@ import java.util.stream.IntStream;
  */
 public final class Lu implements Result {
     private final DistributedTensor a;
+    private final LinalgCall call;
     private final LuFactors factors;
     private final LuSystem system;
 
-    private Lu(DistributedTensor a) {
-        Blocks blocks = a.blocks();
-        this.a = a;
-        this.factors = BlockedLu.factor(blocks, true);
-        this.system = new LuSystem(blocks, factors);
-    }
-
-    static Lu of(DistributedTensor matrix) {
-        return Systems.named("lu", () -> new Lu(Systems.matrix(matrix)));
-    }
-
-    /** Solves one system, and refuses a B that does not fit before any work. */
-    static DistributedTensor solve(DistributedTensor matrix, DistributedTensor b) {
-        return Systems.named("solve", () -> {
-            DistributedTensor a = Systems.matrix(matrix);
-            Systems.rightSides(a, b);
-            try (Lu lu = new Lu(a)) {
-                return lu.solve(b);
-            }
-        });
+    Lu(DistributedTensor matrix) {
+        this.a = Systems.floats(matrix);
+        this.call = LinalgCall.of("lu", "lu_with_info", a, true, false);
+        this.system = call.details(LuSystem.class);
+        this.factors = system.factors();
     }
 
     /** Returns the unit lower triangular factor, with as many columns as the shorter side of A. */
@@ -66,7 +51,7 @@ public final class Lu implements Result {
 
     /** Returns L below the diagonal and U on and above it, as LAPACK and {@code lu_solve} have them. */
     public DistributedTensor packed() {
-        return DistributedTensor.of(factors.packed().borrowed());
+        return call.output(0);
     }
 
     /** Returns LAPACK's 1-based row swaps, as int32. */
@@ -80,16 +65,26 @@ public final class Lu implements Result {
     }
 
     /**
-     * Returns X with {@code A X = B}, computed and cached, in the dtype of the factors. A vector gives a vector.
+     * Returns X with {@code A X = B}, computed now, in the dtype of the factors. A vector gives a vector.
      * Refuses an A that {@linkplain #isSingularToWorkingPrecision is singular to working precision}.
      */
     public DistributedTensor solve(DistributedTensor b) {
-        return Systems.solve(a, b, system::solve);
+        return solve(b, true);
     }
 
-    /** Returns the inverse of A, computed and cached. To solve a system, {@link #solve} is faster and more accurate. */
+    /** As {@link #solve(DistributedTensor)}. Without {@code checkCondition}, it gives the raw result, however wrong. */
+    public DistributedTensor solve(DistributedTensor b, boolean checkCondition) {
+        return Systems.solve(a, b, sides -> system.solve(sides, checkCondition));
+    }
+
+    /** Returns the inverse of A, computed now. To solve a system, {@link #solve} is faster and more accurate. */
     public DistributedTensor inverse() {
-        return ifSquare("inv", () -> DistributedTensor.of(system.inverse()));
+        return inverse(true);
+    }
+
+    /** As {@link #inverse()}. Without {@code checkCondition}, it gives the raw result, however wrong. */
+    public DistributedTensor inverse(boolean checkCondition) {
+        return ifSquare("inv", () -> DistributedTensor.of(Algebra.saved(system.inverse(checkCondition))));
     }
 
     /** Returns the sign of the determinant: 1, -1, or 0 for a singular matrix. */
@@ -128,8 +123,7 @@ public final class Lu implements Result {
     /** Frees the cache. The factors stay valid, but any further use of them computes them again, and more slowly. */
     @Override
     public void unpersist() {
-        factors.packed().unpersist();
-        system.release();
+        call.release();
     }
 
     @Override
@@ -138,7 +132,7 @@ public final class Lu implements Result {
     }
 
     private SolverMethods.LuMatrices<DistributedTensor> unpacked() {
-        return packed().luUnpack(pivots(), true, false);
+        return packed().withoutKeys().luUnpack(pivots(), true, false);
     }
 
     private <T> T ifSquare(String operation, Supplier<T> work) {

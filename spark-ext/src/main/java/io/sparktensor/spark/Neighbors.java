@@ -3,9 +3,6 @@ package io.sparktensor.spark;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Metric;
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.linalg.Precision;
-import io.sparktensor.spark.block.Blocking;
-import io.sparktensor.spark.linalg.BlockedNeighbors;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
@@ -24,8 +21,6 @@ import org.apache.spark.sql.types.DataTypes;
  * }</pre>
  */
 public final class Neighbors implements Result {
-    /** One query's list fits a block. */
-    private static final int MOST_NEIGHBORS = Blocking.BLOCK_ELEMENTS;
 
     /** Up to so many pairs are broadcast to the points' keys, which then need no shuffle. */
     private static final long FEW_PAIRS = 1 << 20;
@@ -35,28 +30,10 @@ public final class Neighbors implements Result {
     private final DistributedTensor indices;
 
     Neighbors(DistributedTensor queries, DistributedTensor points, int k, Metric metric) {
-        if (queries.shape().rank() != 2
-                || points.shape().rank() != 2
-                || queries.shape().size(1) != points.shape().size(1)) {
-            throw Kind.SHAPE.error(
-                    "knn: queries of shape %s and points of shape %s must be matrices with as many columns",
-                    queries.shape(), points.shape());
-        }
-        if (k < 1 || k > points.shape().size(0)) {
-            throw Kind.ARGUMENT.error(
-                    "knn: k is %d, but must be from 1 to the number of points, %d",
-                    k, points.shape().size(0));
-        }
-        if (k > MOST_NEIGHBORS) {
-            throw Kind.LIMIT.error("knn: k is %d, past the limit of %d", k, MOST_NEIGHBORS);
-        }
-        DType dtype = Precision.ofFactors(queries.dtype()).promote(Precision.ofFactors(points.dtype()));
-        BlockedNeighbors found = BlockedNeighbors.of(queries.blocks(), points.blocks(), k, metric);
-
-        DistributedTensor ascending = DistributedTensor.of(found.distances()).withAxis(0, queries, 0);
+        LinalgCall call = LinalgCall.of("knn", "knn", queries, points, k, metric.name());
         this.points = points;
-        this.distances = (metric == Metric.DOT ? ascending.neg() : ascending).to(dtype);
-        this.indices = DistributedTensor.of(found.indices()).withAxis(0, queries, 0);
+        this.distances = call.output(0);
+        this.indices = call.output(1);
     }
 
     /**

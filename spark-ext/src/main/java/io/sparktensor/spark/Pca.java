@@ -3,51 +3,34 @@ package io.sparktensor.spark;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
-import io.sparktensor.linalg.Precision;
+import io.sparktensor.linalg.AnalysisKernel;
+import io.sparktensor.spark.linalg.AnalysisAlgorithms;
 import io.sparktensor.spark.linalg.DistributedPca;
-import io.sparktensor.spark.linalg.Truncation;
 import java.util.Arrays;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The principal components of a matrix whose rows are observations: the {@link Svd} of the matrix less its column means.
  * Small components keep their digits: a covariance matrix serves only where a test shows the values to be accurate.
  */
 public final class Pca implements Result {
-    private final MatrixInput a;
+    private final LinalgCall a;
     private final double[] mean;
     private final Svd svd;
     private final Supplier<Double> norm;
 
-    private Pca(MatrixInput a, @Nullable TopK top) {
-        if (a.rows() == 0) {
-            throw Kind.SHAPE.error("A has no rows, and so no mean");
-        }
+    private Pca(LinalgCall a) {
+        AnalysisAlgorithms.Centred centred = a.details(AnalysisAlgorithms.Centred.class);
         this.a = a;
-        Truncation truncation = top == null ? null : top.on(a);
-        DistributedPca first = truncation == null
-                ? null
-                : DistributedPca.largest(a.algebra(), a.node(), truncation).orElse(null);
-        if (first != null) {
-            this.mean = first.mean();
-            this.svd = new Svd(a, mean, truncation, first.svd(), true);
-            this.norm = first::norm;
-        } else {
-            // A mean that is not finite is left out, so that the factorization finds the element at fault and names it.
-            this.mean = Arrays.stream(a.algebra().columnMeans(a.node()))
-                    .map(value -> Double.isFinite(value) ? value : 0)
-                    .toArray();
-            this.svd = Svd.about(a, mean, truncation);
-            this.norm = a.later(svd::norm);
-        }
+        this.mean = centred.mean();
+        this.svd = new Svd(a, centred.svd(), mean, () -> a.output(1), centred.byGram() != null);
+        DistributedPca byGram = centred.byGram();
+        this.norm = byGram == null ? a.later(svd::norm) : byGram::norm;
     }
 
-    static Pca of(DistributedTensor matrix, @Nullable TopK top) {
-        MatrixInput a = new MatrixInput("pca", matrix);
-        Pca pca = a.factor(() -> new Pca(a, top));
-        return a.converged(pca, pca.svd.shortfall());
+    static Pca of(LinalgCall a) {
+        return a.converged(new Pca(a));
     }
 
     /** Returns the decomposition of the centred matrix, with its rank and its checks. */
@@ -57,7 +40,7 @@ public final class Pca implements Result {
 
     /** Returns the vector of column means. */
     public DistributedTensor mean() {
-        return a.result(mean);
+        return a.output(2);
     }
 
     /** Returns the principal directions as columns, n x k. */
@@ -67,7 +50,7 @@ public final class Pca implements Result {
 
     /** Returns the coordinates of the matrix's own rows along the components, m x k, with their keys. */
     public DistributedTensor scores() {
-        return svd.u().mul(Precision.to(a.dtype(), Tensor.of(svd.values())));
+        return a.output(0);
     }
 
     /** Returns the coordinates of other rows along the components, with their keys. */
@@ -85,7 +68,7 @@ public final class Pca implements Result {
 
     /** Returns the float64 sample variance along each component, with m - 1 degrees of freedom. */
     public Tensor explainedVariance() {
-        return squaresOver(Math.sqrt((double) Math.max(1, a.rows() - 1)));
+        return Tensor.of(AnalysisKernel.Pca.variances(svd.values(), a.rows()));
     }
 
     /** Returns the float64 factor that gives each score variance 1, or 0 for a component that is only rounding noise. */
@@ -99,17 +82,14 @@ public final class Pca implements Result {
 
     /** Returns the float64 share of each component in the variance of the whole matrix. */
     public Tensor explainedVarianceRatio() {
-        return squaresOver(norm.get());
+        double whole = norm.get();
+        return Tensor.of(Arrays.stream(svd.values())
+                .map(value -> value == 0 ? 0 : Math.pow(value / whole, 2))
+                .toArray());
     }
 
     @Override
     public void unpersist() {
-        a.algebra().releaseAll();
-    }
-
-    private Tensor squaresOver(double root) {
-        return Tensor.of(Arrays.stream(svd.values())
-                .map(value -> value == 0 ? 0 : Math.pow(value / root, 2))
-                .toArray());
+        a.release();
     }
 }

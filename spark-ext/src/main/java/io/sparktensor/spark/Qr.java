@@ -11,33 +11,26 @@ import java.util.function.Supplier;
  * persist an A that is costly to compute.
  */
 public final class Qr implements Result {
-    private final MatrixInput a;
-    private final DistributedTensor r;
-    private final Supplier<DistributedTensor> q;
+    private final LinalgCall a;
+
     private final Supplier<Long> rank;
     private final Supplier<Double> condition;
 
-    private Qr(MatrixInput a, DistributedQr factors) {
+    Qr(LinalgCall a) {
+        DistributedQr factors = a.details(DistributedQr.class);
         this.a = a;
-        this.r = a.result(factors.r());
-        this.q = a.later(() -> a.keyedResult(factors.q(), 0));
         this.rank = a.later(() -> Spectrum.rank(a.algebra(), factors.r(), a.cutoff()));
         this.condition = a.later(() -> Spectrum.condition(a.algebra(), factors.r()));
     }
 
-    static Qr of(DistributedTensor matrix) {
-        MatrixInput a = new MatrixInput("qr", matrix);
-        return a.factor(() -> new Qr(a, DistributedQr.of(a.algebra(), a.node())));
-    }
-
     /** Returns Q, m x k, with A's row keys. Every call gives the same tensor, so persisting it also serves the checks. */
     public DistributedTensor q() {
-        return q.get();
+        return a.output(0);
     }
 
     /** Returns the upper triangular R, k x n. */
     public DistributedTensor r() {
-        return r;
+        return a.output(1);
     }
 
     /** Returns the numerical rank, judged with A's columns scaled to one norm. */
@@ -53,8 +46,8 @@ public final class Qr implements Result {
     /** Estimates {@code |A - Q R| / |A|} in the Frobenius norm, from products with a few vectors. */
     public double residual() {
         return a.run(() -> {
-            Tensor x = MatrixInput.probes(a.columns());
-            DistributedTensor reduced = Systems.wide(r).matmul(x);
+            Tensor x = LinalgCall.probes(a.columns());
+            DistributedTensor reduced = Systems.wide(r()).matmul(x);
             return a.relative(a.exact().matmul(x).sub(Systems.wide(q()).matmul(reduced)), a.norm(reduced));
         });
     }
@@ -66,6 +59,6 @@ public final class Qr implements Result {
 
     @Override
     public void unpersist() {
-        a.algebra().releaseAll();
+        a.release();
     }
 }

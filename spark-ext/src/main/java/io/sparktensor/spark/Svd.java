@@ -4,7 +4,6 @@ import io.sparktensor.core.Tensor;
 import io.sparktensor.linalg.Matrices;
 import io.sparktensor.linalg.Rank;
 import io.sparktensor.spark.linalg.DistributedSvd;
-import io.sparktensor.spark.linalg.Truncation;
 import java.util.Arrays;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The largest component of each column of V is positive, or that of U if A is wide.
  */
 public final class Svd implements Result {
-    private final MatrixInput a;
+    private final LinalgCall a;
     private final DistributedTensor factored;
     private final DistributedSvd factors;
     private final double[] values;
@@ -29,26 +28,22 @@ public final class Svd implements Result {
     private final Supplier<DistributedTensor> u;
     private final Supplier<DistributedTensor> v;
 
-    /** Factors a matrix, less a value for each column if there is a centre. */
-    static Svd about(MatrixInput a, double @Nullable [] centre, @Nullable Truncation top) {
-        return new Svd(a, centre, top, DistributedSvd.of(a.algebra(), a.node(), centre, top), false);
-    }
-
     /**
-     * Wraps the factors of a matrix less a centre.
+     * Shows the decomposition of a call's matrix, less a value for each column if there is a centre.
      *
+     * @param right V, with its keys
      * @param completes whether the rank and the condition are worth a full factorization, if these are only the largest
      */
     Svd(
-            MatrixInput a,
-            double @Nullable [] centre,
-            @Nullable Truncation truncation,
+            LinalgCall a,
             DistributedSvd computed,
+            double @Nullable [] centre,
+            Supplier<DistributedTensor> right,
             boolean completes) {
         this.a = a;
         this.factored = centre == null ? a.exact() : a.exact().sub(Tensor.of(centre));
         this.factors = computed;
-        this.values = truncation == null ? computed.s() : Arrays.copyOf(computed.s(), truncation.count());
+        this.values = Arrays.copyOf(computed.s(), a.outputShape(0).intSize(1));
         this.significant = a.later(() -> centre == null
                 ? Rank.significant(computed.s(), a.cutoff())
                 : Rank.significantAboutMean(
@@ -57,15 +52,18 @@ public final class Svd implements Result {
                         centre,
                         computed.s(),
                         a.algebra().fetch(computed.v().get())));
-        this.spectrum = completes ? a.later(() -> about(a, centre, null)) : () -> this;
-        this.u = a.later(() -> a.keyedResult(computed.u().get(), 0));
-        this.v = a.later(() -> a.keyedResult(computed.v().get(), 1));
+        this.spectrum = completes
+                ? a.later(
+                        () -> new Svd(a, DistributedSvd.of(a.algebra(), a.node(), centre, null), centre, right, false))
+                : () -> this;
+        this.u = centre == null
+                ? () -> a.output(0)
+                : a.later(() -> a.like(0, computed.u().get()));
+        this.v = right;
     }
 
-    static Svd of(DistributedTensor matrix, @Nullable TopK top) {
-        MatrixInput a = new MatrixInput("svd", matrix);
-        Svd svd = a.factor(() -> about(a, null, top == null ? null : top.on(a)));
-        return a.converged(svd, svd.shortfall());
+    static Svd of(LinalgCall a) {
+        return a.converged(new Svd(a, a.details(DistributedSvd.class), null, () -> a.output(2), false));
     }
 
     /** Returns U, m x k, with A's row keys. Every call gives the same tensor, so persisting it also serves the checks. */
@@ -75,7 +73,7 @@ public final class Svd implements Result {
 
     /** Returns the k singular values in descending order. */
     public DistributedTensor s() {
-        return a.result(values);
+        return a.vector(values);
     }
 
     /** Returns V, n x k. */
@@ -110,13 +108,13 @@ public final class Svd implements Result {
 
     /** Returns false only for the partial result of a {@link NotConvergedException}. */
     public boolean converged() {
-        return shortfall() == 0;
+        return factors.shortfall() == 0;
     }
 
     /** Estimates the larger of {@code |A V - U S|} and {@code |A' U - V S|} over {@code |S|}, in the Frobenius norm. */
     public double residual() {
         return a.run(() -> {
-            Tensor x = MatrixInput.probes(values.length);
+            Tensor x = LinalgCall.probes(values.length);
             Tensor scaled = x.mul(Tensor.of(values, values.length, 1));
             DistributedTensor left = Systems.wide(u());
             DistributedTensor right = Systems.wide(v());
@@ -137,11 +135,7 @@ public final class Svd implements Result {
 
     @Override
     public void unpersist() {
-        a.algebra().releaseAll();
-    }
-
-    double shortfall() {
-        return factors.shortfall();
+        a.release();
     }
 
     /** Tells whether a value is above the level of rounding. */

@@ -1,12 +1,9 @@
 package io.sparktensor.spark;
 
 import io.sparktensor.core.Tensor;
-import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.linalg.Matrices;
 import io.sparktensor.linalg.Rank;
 import io.sparktensor.spark.linalg.DistributedEigen;
-import io.sparktensor.spark.linalg.Symmetry;
-import io.sparktensor.spark.linalg.Truncation;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -15,36 +12,32 @@ import org.jspecify.annotations.Nullable;
  * k largest. The largest component of each eigenvector is positive.
  */
 public final class SymmetricEigen implements Result {
-    private final MatrixInput a;
-    private final Symmetry symmetry;
+    private final LinalgCall a;
+    private final SymmetricInput input;
     private final DistributedEigen pairs;
-    private final DistributedTensor vectors;
 
-    private SymmetricEigen(MatrixInput a, @Nullable TopK top) {
-        if (a.rows() != a.columns()) {
-            throw Kind.SHAPE.error("A must be square, not of shape %s", a.node().shape());
-        }
+    private SymmetricEigen(SymmetricInput input, LinalgCall a) {
+        this.input = input;
         this.a = a;
-        Truncation truncation = top == null ? null : top.on(a);
-        this.symmetry = Symmetry.forEigenvalues(a.blocks());
-        this.pairs = DistributedEigen.of(a.algebra(), a.node(), symmetry.filled() != Symmetry.Filled.LOWER, truncation);
-        this.vectors = a.keyedResult(pairs.vectors(), 0);
+        this.pairs = a.details(DistributedEigen.class);
     }
 
     static SymmetricEigen of(DistributedTensor matrix, @Nullable TopK top) {
-        MatrixInput a = new MatrixInput("symeig", matrix);
-        SymmetricEigen eigen = a.factor(() -> new SymmetricEigen(a, top));
-        return a.converged(eigen, eigen.pairs.shortfall());
+        SymmetricInput input = Systems.named("symeig", () -> SymmetricInput.forEigenvalues(matrix));
+        LinalgCall a = top == null
+                ? LinalgCall.of("symeig", "symeig", input.a(), true, input.hasUpper())
+                : LinalgCall.of("symeig", "symeig_topk", input.a(), top.arguments(input.hasUpper()));
+        return a.converged(new SymmetricEigen(input, a));
     }
 
     /** Returns the eigenvalues in ascending order. */
     public DistributedTensor values() {
-        return a.result(pairs.values());
+        return a.output(0);
     }
 
     /** Returns the eigenvectors as columns, with A's row keys. */
     public DistributedTensor vectors() {
-        return vectors;
+        return a.output(1);
     }
 
     /** Returns how many of these eigenvalues are above the level of rounding in magnitude. */
@@ -65,28 +58,28 @@ public final class SymmetricEigen implements Result {
     /** Estimates {@code |A V - V diag(w)| / |w|} in the Frobenius norm. */
     public double residual() {
         return a.run(() -> {
-            Tensor x = MatrixInput.probes(pairs.values().length);
+            Tensor x = LinalgCall.probes(pairs.values().length);
             Tensor scaled = x.mul(Tensor.of(pairs.values(), pairs.values().length, 1));
-            DistributedTensor v = Systems.wide(vectors);
+            DistributedTensor v = Systems.wide(vectors());
             return a.relative(
-                    Systems.symmetric(a.exact(), symmetry).matmul(v.matmul(x)).sub(v.matmul(scaled)),
+                    Systems.wide(input.whole()).matmul(v.matmul(x)).sub(v.matmul(scaled)),
                     Matrices.norm(Matrices.columnNorms(scaled)));
         });
     }
 
     /** As {@link Cholesky#asymmetry}. */
     public double asymmetry() {
-        return symmetry.asymmetry();
+        return input.symmetry().asymmetry();
     }
 
     /** Estimates {@code |V'V - I|} in the Frobenius norm. */
     public double orthogonalityLoss() {
-        return a.run(() -> a.orthogonalityLoss(vectors));
+        return a.run(() -> a.orthogonalityLoss(vectors()));
     }
 
     @Override
     public void unpersist() {
-        a.algebra().releaseAll();
+        a.release();
     }
 
     private double[] magnitudes() {

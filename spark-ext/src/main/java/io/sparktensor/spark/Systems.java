@@ -6,8 +6,8 @@ import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.linalg.Precision;
 import io.sparktensor.spark.block.Blocks;
+import io.sparktensor.spark.linalg.Algebra;
 import io.sparktensor.spark.linalg.NotFinite;
-import io.sparktensor.spark.linalg.Symmetry;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
@@ -26,13 +26,16 @@ final class Systems {
         }
     }
 
-    /** Returns a matrix in the dtype of its factors. */
-    static DistributedTensor matrix(DistributedTensor a) {
-        if (a.shape().rank() != 2) {
-            throw Kind.SHAPE.error("A must be a matrix, not shape %s", a.shape());
-        }
+    /** Returns a tensor in the dtype of its factors. */
+    static DistributedTensor floats(DistributedTensor a) {
         DType dtype = Precision.ofFactors(a.dtype());
         return dtype == a.dtype() ? a : a.to(dtype);
+    }
+
+    static void requireMatrix(DistributedTensor a) {
+        if (a.shape().rank() != 2) {
+            throw Kind.SHAPE.error("A must be one matrix, not of shape %s", a.shape());
+        }
     }
 
     static void requireSquare(DistributedTensor a) {
@@ -41,8 +44,8 @@ final class Systems {
         }
     }
 
-    /** Refuses right-hand sides that do not fit A, and returns them as a matrix of A's dtype. */
-    static DistributedTensor rightSides(DistributedTensor a, DistributedTensor b) {
+    /** Refuses right-hand sides that do not fit A. */
+    static void requireSystem(DistributedTensor a, DistributedTensor b) {
         requireSquare(a);
         int rank = b.shape().rank();
         if (rank < 1 || rank > 2 || b.shape().size(0) != a.shape().size(0)) {
@@ -50,16 +53,18 @@ final class Systems {
                     "B of shape %s must be a vector or matrix with as many rows as A of shape %s",
                     b.shape(), a.shape());
         }
-        DistributedTensor matrix = (rank == 1 ? b.unsqueeze(1) : b).withRowsOf(a);
-        return matrix.dtype() == a.dtype() ? matrix : matrix.to(a.dtype());
     }
 
     /** Solves for finite right-hand sides; a vector gives a vector. */
     static DistributedTensor solve(DistributedTensor a, DistributedTensor b, UnaryOperator<Blocks> solver) {
         return named("solve", () -> {
-            Blocks sides = rightSides(a, b).blocks();
+            requireSystem(a, b);
+            Blocks sides = (b.shape().rank() == 1 ? b.unsqueeze(1) : b)
+                    .withRowsOf(a)
+                    .to(a.dtype())
+                    .blocks();
             NotFinite.refuse(sides, "B");
-            DistributedTensor x = DistributedTensor.of(solver.apply(sides));
+            DistributedTensor x = DistributedTensor.of(Algebra.saved(solver.apply(sides)));
             return b.shape().rank() == 1 ? x.squeeze(1) : x;
         });
     }
@@ -72,16 +77,6 @@ final class Systems {
     /** Returns a value for a check: in float64, so that the check adds little error of its own, and without keys. */
     static DistributedTensor wide(DistributedTensor value) {
         return value.withoutKeys().to(DType.FLOAT64);
-    }
-
-    /** Returns the whole symmetric matrix, of which only one triangle may be given. */
-    static DistributedTensor symmetric(DistributedTensor a, Symmetry symmetry) {
-        DistributedTensor bare = a.withoutKeys().withNames();
-        return switch (symmetry.filled()) {
-            case BOTH -> bare;
-            case LOWER -> bare.add(bare.tril(-1).transpose());
-            case UPPER -> bare.add(bare.triu(1).transpose());
-        };
     }
 
     /** Returns {@code |exact - other| / |exact|}, and computes each once. */

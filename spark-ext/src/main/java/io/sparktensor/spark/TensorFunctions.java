@@ -940,14 +940,30 @@ public final class TensorFunctions {
     /**
      * X with {@code A X = B}, by LU with pivoting, and the packed factors of A. Gives a struct of {@code solution},
      * {@code LU}.
+     * Options: {@code check_condition=true}.
      */
-    public static Column solve(Column b, Object a) {
-        return SqlCalls.of("tensor_solve", b, a);
+    public static Column solve(Column b, Object a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_solve", options, b, a);
     }
 
-    /** The inverse of a square matrix. */
-    public static Column inv(Column a) {
-        return SqlCalls.of("tensor_inv", a);
+    /**
+     * X with {@code A X = B}, for a matrix or one vector B. Options: {@code check_condition=true}.
+     */
+    public static Column linalgSolve(Column a, Object b, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_linalg_solve", options, a, b);
+    }
+
+    /**
+     * As {@link #linalgSolve}, from one triangle of a positive definite A. Options: {@code upper=false,
+     * check_condition=true}.
+     */
+    public static Column solveSpd(Column a, Object b, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_solve_spd", options, a, b);
+    }
+
+    /** The inverse of a square matrix. Options: {@code check_condition=true}. */
+    public static Column inv(Column a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_inv", options, a);
     }
 
     /**
@@ -981,12 +997,12 @@ public final class TensorFunctions {
         return SqlCalls.withOptions("tensor_cholesky", options, a);
     }
 
-    /** X with {@code A X = B}, from the Cholesky factor of A. Options: {@code upper=false}. */
+    /** X with {@code A X = B}, from the Cholesky factor of A. Options: {@code upper=false, check_condition=true}. */
     public static Column choleskySolve(Column b, Object factor, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_cholesky_solve", options, b, factor);
     }
 
-    /** The inverse of A, from its Cholesky factor. Options: {@code upper=false}. */
+    /** The inverse of A, from its Cholesky factor. Options: {@code upper=false, check_condition=true}. */
     public static Column choleskyInverse(Column factor, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_cholesky_inverse", options, factor);
     }
@@ -999,9 +1015,9 @@ public final class TensorFunctions {
         return SqlCalls.withOptions("tensor_lu_with_info", options, a);
     }
 
-    /** X with {@code A X = B}, from the result of {@code lu_with_info}. */
-    public static Column luSolve(Column b, Object lu, Object pivots) {
-        return SqlCalls.of("tensor_lu_solve", b, lu, pivots);
+    /** X with {@code A X = B}, from the result of {@code lu_with_info}. Options: {@code check_condition=true}. */
+    public static Column luSolve(Column b, Object lu, Object pivots, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_lu_solve", options, b, lu, pivots);
     }
 
     /**
@@ -1099,9 +1115,10 @@ public final class TensorFunctions {
     /**
      * Least squares for one A of full rank, laid out as by LAPACK's {@code gels}. Gives a struct of {@code solution},
      * {@code QR}.
+     * Options: {@code check_condition=true}.
      */
-    public static Column lstsq(Column b, Object a) {
-        return SqlCalls.of("tensor_lstsq", b, a);
+    public static Column lstsq(Column b, Object a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_lstsq", options, b, a);
     }
 
     /**
@@ -1111,5 +1128,46 @@ public final class TensorFunctions {
      */
     public static Column linalgLstsq(Column a, Object b, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_linalg_lstsq", options, a, b);
+    }
+
+    /**
+     * The first {@code k} principal components of the rows. Fields: {@code scores}, {@code components}, {@code mean},
+     * {@code explained_variance}. Options: {@code k=null, tolerance=null, max_iterations=200, random_state=0,
+     * fallback=true}.
+     */
+    public static Column pca(Column a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_pca", options, a);
+    }
+
+    /**
+     * The {@code k} largest singular values and their vectors. Fields: {@code U}, {@code S}, {@code V}. Options:
+     * {@code tolerance=null, max_iterations=200, random_state=0, fallback=true}.
+     */
+    public static Column svdTopk(Column a, Object k, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_svd_topk", options, a, k);
+    }
+
+    /**
+     * The {@code k} largest eigenvalues and their vectors. Fields: {@code eigenvalues}, {@code eigenvectors}. Options:
+     * {@code upper=true, tolerance=null, max_iterations=200, random_state=0, fallback=true}.
+     */
+    public static Column symeigTopk(Column a, Object k, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_symeig_topk", options, a, k);
+    }
+
+    /**
+     * Weighted least squares with a penalty. Fields: {@code solution}, {@code residual_norms}, {@code rank}. Options:
+     * {@code penalty=0, intercept=false, weights=null, rcond=null}.
+     */
+    public static Column ridge(Column a, Object b, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_ridge", options, a, b);
+    }
+
+    /**
+     * The {@code k} nearest rows of the points for each query. Fields: {@code distances}, {@code indices}. Options:
+     * {@code metric='euclidean'}.
+     */
+    public static Column knn(Column queries, Object points, Object k, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_knn", options, queries, points, k);
     }
 }

@@ -133,6 +133,13 @@ class FactorizationsTest {
         Cholesky rankOne = Linalg.cholesky(Tensors.distribute(spark, Tensor.of(new double[][] {{.1, .3}, {.3, .9}})));
         assertThat(rankOne.isSingularToWorkingPrecision()).isTrue();
         assertThatThrownBy(() -> rankOne.solve(Tensors.ones(spark, DOUBLE, 2))).hasMessageContaining("condition");
+        assertThat(rankOne.solve(Tensors.ones(spark, DOUBLE, 2), false)
+                        .norm()
+                        .collect()
+                        .get()
+                        .asDouble())
+                .isGreaterThan(1e14);
+        assertThat(hilbert.inverse(false).norm().collect().get().asDouble()).isGreaterThan(1e14);
 
         Lu ones = Linalg.lu(Tensors.ones(spark, DOUBLE, 3, 3));
         assertThat(ones.firstZeroPivot()).isEqualTo(2);
@@ -148,6 +155,11 @@ class FactorizationsTest {
                 .isTrue();
         assertThatThrownBy(() -> spark.sql("SELECT tensor_inv(" + matrix + ")").first())
                 .hasMessageContaining("condition");
+        assertThat(spark.sql(
+                                "SELECT tensor_inv(array(array(.1D, .3D), array(.3D, .9D)), check_condition => false)[0][0]")
+                        .first()
+                        .getDouble(0))
+                .matches(raw -> Math.abs(raw) > 1e14);
     }
 
     @Test
@@ -156,7 +168,7 @@ class FactorizationsTest {
         assertThatThrownBy(() -> Linalg.cholesky(Tensors.ones(spark, DOUBLE, 3, 2)))
                 .hasMessage("cholesky: A must be square, not shape [3, 2]");
         assertThatThrownBy(() -> Linalg.lu(Tensors.ones(spark, DOUBLE, 3)))
-                .hasMessage("lu: A must be a matrix, not shape [3]");
+                .hasMessage("lu: A must be one matrix, not of shape [3]");
         assertThatThrownBy(() -> Linalg.solve(eye, Tensors.ones(spark, DOUBLE, 4)))
                 .hasMessageContainingAll("solve: B of shape [4]", "A of shape [3, 3]");
         DistributedTensor gap = Tensors.distribute(spark, Tensor.of(new double[] {1, Double.NaN, 3}));

@@ -275,7 +275,7 @@ class TallDecompositionsTest {
         DistributedTensor a = of(2, row(1), row(2), row(3));
         assertThatThrownBy(() -> Linalg.qr(vector(1, 2))).hasMessage("qr: A must be one matrix, not of shape [2]");
         assertThatThrownBy(() -> Linalg.svd(a, 2)).hasMessage("svd: k is 2, but a matrix of 3 x 1 has only 1 values");
-        assertThatThrownBy(() -> Linalg.symeig(a)).hasMessage("symeig: A must be square, not of shape [3, 1]");
+        assertThatThrownBy(() -> Linalg.symeig(a)).hasMessage("symeig: A must be square, not shape [3, 1]");
         assertThatThrownBy(() -> Linalg.lstsq(a, vector(1, 2)))
                 .hasMessageContainingAll("B of shape [2]", "A of shape [3, 1]");
         assertThatThrownBy(() -> Linalg.lstsq(

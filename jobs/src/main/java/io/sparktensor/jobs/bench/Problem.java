@@ -44,6 +44,10 @@ record Problem(Workload workload, long rows, int columns, DType dtype, Values va
             case MLP, GROUP_FITS, GROUP_FITS_SHUFFLED, GROUP_COV -> List.of();
             case PCA, QR_R, QR, SVD, PCA_STAGE -> List.of(tall());
             case LSTSQ -> List.of(tall(), new Input(Values.RANDOM, Shape.of(rows, 1), dtype, 2));
+            case SOLVE, SOLVE_SPD ->
+                List.of(
+                        input(workload == Workload.SOLVE ? Values.RANDOM : Values.POSITIVE_DEFINITE, 1),
+                        new Input(Values.RANDOM, Shape.of(rows, 1), dtype, 2));
             case CHOLESKY, SYMEIG -> List.of(input(Values.POSITIVE_DEFINITE, 1));
             case LU, SVD_SQUARE, SOFTMAX, KNN -> List.of(input(Values.RANDOM, 1));
             case SORT -> List.of(new Input(Values.RANDOM, Shape.of(rows), dtype, 1));
@@ -88,8 +92,8 @@ record Problem(Workload workload, long rows, int columns, DType dtype, Values va
             case MLP -> 2 * m * ColumnJobs.HIDDEN * (n + ColumnJobs.CLASSES);
             case GROUP_FITS, GROUP_FITS_SHUFFLED -> 2 * m * n * n;
             case GROUP_COV -> m * n * n;
-            case CHOLESKY -> n * n * n / 3;
-            case LU -> 2 * n * n * n / 3;
+            case CHOLESKY, SOLVE_SPD -> n * n * n / 3;
+            case LU, SOLVE -> 2 * n * n * n / 3;
             case MATMUL -> 2 * n * n * n;
             case KNN -> 2 * m * n * NearestRows.QUERIES;
             case SYMEIG -> 14 * n * n * n / 3;

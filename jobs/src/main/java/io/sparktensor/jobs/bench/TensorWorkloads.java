@@ -10,6 +10,7 @@ import io.sparktensor.spark.Linalg;
 import io.sparktensor.spark.Lu;
 import io.sparktensor.spark.Pca;
 import io.sparktensor.spark.Qr;
+import io.sparktensor.spark.Solution;
 import io.sparktensor.spark.Svd;
 import io.sparktensor.spark.SymmetricEigen;
 import io.sparktensor.spark.Tensors;
@@ -85,6 +86,7 @@ final class TensorWorkloads implements Contender {
             case SYMEIG -> symeig(first);
             case CHOLESKY -> cholesky(first);
             case LU -> lu(first);
+            case SOLVE, SOLVE_SPD -> solve(first, operands.get(1), problem.workload() == Workload.SOLVE_SPD);
             case LSTSQ -> lstsq(first, operands.get(1));
             case MATMUL -> matmul(first, operands.get(1));
             case GATHER, GATHER_EXCHANGE -> gather(first, operands.get(1));
@@ -190,6 +192,11 @@ final class TensorWorkloads implements Contender {
         return new Result(
                 lu::unpersist,
                 () -> distance(applied(a, lu.l(), lu.u()), applied(a, a).indexSelect(0, lu.permutation())));
+    }
+
+    private static Result solve(DistributedTensor a, DistributedTensor b, boolean positiveDefinite) {
+        Solution solution = Linalg.solve(a, b, Solution.Options.defaults().positiveDefinite(positiveDefinite));
+        return cached(solution::residual, solution.x()).alsoFreeing(solution::unpersist);
     }
 
     private static Result matmul(DistributedTensor a, DistributedTensor b) {

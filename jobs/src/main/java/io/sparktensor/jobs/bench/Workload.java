@@ -30,6 +30,8 @@ enum Workload {
     GATHER_EXCHANGE(GATHER, "by the shuffle that a cluster needs"),
     SOFTMAX(500_000, 256, DType.FLOAT32, "softmax of each row"),
     SORT(20_000_000, 1, DType.FLOAT32, "A vector's values and indices in ascending order"),
+    SOLVE(8192, 8192, DType.FLOAT64, "A square system with one right-hand side"),
+    SOLVE_SPD(SOLVE, "positive definite"),
     SYMEIG(4096, 4096, DType.FLOAT64, "Eigenvalues and eigenvectors of a symmetric matrix"),
     SVD_SQUARE(4096, 4096, DType.FLOAT64, "U, S and V of a square matrix"),
     KNN(1_000_000, 128, DType.FLOAT32, "The 10 nearest rows for each of 1000 queries"),

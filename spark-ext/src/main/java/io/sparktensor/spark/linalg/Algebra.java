@@ -20,6 +20,7 @@ import io.sparktensor.spark.distributed.ClusterEngine;
 import io.sparktensor.spark.runtime.Actions;
 import io.sparktensor.spark.runtime.NarrowRdd;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
@@ -30,7 +31,7 @@ import org.apache.spark.api.java.JavaRDD;
 /** Lazy distributed matrices in the words of the textbook, for algorithms that are made of products and other parts. */
 public final class Algebra {
     /** An SVD or eigenproblem may be so many times larger than other problems of one task. */
-    private static final int SPECTRAL_ALLOWANCE = 8;
+    private static final int SPECTRAL_ALLOWANCE = 4;
 
     /** The same where an iteration for the largest values is the alternative. */
     private static final int TOP_K_ALLOWANCE = 2;
@@ -40,7 +41,9 @@ public final class Algebra {
     /** The results whose caches the algorithms still need. */
     private final Set<Blocks> held = ConcurrentHashMap.newKeySet();
 
-    public Algebra(ClusterEngine engine) {
+    private final Set<String> methods = new LinkedHashSet<>();
+
+    Algebra(ClusterEngine engine) {
         this.engine = engine;
     }
 
@@ -152,7 +155,7 @@ public final class Algebra {
                         .fitsOneTask(matrix.shape().count() * matrix.dtype().byteSize());
     }
 
-    /** Tells whether LAPACK in one task beats block Jacobi, which takes ten times its flops. */
+    /** Tells whether LAPACK in one task beats the distributed methods, which take twice its flops. */
     boolean fitsOneSpectralTask(Node matrix, boolean onlyLargest) {
         long bytes = matrix.shape().count() * Double.BYTES;
         return bytes == 0
@@ -161,6 +164,7 @@ public final class Algebra {
 
     /** Applies a kernel in one task, whatever the size of its operand. */
     List<Node> inOneTask(MatrixKernel kernel, Node operand) {
+        chose("LAPACK in one task");
         return apply(new OneTask(kernel), operand);
     }
 
@@ -218,6 +222,13 @@ public final class Algebra {
             }
         });
         return norms;
+    }
+
+    /** Returns the power of two that brings the largest element of a finite matrix near 1, and scales without rounding. */
+    double unitScale(Node matrix) {
+        double largest =
+                fetch(engine.reduce(Reduction.MAXIMUM, matrix.abs(), 0, 1)).toDoubleArray()[0];
+        return largest == 0 ? 1 : Math.scalb(1.0, -Math.getExponent(largest));
     }
 
     /** Returns the Frobenius norm. */
@@ -304,11 +315,38 @@ public final class Algebra {
         return Node.of(result);
     }
 
-    /** Returns an output that holds, beside this object, every cache that the algorithms left. */
-    Blocks holdingAll(Node output) {
-        Blocks heir = blocks(output).borrowed();
+    /** Makes an output hold, beside this object, every cache that the algorithms left. */
+    void shareAllWith(Blocks heir) {
         held.forEach(cached -> heir.holdings().share(cached.holdings()));
-        return heir;
+    }
+
+    /** Notes a method that an algorithm has chosen. */
+    synchronized void chose(String method) {
+        methods.add(method);
+    }
+
+    synchronized String methods() {
+        return String.join(", ", methods);
+    }
+
+    /**
+     * Moves a computed result from its caches to shuffle files. It then outlives its factors at no cost, and there is
+     * nothing of it to free.
+     */
+    public static Blocks saved(Blocks result) {
+        try {
+            Blocks copy = Blocks.of(
+                    result.spark(),
+                    result.step(),
+                    result.dtype(),
+                    result.grid(),
+                    result.placement(),
+                    Lineage.cut(result.rdd(), result.placement()));
+            Actions.compute("saving the solution", List.of(copy.rdd()));
+            return copy;
+        } finally {
+            result.unpersist();
+        }
     }
 
     /** Frees every cache that the algorithms left. Whatever still depends on one computes it again. */

@@ -1,9 +1,8 @@
 package io.sparktensor.spark.linalg;
 
-import io.sparktensor.linalg.DecompositionKernel;
-import io.sparktensor.linalg.SolverKernel;
-import io.sparktensor.neighbors.DistanceKernel;
+import io.sparktensor.core.TensorException;
 import io.sparktensor.program.MatrixKernel;
+import io.sparktensor.program.Node;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.distributed.MatrixAlgorithms;
 import java.util.List;
@@ -18,15 +17,18 @@ public final class Algorithms implements MatrixAlgorithms {
 
     @Override
     public Optional<List<Blocks>> apply(MatrixKernel kernel, List<Blocks> operands) {
-        if (kernel instanceof SolverKernel solver) {
-            return DistributedSolvers.apply(solver, operands);
+        try {
+            return Factorization.of(
+                            operands.get(0).spark(),
+                            kernel,
+                            operands.stream().map(Node::of).toList())
+                    .map(factorization -> {
+                        try (factorization) {
+                            return factorization.heirs();
+                        }
+                    });
+        } catch (TensorException error) {
+            throw error.at(kernel.operator());
         }
-        if (kernel instanceof DecompositionKernel decomposition) {
-            return DecompositionAlgorithms.apply(this, decomposition, operands);
-        }
-        if (kernel instanceof DistanceKernel distances) {
-            return Optional.of(List.of(BlockedDistances.of(operands.get(0), operands.get(1), distances)));
-        }
-        return Optional.empty();
     }
 }

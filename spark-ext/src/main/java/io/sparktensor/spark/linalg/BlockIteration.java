@@ -3,6 +3,8 @@ package io.sparktensor.spark.linalg;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.linalg.LocalEigen;
+import io.sparktensor.linalg.Order;
+import io.sparktensor.linalg.Truncation;
 import io.sparktensor.ops.RandomNodes;
 import io.sparktensor.program.Node;
 import java.util.ArrayList;
@@ -86,7 +88,7 @@ final class BlockIteration {
             Node image = algebra.keep(algebra.times(a, basis));
             DistributedEigen small = smallEigen(algebra, algebra.times(algebra.transposed(basis), image));
             double[] all = small.values();
-            int[] largest = Arrays.copyOf(Spectrum.descending(all), width);
+            int[] largest = Arrays.copyOf(Order.descending(all), width);
             double[] values = IntStream.of(largest).mapToDouble(i -> all[i]).toArray();
             Node mix = algebra.columns(small.vectors(), largest);
             Node vectors = algebra.keep(algebra.times(basis, mix));
@@ -109,6 +111,7 @@ final class BlockIteration {
     }
 
     private static Outcome iterate(Algebra algebra, long order, Truncation top, Function<Node, Ritz> project) {
+        algebra.chose("block iteration");
         Node directions = RandomNodes.normal(DType.FLOAT64, Shape.of(order, 3 * blockWidth(top)), top.seed());
         List<Ritz> recent = new ArrayList<>();
         double least = Double.POSITIVE_INFINITY;

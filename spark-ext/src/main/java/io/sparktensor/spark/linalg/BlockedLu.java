@@ -5,7 +5,6 @@ import io.sparktensor.blas.Matrix;
 import io.sparktensor.blas.Triangle;
 import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.Tensor;
-import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.linalg.Finite;
 import io.sparktensor.linalg.LocalLu;
 import io.sparktensor.linalg.Matrices;
@@ -36,19 +35,21 @@ import java.util.stream.Stream;
  * </pre>
  *
  * A task owns whole columns of tiles. Row exchanges then stay inside it, only the panel moves, and the next panel is
- * factored while the other columns are still being updated.
+ * factored while the other columns are still being updated. A panel that is too large for one task goes to {@link TournamentLu}.
  */
 public final class BlockedLu {
     /** Tiles shrink until a panel has at most so many elements, but not below a width at which gemm is still fast. */
     private static final long PANEL_ELEMENTS = 1 << 25;
 
     private static final int NARROWEST_PANEL = 64;
-    private static final long LARGEST_PANEL_BYTES = 1L << 30;
 
     private BlockedLu() {}
 
     /** Factors a matrix of any shape. A zero pivot is no error: see {@link LuFactors#info}. */
     public static LuFactors factor(Blocks a, boolean pivot) {
+        if (needsTournament(a)) {
+            return TournamentLu.factor(a, pivot);
+        }
         int size = tileSize(a);
         TileLayout layout = TileLayout.byColumns(a.spark(), a.dtype(), Grid.regular(a.shape(), size, size));
         try (TileRun run = new TileRun(a.spark(), "lu")) {
@@ -96,15 +97,14 @@ public final class BlockedLu {
         return number % 2 == 0 ? (i, j) -> j == k && i >= k : (i, j) -> i == k && j > k;
     }
 
+    static boolean needsTournament(Blocks a) {
+        return a.shape().size(0) * Math.min(tileSize(a), a.shape().size(1)) > PANEL_ELEMENTS;
+    }
+
     private static int tileSize(Blocks a) {
-        long rows = Math.max(1, a.shape().size(0));
-        int size = (int) Math.min(TileLayout.tileSize(a), Math.max(NARROWEST_PANEL, PANEL_ELEMENTS / rows));
-        if (rows * Math.min(size, a.shape().size(1)) * a.dtype().byteSize() > LARGEST_PANEL_BYTES) {
-            throw Kind.LIMIT.error(
-                    "%d rows are too many: a panel of %d columns is factored in one task, and may take 1 GiB",
-                    rows, Math.min(size, a.shape().size(1)));
-        }
-        return size;
+        return (int) Math.min(
+                TileLayout.tileSize(a),
+                Math.max(NARROWEST_PANEL, PANEL_ELEMENTS / Math.max(1, a.shape().size(0))));
     }
 
     /** Refuses what is not finite, and returns the 1-norm. */
@@ -161,13 +161,17 @@ public final class BlockedLu {
         TileLayout layout = a.layout();
         TileRun.ColumnFunction update = (rows, j) -> {
             int[] order = orderFrom(layout, k, Pivots.of(panel.attachment(k, k, 0)));
-            TrailingUpdate.Stager exchanged = (workspace, i) -> RowPermutation.stage(workspace, a, i, j, order);
             try (Workspace workspace = new Workspace(layout.dtype())) {
-                Matrix u = exchanged.stage(workspace, k);
+                Matrix u = RowPermutation.stage(workspace, a, k, j, order);
                 Blas.trsm(Triangle.UNIT_LOWER, workspace.stage(panel.get(k, k)).columns(0, u.rows()), u);
                 List<Tensor> tiles = new ArrayList<>(List.of(u.toTensor()));
-                int[] below = Arrays.copyOfRange(rows, 1, rows.length);
-                tiles.addAll(TrailingUpdate.subtract(below, exchanged, i -> panel.get(i, k), u));
+                for (int i = k + 1; i < layout.rows(); i++) {
+                    try (Workspace own = workspace.nested()) {
+                        Matrix tile = RowPermutation.stage(own, a, i, j, order);
+                        Blas.gemm(-1, own.stage(panel.get(i, k)), u, 1, tile);
+                        tiles.add(tile.toTensor());
+                    }
+                }
                 return tiles;
             }
         };

@@ -1,35 +1,44 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.blas.Matrix;
 import io.sparktensor.blas.Triangle;
+import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.linalg.ThinProduct;
 import io.sparktensor.linalg.TriangularSystems;
 import io.sparktensor.spark.block.Blocking;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
-import io.sparktensor.spark.block.Placement;
 import io.sparktensor.spark.runtime.Sessions;
 import io.sparktensor.spark.runtime.Settings;
 import io.sparktensor.spark.tile.Region;
 import io.sparktensor.spark.tile.TileLayout;
 import io.sparktensor.spark.tile.TileRun;
 import io.sparktensor.spark.tile.Tiles;
+import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Forward and back substitution with distributed right-hand sides. For each k in the sweep's order, in one job:
+ * Forward and back substitution with distributed right-hand sides. For each band K of tile rows, in one job:
  *
  * <pre>
- * X(k,j) = inv(T(k,k)) B(k,j)
- * B(i,j) = B(i,j) - T(i,k) X(k,j)      for the rows i that are not solved yet
+ * X(k,j) = inv(T(k,k)) (B(k,j) - T(k,:) X(:,j))      for each k in K, where : stands for the rows of K before it
+ * B(i,j) = B(i,j) - T(i,K) X(K,j)                    for the rows i that are not solved yet
  * </pre>
  *
- * Each job also picks the next panel out of T, so that no task fetches more of T than it uses.
+ * Small tiles make wide bands, so that the jobs do not grow with their number. The width changes no bit, since a tile
+ * takes its updates one at a time and in order. Each job also picks the next band out of T, so that no task fetches more
+ * of T than it uses.
  */
 public final class BlockedTriangularSolve {
+    /** A matrix under the default tile size has this many bands. */
+    private static final int FEWEST_BANDS = 4;
+
     private BlockedTriangularSolve() {}
 
     /** Returns {@code inv(A) B} for a triangle of A. */
@@ -41,11 +50,11 @@ public final class BlockedTriangularSolve {
     static Blocks solve(Blocks a, Blocks b, Sweep... sweeps) {
         int size = TileLayout.tileSize(a);
         Grid grid = gridFor(b, size);
-        boolean oneTask = Settings.of(a.spark()).fitsOneTask(b.bytes())
-                && (size >= a.shape().size(0) || Sessions.sharesMemory(a.spark(), a.bytes()));
-        TileLayout layout = oneTask
-                ? new TileLayout(b.dtype(), grid, Placement.ranges(grid.blockCount(), 1))
-                : TileLayout.onMesh(a.spark(), b.dtype(), grid);
+        int rows = grid.segments(0);
+        // A few right-hand sides take one job, if one task reaches all of A at no cost.
+        boolean oneTask = Settings.of(a.spark()).fitsOneTask(b.bytes()) && Sessions.sharesMemory(a.spark(), a.bytes());
+        int width = oneTask ? rows : Math.max(1, Math.min(Blocking.TILE / size, (rows - 1) / FEWEST_BANDS + 1));
+        TileLayout layout = TileLayout.inStacks(a.spark(), b.dtype(), grid, width);
         Region needed = Region.union(Stream.of(sweeps)
                 .map(sweep -> Region.triangle(sweep.stored().isUpper()))
                 .toArray(Region[]::new));
@@ -55,9 +64,8 @@ public final class BlockedTriangularSolve {
             List<Tiles> earlier = new ArrayList<>();
             for (Sweep sweep : sweeps) {
                 Tiles rest = solved.isEmpty() ? run.load(b, layout, Region.ALL) : run.join(layout, solved);
-                Tiles matrix = sweep.transposed() ? t.transposed() : t;
                 earlier.addAll(solved);
-                solved = oneTask ? inOneTask(run, sweep, matrix, rest) : inSteps(run, sweep, matrix, rest);
+                solved = inBands(run, sweep, sweep.transposed() ? t.transposed() : t, rest, width);
             }
             return run.result(layout, solved, earlier);
         }
@@ -69,71 +77,94 @@ public final class BlockedTriangularSolve {
         return Grid.regular(b.shape(), size, Math.max(size, own));
     }
 
-    /** Returns the tile rows of X. */
-    private static List<Tiles> inSteps(TileRun run, Sweep sweep, Tiles t, Tiles b) {
-        int steps = t.layout().rows();
-        Tiles[] solved = new Tiles[steps];
-        Tiles panel = panel(run, sweep, t, sweep.row(0, steps));
-        run.compute("first panel", panel);
+    /** Returns the bands of X. */
+    private static List<Tiles> inBands(TileRun run, Sweep sweep, Tiles t, Tiles b, int width) {
+        int rows = t.layout().rows();
+        List<Band> bands = IntStream.of(sweep.order(0, (rows - 1) / width + 1))
+                .mapToObj(band -> new Band(sweep, band * width, Math.min(rows, (band + 1) * width)))
+                .toList();
+        Tiles panel = t;
+        if (bands.size() > 1) {
+            panel = run.select(t, bands.get(0).panel());
+            run.compute("first band", panel);
+        }
+        List<Tiles> solved = new ArrayList<>();
         Tiles rest = b;
         List<Tiles> stale = List.of();
-        for (int step = 0; step < steps; step++) {
-            int k = sweep.row(step, steps);
-            solved[k] = solveRow(run, sweep, panel, rest, k);
-            Tiles next = panel(run, sweep, t, sweep.row(step + 1, steps));
-            run.compute("panel " + (step + 1) + " of " + steps, rest, solved[k], next);
-            stale.forEach(run::release);
-            stale = List.of(rest, panel);
-            rest = step + 1 < steps ? update(run, sweep, panel, rest, solved[k], k) : rest;
-            panel = next;
+        for (Band band : bands) {
+            Tiles x = run.eachColumn(b.layout(), band.rows(), band.substitution(panel, rest), rest, panel);
+            solved.add(x);
+            String progress = "band " + solved.size() + " of " + bands.size();
+            if (solved.size() == bands.size()) {
+                run.compute(progress, rest, x);
+            } else {
+                Tiles next = run.select(t, bands.get(solved.size()).panel());
+                run.compute(progress, rest, x, next);
+                stale.forEach(run::release);
+                stale = List.of(rest, panel);
+                rest = run.eachColumn(
+                        b.layout(), sweep.after(band.first, band.end), band.update(panel, rest, x), rest, panel, x);
+                panel = next;
+            }
         }
         stale.forEach(run::release);
-        return List.of(solved);
+        run.release(rest);
+        return solved;
     }
 
-    private static Tiles panel(TileRun run, Sweep sweep, Tiles t, int k) {
-        return run.select(
-                t, Region.column(k).and(Region.triangle(sweep.triangle().isUpper())));
-    }
+    /** A range of tile rows of X, and of tile columns of T. */
+    private record Band(Sweep sweep, int first, int end) implements Serializable {
+        Region rows() {
+            return (i, j) -> i >= first && i < end;
+        }
 
-    private static Tiles solveRow(TileRun run, Sweep sweep, Tiles t, Tiles b, int k) {
-        return run.eachTile(b.layout(), Region.row(k), (i, j) -> solveTile(sweep, t, k, b.get(k, j)), b, t);
-    }
+        Region panel() {
+            return rows().transposed().and(Region.triangle(sweep.triangle().isUpper()));
+        }
 
-    private static Tiles update(TileRun run, Sweep sweep, Tiles t, Tiles b, Tiles x, int k) {
-        return run.eachColumn(
-                b.layout(),
-                sweep.after(k),
-                (rows, j) -> TrailingUpdate.subtract(rows, i -> b.get(i, j), i -> t.get(i, k), x.get(k, j)),
-                b,
-                t,
-                x);
-    }
+        TileRun.ColumnFunction substitution(Tiles t, Tiles b) {
+            return (rows, j) -> {
+                try (Workspace workspace = new Workspace(b.layout().dtype())) {
+                    Map<Integer, Matrix> x = new LinkedHashMap<>();
+                    for (int k : sweep.order(first, end)) {
+                        Matrix rest = reduced(ThinProduct.stage(workspace, b.get(k, j)), t, k, x);
+                        x.put(
+                                k,
+                                TriangularSystems.solve(
+                                        sweep.triangle(),
+                                        t.get(k, k),
+                                        rest,
+                                        t.layout().top(k)));
+                    }
+                    return IntStream.of(rows)
+                            .mapToObj(x::get)
+                            .map(Matrix::toTensor)
+                            .toList();
+                }
+            };
+        }
 
-    /** The same arithmetic in one job, for a few right-hand sides of a matrix that one task can reach at no cost. */
-    private static List<Tiles> inOneTask(TileRun run, Sweep sweep, Tiles t, Tiles b) {
-        TileRun.ColumnFunction substitute = (rows, j) -> {
-            Tensor[] x = IntStream.of(rows).mapToObj(i -> b.get(i, j)).toArray(Tensor[]::new);
-            for (int step = 0; step < rows.length; step++) {
-                int k = sweep.row(step, rows.length);
-                x[k] = solveTile(sweep, t, k, x[k]);
-                int[] rest = IntStream.of(rows)
-                        .filter(i -> sweep.after(k).contains(i, j))
-                        .toArray();
-                Iterator<Tensor> updated = TrailingUpdate.subtract(rest, i -> x[i], i -> t.get(i, k), x[k])
-                        .iterator();
-                IntStream.of(rest).forEach(i -> x[i] = updated.next());
-            }
-            return List.of(x);
-        };
-        Tiles solved = run.eachColumn(b.layout(), Region.ALL, substitute, b, t);
-        run.compute("substituting", solved);
-        run.release(b);
-        return List.of(solved);
-    }
+        TileRun.ColumnFunction update(Tiles t, Tiles b, Tiles solved) {
+            return (rows, j) -> {
+                try (Workspace workspace = new Workspace(b.layout().dtype())) {
+                    Map<Integer, Matrix> x = new LinkedHashMap<>();
+                    IntStream.of(sweep.order(first, end))
+                            .forEach(k -> x.put(k, ThinProduct.stage(workspace, solved.get(k, j))));
+                    List<Tensor> updated = new ArrayList<>();
+                    for (int i : rows) {
+                        try (Workspace own = workspace.nested()) {
+                            updated.add(reduced(ThinProduct.stage(own, b.get(i, j)), t, i, x)
+                                    .toTensor());
+                        }
+                    }
+                    return updated;
+                }
+            };
+        }
 
-    private static Tensor solveTile(Sweep sweep, Tiles t, int k, Tensor b) {
-        return TriangularSystems.solve(
-                sweep.triangle(), t.get(k, k), b, t.layout().top(k));
+        private Matrix reduced(Matrix b, Tiles t, int i, Map<Integer, Matrix> x) {
+            x.forEach((k, solved) -> ThinProduct.subtract(t.get(i, k), sweep.transposed(), solved, b));
+            return b;
+        }
     }
 }

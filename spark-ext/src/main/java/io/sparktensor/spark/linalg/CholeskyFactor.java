@@ -33,15 +33,19 @@ public final class CholeskyFactor {
         return Conditioning.isSingular(l.dtype(), triangles.order(), scaledCondition.get());
     }
 
-    /** Returns {@code inv(A) B}, unless A is singular to working precision. */
-    public Blocks solve(Blocks b) {
-        Conditioning.requireRegular(l.dtype(), triangles.order(), scaledCondition.get());
+    /** Returns {@code inv(A) B}. If {@code checked}, it refuses an A that is singular to working precision. */
+    public Blocks solve(Blocks b, boolean checked) {
+        if (checked) {
+            Conditioning.requireRegular(l.dtype(), triangles.order(), scaledCondition.get());
+        }
         return triangles.solve(b);
     }
 
-    public Blocks inverse() {
-        return solve(RowPermutation.ofIdentity(
-                l, IntStream.range(0, triangles.order()).toArray()));
+    public Blocks inverse(boolean checked) {
+        return solve(
+                RowPermutation.ofIdentity(
+                        l, IntStream.range(0, triangles.order()).toArray()),
+                checked);
     }
 
     private double judge() {

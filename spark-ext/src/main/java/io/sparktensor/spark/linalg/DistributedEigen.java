@@ -1,37 +1,39 @@
 package io.sparktensor.spark.linalg;
 
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Tensor;
 import io.sparktensor.linalg.DecompositionKernel;
 import io.sparktensor.linalg.Finite;
 import io.sparktensor.linalg.Signs;
+import io.sparktensor.linalg.Truncation;
 import io.sparktensor.program.MatrixKernel;
 import io.sparktensor.program.Node;
-import io.sparktensor.program.Reduction;
-import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.tile.Region;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Ascending eigenvalues of a symmetric matrix, and float64 eigenvectors as columns, which follow {@link Signs}.
  *
- * <p>A shift makes A positive definite and well conditioned, so that its eigenvectors are its singular vectors, and
- * {@link BlockJacobi} leaves them as its rows. The eigenvalues are their Rayleigh quotients with A itself, which are free
- * of the shift's rounding.
+ * <p>A small matrix goes to LAPACK in one task, and any other to {@link TwoStageEigen}.
  *
  * @param shortfall as in {@link DistributedSvd}
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
 public record DistributedEigen(double[] values, Node vectors, double shortfall) {
-    /** The shift over the estimate of A's norm, which is at least half of the true one. */
-    private static final double SHIFT = 2.5;
 
-    /** Returns the symmetric matrix that one triangle gives. */
-    private static Node mirrored(Algebra algebra, Node a, boolean upper) {
-        Node transposed = algebra.transposed(a);
-        return upper ? Algebra.upperOf(a, transposed) : Algebra.upperOf(transposed, a);
+    /** Caches the symmetric matrix that one finite triangle gives. */
+    private static Node keepMirrored(Algebra algebra, Node a, boolean upper) {
+        Node cached = algebra.keep(a);
+        NotFinite.first(algebra.blocks(cached), Region.triangle(upper)).ifPresent(found -> {
+            throw Finite.refusal("A", found.value(), found.row(), found.column());
+        });
+        Node transposed = algebra.transposed(cached);
+        Node symmetric =
+                algebra.keep(upper ? Algebra.upperOf(cached, transposed) : Algebra.upperOf(transposed, cached));
+        algebra.release(cached);
+        return symmetric;
     }
 
     /** Solves for all eigenvalues, or the largest, from one triangle of a square matrix of any dtype. */
@@ -43,28 +45,45 @@ public record DistributedEigen(double[] values, Node vectors, double shortfall) 
         if (algebra.fitsOneSpectralTask(floats, iterates)) {
             return inOneTask(algebra, floats, upper).largest(algebra, count);
         }
-        Node cached = algebra.keep(floats);
-        NotFinite.first(algebra.blocks(cached), Region.triangle(upper)).ifPresent(found -> {
-            algebra.release(cached);
-            throw Finite.refusal("A", found.value(), found.row(), found.column());
-        });
-        Node symmetric = algebra.keep(mirrored(algebra, cached, upper));
-        algebra.release(cached);
+        Node symmetric = keepMirrored(algebra, floats, upper);
         DistributedEigen eigen = top != null && iterates ? BlockIteration.eigenpairs(algebra, symmetric, top) : null;
         if (eigen == null || (top != null && top.fallsBack(eigen.shortfall, order))) {
             eigen = (algebra.fitsOneSpectralTask(symmetric, false)
                             ? inOneTask(algebra, symmetric, true)
-                            : byJacobi(algebra, symmetric))
+                            : inTwoStages(algebra, symmetric, count))
                     .largest(algebra, count);
         }
         algebra.release(symmetric);
         return eigen;
     }
 
+    /** Returns the eigenvalues alone. */
+    static double[] values(Algebra algebra, Node a, boolean upper) {
+        Node floats = a.to(DType.FLOAT64);
+        if (algebra.fitsOneSpectralTask(floats, false)) {
+            var outputs =
+                    List.of(new MatrixKernel.Output(DType.FLOAT64, a.shape().range(0, 1)));
+            return algebra.fetch(algebra.inOneTask(
+                                    new DecompositionKernel.SymmetricEigen("symeig", outputs, upper, false), floats)
+                            .get(0))
+                    .toDoubleArray();
+        }
+        Node symmetric = keepMirrored(algebra, floats, upper);
+        DistributedEigen eigen = inTwoStages(algebra, symmetric, 1);
+        algebra.release(symmetric, eigen.vectors);
+        return eigen.values;
+    }
+
+    Outcome outcome() {
+        return Outcome.of(Node.of(Tensor.of(values)), vectors).with(this, shortfall);
+    }
+
     private DistributedEigen largest(Algebra algebra, int count) {
         int first = values.length - count;
         return new DistributedEigen(
-                Arrays.copyOfRange(values, first, values.length), algebra.columns(vectors, first, count), shortfall);
+                Arrays.copyOfRange(values, first, values.length),
+                algebra.columns(vectors, Algebra.width(vectors) - count, count),
+                shortfall);
     }
 
     private static DistributedEigen inOneTask(Algebra algebra, Node a, boolean upper) {
@@ -76,26 +95,10 @@ public record DistributedEigen(double[] values, Node vectors, double shortfall) 
         return new DistributedEigen(algebra.fetch(pairs.get(0)).toDoubleArray(), pairs.get(1), 0);
     }
 
-    private static DistributedEigen byJacobi(Algebra algebra, Node a) {
-        long order = Algebra.height(a);
-        double norm = Spectrum.norm(algebra, a);
-        double scale = Spectrum.unitScale(norm);
-        double unit = norm == 0 ? 1 : norm * scale;
-        Node shifted = a.times(scale).plus(Algebra.identity(order, order, 0).times(SHIFT * unit));
-        long blockSize = algebra.engine().grid(a).largestBlock().size(1);
-        Blocks orthogonal = BlockJacobi.orthogonalize(algebra.blocks(shifted), (SHIFT + 1) * unit, blockSize);
-
-        double[] lengths = algebra.rowNorms(Node.of(orthogonal));
-        Node rows = Node.of(orthogonal).over(Algebra.column(lengths));
-        double[] quotients = algebra.fetch(algebra.engine()
-                        .reduce(Reduction.SUM, algebra.times(rows, a).times(rows), 1))
-                .toDoubleArray();
-        int[] ascending = Spectrum.ascending(quotients);
-        Node vectors = algebra.keep(algebra.transposed(algebra.rows(rows, ascending)));
-        orthogonal.unpersist();
-        return new DistributedEigen(
-                IntStream.of(ascending).mapToDouble(row -> quotients[row]).toArray(),
-                vectors.times(Algebra.row(algebra.signs(vectors))),
-                0);
+    private static DistributedEigen inTwoStages(Algebra algebra, Node a, int count) {
+        algebra.chose("two-stage reduction");
+        double scale = algebra.unitScale(a);
+        TwoStageEigen.Pairs pairs = TwoStageEigen.solve(algebra.blocks(a.times(scale)), count);
+        return new DistributedEigen(Spectrum.unscaled(pairs.values(), scale), algebra.hold(pairs.vectors()), 0);
     }
 }

@@ -3,7 +3,9 @@ package io.sparktensor.spark.linalg;
 import io.sparktensor.blas.Triangle;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.linalg.AnalysisKernel;
 import io.sparktensor.linalg.LocalSvd;
+import io.sparktensor.linalg.Order;
 import io.sparktensor.linalg.Rank;
 import io.sparktensor.linalg.Regression;
 import io.sparktensor.linalg.RowBlock;
@@ -45,16 +47,13 @@ public record DistributedLeastSquares(Node x, long rank, double[] residualNorms,
     }
 
     private static DistributedLeastSquares inOnePass(Algebra algebra, LeastSquaresProblem problem) {
+        algebra.chose("QR of a tall matrix");
         List<Blocks> operands = Stream.of(problem.a(), problem.b(), problem.weights())
                 .filter(Objects::nonNull)
                 .map(algebra::blocks)
                 .toList();
         boolean intercept = problem.intercept();
-        TallRows.Assembler rows = (blocks, firstRow) -> {
-            RowBlock block = RowBlock.of("A", blocks.get(0), firstRow).beside("B", blocks.get(1));
-            block = intercept ? block.withOnes() : block;
-            return blocks.size() > 2 ? block.weighted(blocks.get(2)) : block;
-        };
+        TallRows.Assembler rows = (blocks, firstRow) -> AnalysisKernel.Ridge.rows(blocks, intercept, firstRow);
         Regression regression = problem.regression();
         int targets = problem.b().shape().intSize(1);
         var input = new TallRows.Input(operands, rows, problem.unknowns() + targets, targets, problem.dtype());
@@ -141,13 +140,13 @@ public record DistributedLeastSquares(Node x, long rank, double[] residualNorms,
         Node y = algebra.times(algebra.transposed(algebra.columns(svd.u().get(), 0, rank)), c)
                 .over(Algebra.column(Arrays.copyOf(svd.s(), rank)));
         // QR is accurate in rows of very different sizes if the largest come first.
-        int[] order = Spectrum.descending(units);
+        int[] order = Order.descending(units);
         Node constraints = algebra.rows(algebra.columns(svd.v().get(), 0, rank).times(Algebra.column(units)), order);
         Node sorted = shortest(algebra, DistributedQr.of(algebra, constraints), y);
         return new Solution(
                 algebra.rows(
                         sorted,
-                        Spectrum.ascending(IntStream.of(order).asDoubleStream().toArray())),
+                        Order.ascending(IntStream.of(order).asDoubleStream().toArray())),
                 rank,
                 condition);
     }

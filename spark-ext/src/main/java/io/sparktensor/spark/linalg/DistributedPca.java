@@ -8,6 +8,7 @@ import io.sparktensor.linalg.GramPca;
 import io.sparktensor.linalg.Precision;
 import io.sparktensor.linalg.Preconditioner;
 import io.sparktensor.linalg.Products;
+import io.sparktensor.linalg.Truncation;
 import io.sparktensor.program.Node;
 import io.sparktensor.spark.block.Blocks;
 import java.util.List;

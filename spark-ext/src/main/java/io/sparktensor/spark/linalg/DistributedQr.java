@@ -64,6 +64,7 @@ public abstract sealed class DistributedQr {
 
         Tall(Algebra algebra, Node a) {
             super(algebra);
+            algebra.chose("QR of a tall matrix");
             factors = TallFactors.of("qr", TallRows.Input.of(algebra.blocks(a), null), List::of);
             r = factors.results().get(0);
         }
@@ -87,6 +88,7 @@ public abstract sealed class DistributedQr {
 
         Small(Algebra algebra, Node a) {
             super(algebra);
+            algebra.chose("LAPACK in one task");
             long inner = Math.min(Algebra.height(a), Algebra.width(a));
             var outputs = List.of(
                     new MatrixKernel.Output(a.dtype(), a.shape().with(1, inner)),
@@ -113,6 +115,7 @@ public abstract sealed class DistributedQr {
 
         Tiled(Algebra algebra, Node a) {
             super(algebra);
+            algebra.chose("CAQR");
             Node cached = algebra.keepFinite(a, "A");
             factors = Caqr.factor(algebra.blocks(cached));
             algebra.release(cached);

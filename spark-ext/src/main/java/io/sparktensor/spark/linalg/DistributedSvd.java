@@ -8,10 +8,9 @@ import io.sparktensor.linalg.DecompositionKernel;
 import io.sparktensor.linalg.LocalSvd;
 import io.sparktensor.linalg.Matrices;
 import io.sparktensor.linalg.Signs;
+import io.sparktensor.linalg.Truncation;
 import io.sparktensor.program.MatrixKernel;
 import io.sparktensor.program.Node;
-import io.sparktensor.spark.block.Blocks;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -21,9 +20,8 @@ import org.jspecify.annotations.Nullable;
  * {@code A = U diag(S) V'}, thin or cut to the largest values. S is computed at once, and the longer of U and V only
  * when asked for. The columns of V, or of U if A is wide, follow {@link Signs}.
  *
- * <p>A tall matrix goes through {@link TallFactors} and the SVD of its small R. Any other is reduced to R by {@link Caqr}; then
- * {@link BlockJacobi} turns R into {@code S V'}. Two more QR factorizations, of {@code V S} and of {@code R V}, give S, V and
- * U: those are orthonormal also where S is tiny or zero, and their R factors are diagonal to rounding.
+ * <p>A tall matrix goes through {@link TallFactors} and the SVD of its small R. A small one goes to
+ * LAPACK in one task, and any other to {@link DeflatingSvd}, after {@link Caqr} if it is far from square.
  *
  * @param s in descending order: all singular values where those are known, which may be more than U and V have columns
  * @param shortfall 0, or if a top-k iteration stopped short of its tolerance, the largest residual over its value
@@ -95,6 +93,7 @@ public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, dou
     }
 
     private static DistributedSvd tall(Algebra algebra, Node a, double @Nullable [] centre, int count) {
+        algebra.chose("QR of a tall matrix");
         TallFactors qr = TallFactors.of("svd", TallRows.Input.of(algebra.blocks(a), centre), r -> {
             LocalSvd svd = LocalSvd.of(r, false);
             return List.of(Matrices.columns(svd.u(), 0, count), svd.s(), Matrices.columns(svd.v(), 0, count));
@@ -118,33 +117,15 @@ public record DistributedSvd(Supplier<Node> u, double[] s, Supplier<Node> v, dou
     }
 
     private static DistributedSvd tiled(Algebra algebra, Node a, int count) {
+        if (Algebra.height(a) < 2 * Algebra.width(a)) {
+            return full(algebra, a).first(algebra, count);
+        }
         DistributedQr qr = DistributedQr.of(algebra, a);
-        long blockSize = algebra.engine().grid(a).largestBlock().size(1);
-        DistributedSvd square = (algebra.fitsOneSpectralTask(qr.r(), false)
-                        ? inOneTask(algebra, qr.r())
-                        : byJacobi(algebra, algebra.keep(qr.r()), blockSize))
-                .first(algebra, count);
+        DistributedSvd square = full(algebra, qr.r()).first(algebra, count);
         return new DistributedSvd(() -> qr.times(square.u.get()), square.s, square.v, 0);
     }
 
-    private static DistributedSvd byJacobi(Algebra algebra, Node r, long blockSize) {
-        double norm = Spectrum.norm(algebra, r);
-        double scale = Spectrum.unitScale(norm);
-        Blocks orthogonal =
-                BlockJacobi.orthogonalize(algebra.blocks(r.times(scale)), norm == 0 ? 1 : norm * scale, blockSize);
-        double[] lengths = algebra.rowNorms(algebra.hold(orthogonal));
-        int[] order = Spectrum.descending(lengths);
-        DistributedQr sorted = DistributedQr.of(algebra, algebra.transposed(algebra.rows(Node.of(orthogonal), order)));
-        orthogonal.unpersist();
-        // A short row's length includes what the tolerance left of the long ones in it, and this diagonal does not.
-        double[] s = algebra.columnNorms(sorted.r().times(Algebra.identity(order.length, order.length, 0)));
-        Arrays.setAll(s, i -> i == 0 ? s[i] / scale : Math.min(s[i] / scale, s[i - 1]));
-        Supplier<Node> v = Lazy.of(() -> {
-            Node unsigned = sorted.q();
-            return unsigned.times(Algebra.row(algebra.signs(unsigned)));
-        });
-
-        return new DistributedSvd(
-                () -> DistributedQr.of(algebra, algebra.times(r, v.get())).q(), s, v, 0);
+    private static DistributedSvd full(Algebra algebra, Node a) {
+        return algebra.fitsOneSpectralTask(a, false) ? inOneTask(algebra, a) : DeflatingSvd.of(algebra, a);
     }
 }

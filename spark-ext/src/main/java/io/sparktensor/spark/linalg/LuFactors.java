@@ -23,13 +23,15 @@ public final class LuFactors implements Conditioning.Judged {
         this.norm = norm;
     }
 
-    /** Returns {@code inv(A) B} for factors that a user gave, unless their A is singular to working precision. */
-    static Blocks solve(Blocks packed, int[] swaps, Blocks b) {
+    /** Returns {@code inv(A) B} for factors that a user gave. */
+    static Blocks solve(Blocks packed, int[] swaps, Blocks b, boolean checked) {
         LuFactors factors = new LuFactors(packed, swaps, Double.NaN);
         int[] order = factors.rowOrder();
         NotFinite.refuse(packed, "LU");
         TriangularSystems.requireInvertible(factors.diagonal());
-        Conditioning.requireRegular(packed.dtype(), order.length, Conditioning.ofLu(BlockedTriangles.ofLu(packed)));
+        if (checked) {
+            Conditioning.requireRegular(packed.dtype(), order.length, Conditioning.ofLu(BlockedTriangles.ofLu(packed)));
+        }
         return factors.substitute(b, order);
     }
 
@@ -75,6 +77,11 @@ public final class LuFactors implements Conditioning.Judged {
     /** Returns {@code inv(A) B}, whatever the condition. */
     Blocks substitute(Blocks b) {
         return substitute(b, rowOrder());
+    }
+
+    /** As {@link #substitute(Blocks)}, for a few local columns. */
+    Tensor substitute(Tensor b) {
+        return BlockedTriangles.ofLu(packed).solve(b.indexSelect(0, Tensor.of(rowOrder())), false);
     }
 
     private Blocks substitute(Blocks b, int[] order) {

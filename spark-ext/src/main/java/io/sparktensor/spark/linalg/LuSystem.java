@@ -20,10 +20,23 @@ public final class LuSystem {
     private final Algebra algebra;
     private final Supplier<Conditioning.Chosen<LuFactors>> chosen = Lazy.of(this::choose);
 
-    public LuSystem(Blocks a, LuFactors factors) {
+    private LuSystem(Algebra algebra, Blocks a, LuFactors factors) {
         this.a = a.withKeys(Map.of());
         this.plain = factors;
-        this.algebra = Algebra.on(a);
+        this.algebra = algebra;
+    }
+
+    /** Factors a matrix. The algebra holds these factors, and any of the equilibrated matrix. */
+    static LuSystem factor(Algebra algebra, Blocks a, boolean pivot) {
+        algebra.chose(BlockedLu.needsTournament(a) ? "LU with tournament pivoting" : "LU in tiles");
+        LuFactors factors = BlockedLu.factor(a, pivot);
+        algebra.hold(factors.packed());
+        return new LuSystem(algebra, a, factors);
+    }
+
+    /** Returns the factors of A as it was given. */
+    public LuFactors factors() {
+        return plain;
     }
 
     public boolean isSingular() {
@@ -31,8 +44,11 @@ public final class LuSystem {
                 a.dtype(), a.shape().intSize(0), chosen.get().factors().condition());
     }
 
-    /** Returns {@code inv(A) B}, computed and cached, unless A is singular to working precision. */
-    public Blocks solve(Blocks b) {
+    /** Returns {@code inv(A) B}, computed and cached. If {@code checked}, it refuses an A that is singular to working precision. */
+    public Blocks solve(Blocks b, boolean checked) {
+        if (!checked) {
+            return plain.substitute(b);
+        }
         LuFactors factors = regular();
         Equilibration scales = chosen.get().scales();
         if (scales == null) {
@@ -46,16 +62,14 @@ public final class LuSystem {
         return x;
     }
 
-    public Blocks inverse() {
+    public Blocks inverse(boolean checked) {
+        if (!checked) {
+            return plain.inverse();
+        }
         long order = a.shape().size(0);
         return chosen.get().scales() == null
                 ? regular().inverse()
-                : solve(algebra.blocks(Algebra.identity(order, order, 0).to(a.dtype())));
-    }
-
-    /** Frees the factors of the equilibrated matrix, if there are any. */
-    public void release() {
-        algebra.releaseAll();
+                : solve(algebra.blocks(Algebra.identity(order, order, 0).to(a.dtype())), true);
     }
 
     private LuFactors regular() {

@@ -11,11 +11,9 @@ import io.sparktensor.linalg.Rank;
 import io.sparktensor.program.Node;
 import io.sparktensor.program.Source;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.Random;
 import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
 
 /** Norms, condition numbers and ranks, for much less than the factorization that they describe. */
 public final class Spectrum {
@@ -111,24 +109,12 @@ public final class Spectrum {
         return Arrays.stream(Matrices.columnNorms(x)).max().orElseThrow();
     }
 
-    /** Returns the positions of the values in ascending order of value. */
-    static int[] ascending(double[] values) {
-        return IntStream.range(0, values.length)
-                .boxed()
-                .sorted(Comparator.comparingDouble(i -> values[i]))
-                .mapToInt(Integer::intValue)
-                .toArray();
-    }
-
-    static int[] descending(double[] values) {
-        return ascending(Arrays.stream(values).map(value -> -value).toArray());
-    }
-
-    /** Returns the power of two that brings a norm near 1, and scales without rounding. */
-    static double unitScale(double norm) {
-        if (!Double.isFinite(norm)) {
+    /** Returns the singular values or eigenvalues of a matrix from those of its multiple. */
+    static double[] unscaled(double[] values, double scale) {
+        double[] own = Arrays.stream(values).map(value -> value / scale).toArray();
+        if (!Arrays.stream(own).allMatch(Double::isFinite)) {
             throw Kind.ARGUMENT.error("the norm of A overflows float64; scale the matrix down");
         }
-        return norm == 0 ? 1 : Math.scalb(1.0, -Math.getExponent(norm));
+        return own;
     }
 }

@@ -3,6 +3,7 @@ package io.sparktensor.spark.linalg;
 import io.sparktensor.blas.Triangle;
 import io.sparktensor.spark.tile.Region;
 import java.io.Serializable;
+import java.util.stream.IntStream;
 
 /** One substitution: with a triangle of a matrix as it is stored, or with the transpose of that triangle. */
 record Sweep(Triangle stored, boolean transposed) implements Serializable {
@@ -24,14 +25,16 @@ record Sweep(Triangle stored, boolean transposed) implements Serializable {
         return transposed ? stored.transposed() : stored;
     }
 
-    /** Returns the tile row that a step solves: from the top for a lower triangle, else from the bottom. */
-    int row(int step, int steps) {
-        return triangle().isUpper() ? steps - 1 - step : step;
+    /** Returns a range of numbers in the order of the sweep: ascending for a lower triangle, else descending. */
+    int[] order(int first, int end) {
+        return IntStream.range(first, end)
+                .map(i -> triangle().isUpper() ? first + end - 1 - i : i)
+                .toArray();
     }
 
-    /** Returns the tile rows that are solved after a given one. */
-    Region after(int k) {
+    /** Returns the tile rows that are solved after those of a range. */
+    Region after(int first, int end) {
         boolean upper = triangle().isUpper();
-        return (i, j) -> upper ? i < k : i > k;
+        return (i, j) -> upper ? i < first : i >= end;
     }
 }

@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the plans of one call of an operator. Every primitive first pairs the axes that meet in it, and then says what
@@ -34,6 +35,9 @@ public final class PlanEngine implements Engine, AutoCloseable {
 
     /** What algorithms have cached during the call. Each of its results holds all of that. */
     private final Holdings cached = new Holdings();
+
+    /** Where the kernels go in place of running, if a caller runs them itself. */
+    private @Nullable List<KernelCall> deferred;
 
     public PlanEngine(SparkSession spark, MatrixAlgorithms matrices) {
         this.cluster = planner(spark, new Holding(matrices));
@@ -70,6 +74,14 @@ public final class PlanEngine implements Engine, AutoCloseable {
         Plan plan = new Plan(result.value, result.axes);
         plan.holdings().share(cached);
         return plan;
+    }
+
+    /** Returns the one kernel that a lowering consists of, without running it. */
+    public KernelCall kernelOf(Runnable lowering) {
+        List<KernelCall> found = new ArrayList<>();
+        deferred = found;
+        lowering.run();
+        return found.get(0);
     }
 
     @Override
@@ -242,11 +254,17 @@ public final class PlanEngine implements Engine, AutoCloseable {
     public List<Node> perMatrix(MatrixKernel kernel, Shape batch, List<Node> operands) {
         List<Operand> own = operands.stream().map(this::operand).toList();
         KernelAxes axes = new KernelAxes(pairing, kernel, batch.rank(), own);
-        List<Node> outputs = cluster.perMatrix(
-                kernel, batch, own.stream().map(operand -> operand.value).toList());
+        KernelCall call = new KernelCall(
+                kernel, own.stream().map(operand -> operand.value).toList(), axes);
+        if (deferred != null) {
+            deferred.add(call);
+            return kernel.outputs().stream()
+                    .map(output -> Node.constant(output.dtype(), 0).expand(output.shape()))
+                    .toList();
+        }
+        List<Node> outputs = cluster.perMatrix(kernel, batch, call.operands());
         return IntStream.range(0, outputs.size())
-                .mapToObj(i ->
-                        plan(outputs.get(i), axes.ofOutput(i, outputs.get(i).shape())))
+                .mapToObj(i -> Node.of(call.output(i, outputs.get(i))))
                 .toList();
     }
 

@@ -76,16 +76,44 @@ public record TileLayout(DType dtype, Grid grid, Placement placement) implements
                         block -> block / columns % down * across + block % columns / width % across));
     }
 
+    /** As {@link #onMesh}, with so many tiles in a column kept together. */
+    public static TileLayout inStacks(SparkSession spark, DType dtype, Grid grid, int height) {
+        Shape tile = grid.largestBlock();
+        TileLayout stacks = onMesh(
+                spark,
+                dtype,
+                Grid.regular(grid.shape(), Math.max(1, tile.size(0) * height), Math.max(1, tile.size(1))));
+        int columns = grid.segments(1);
+        return new TileLayout(
+                dtype,
+                grid,
+                Placement.of(
+                        grid.blockCount(),
+                        stacks.placement.numPartitions(),
+                        block ->
+                                stacks.placement.partitionOf(stacks.block(block / columns / height, block % columns))));
+    }
+
     /** Deals whole columns of tiles to the tasks in turn. */
     public static TileLayout byColumns(SparkSession spark, DType dtype, Grid grid) {
         int columns = Math.min(grid.segments(1), tasks(spark, dtype, grid));
         return new TileLayout(dtype, grid, Placement.blockCyclic(grid, 1, columns));
     }
 
+    /** Deals whole rows of tiles to a few tasks in turn, for steps in which all rows have the same work. */
+    public static TileLayout byRows(SparkSession spark, DType dtype, Grid grid) {
+        return new TileLayout(
+                dtype, grid, Placement.blockCyclic(grid, Math.min(grid.segments(0), tasks(spark, dtype, grid, 1)), 1));
+    }
+
     private static int tasks(SparkSession spark, DType dtype, Grid grid) {
+        return tasks(spark, dtype, grid, TASKS_PER_CORE);
+    }
+
+    private static int tasks(SparkSession spark, DType dtype, Grid grid, int perCore) {
         long bytes = grid.shape().count() * dtype.byteSize();
         long largest = Math.min(LARGEST_PARTITION_BYTES, Sessions.heapPerCore(spark) / PARTITIONS_PER_HEAP);
-        long forCores = (long) TASKS_PER_CORE * Sessions.context(spark).defaultParallelism();
+        long forCores = (long) perCore * Sessions.context(spark).defaultParallelism();
         long worthwhile = Math.min(forCores, Math.max(2, bytes / SMALLEST_PARTITION_BYTES));
         return (int) Math.min(grid.blockCount(), Math.max(worthwhile, bytes / largest + 1));
     }

@@ -102,6 +102,13 @@ public final class Tiles implements Serializable {
         return all;
     }
 
+    /** Returns a tile and holds nothing of its partition, for a task that goes through a large region. */
+    public Tensor getOnce(int i, int j) {
+        Tensor tile = get(i, j);
+        reset();
+        return tile;
+    }
+
     /** Allows {@link #get} in this task, and drops what it has read so far. */
     public void reset() {
         read = new HashMap<>();

@@ -98,6 +98,7 @@ class AggregatesTest {
             tensor_stack_agg(array(id), -id); [[3], [2], [1]]
             tensor_round(tensor_mul(tensor_lstsq_agg(array(id, id), 2 * id), 1e9)); [1.0E9, 1.0E9]
             tensor_round(tensor_lstsq_agg(id, if(id = 3, 0, 1 + 2 * id), if(id = 3, 0, 1), intercept => true)); [1.0, 2.0]
+            tensor_round(tensor_mul(tensor_add(tensor_lstsq_agg(array(id, 5L), 3 + 2 * id, intercept => true), 1), 1e6)); [4000000.0, 3000000.0, 1000000.0]
             tensor_round(tensor_mul(tensor_lstsq_agg(id, id, ridge => 14), 1e6)); [500000.0]
             tensor_round(tensor_lstsq_agg(array(id, 5), 3 + 2 * id, intercept => true)) = array(3D, 2D, 0D); true
             tensor_topk_agg(id, if(id = 3, null, id), 2); [{3, null}, {2, 2}]

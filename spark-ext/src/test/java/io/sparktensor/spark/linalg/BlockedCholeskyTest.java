@@ -29,11 +29,10 @@ class BlockedCholeskyTest {
     @Test
     void theWidthOfTheBandsChangesNoBit() {
         Tensor a = TestMatrices.positiveDefinite(TestMatrices.Type.NEARLY_SINGULAR, DType.FLOAT32, 60, 1);
-        Tensor l = BlockedCholesky.factor(inTiles(a, 9), false, grid -> 1).collect("L");
+        Tensor l = BlockedCholesky.factor(inTiles(a, 9), false, 1).collect("L");
         assertThat(TestRatios.factorization(a, l, l.transpose())).isLessThan(TestRatios.THRESHOLD);
         for (int width : new int[] {2, 3, 4}) {
-            assertThat(BlockedCholesky.factor(inTiles(a, 9), false, grid -> width)
-                            .collect("L"))
+            assertThat(BlockedCholesky.factor(inTiles(a, 9), false, width).collect("L"))
                     .isEqualTo(l);
         }
     }
@@ -51,8 +50,8 @@ class BlockedCholeskyTest {
                         tiles * side,
                         (i, j) -> i == j ? 100 : random.get(i, j).asDouble()),
                 side);
-        JobLog log = JobLog.of(
-                spark, () -> BlockedCholesky.factor(a, false, grid -> width).unpersist());
+        JobLog log =
+                JobLog.of(spark, () -> BlockedCholesky.factor(a, false, width).unpersist());
         assertThat(log.descriptions()).hasSize(1 + tiles + (tiles - 1) / width);
         double triangle = tiles * (tiles + 1) / 2.0 * side * side * Double.BYTES;
         assertThat(log.shuffledBytes() / triangle).isBetween(0.99, 1.03);

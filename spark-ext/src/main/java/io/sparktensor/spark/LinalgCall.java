@@ -1,0 +1,175 @@
+package io.sparktensor.spark;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Shape;
+import io.sparktensor.core.Tensor;
+import io.sparktensor.linalg.Matrices;
+import io.sparktensor.linalg.Precision;
+import io.sparktensor.linalg.Rank;
+import io.sparktensor.linalg.Truncation;
+import io.sparktensor.program.Node;
+import io.sparktensor.spark.block.Blocks;
+import io.sparktensor.spark.linalg.Algebra;
+import io.sparktensor.spark.linalg.Factorization;
+import io.sparktensor.spark.linalg.Lazy;
+import io.sparktensor.spark.plan.KernelCall;
+import io.sparktensor.spark.runtime.Actions;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call of {@link Linalg}, which is one of a matrix operator: the operator table checks the arguments, the plan pairs
+ * their keys, and the algorithm is the operator's. Only the outputs are lazy here, and the factorization stays for checks.
+ */
+final class LinalgCall {
+    /** Enough for a norm to be right within a factor of two, with no real chance of more. */
+    private static final int PROBES = 16;
+
+    private final String function;
+    private final DistributedTensor matrix;
+    private final KernelCall call;
+    private final List<Node> operands;
+    private final Factorization factorization;
+    private final List<Supplier<DistributedTensor>> outputs;
+
+    private LinalgCall(String function, DistributedTensor matrix, KernelCall call) {
+        this.function = function;
+        this.matrix = matrix.withNames();
+        this.call = call;
+        this.operands = call.operands().stream().map(matrix.planner()::planned).toList();
+        this.factorization =
+                Factorization.of(matrix.spark(), call.kernel(), operands).orElseThrow();
+        this.outputs = IntStream.range(0, call.kernel().outputs().size())
+                .mapToObj(i -> later(() -> tensor(i, factorization.output(i))))
+                .toList();
+    }
+
+    /** Runs an operator on one matrix and further arguments, under the name of a function. */
+    static LinalgCall of(String function, String operator, DistributedTensor matrix, @Nullable Object... rest) {
+        @Nullable Object[] arguments = ArrayUtils.addAll(new Object[] {matrix}, rest);
+        return Systems.named(
+                function,
+                () -> DistributedCall.run(matrix.spark(), function, opened -> {
+                    // Most operators would take a batch; knn refuses one in its own words.
+                    if (!operator.equals("knn")) {
+                        Systems.requireMatrix(matrix);
+                    }
+                    return new LinalgCall(function, matrix, opened.kernelOf(operator, arguments));
+                }));
+    }
+
+    <T> T details(Class<T> type) {
+        return factorization.details(type);
+    }
+
+    /** Returns an output of the operator's kernel, with its keys. Every call gives the same tensor. */
+    DistributedTensor output(int position) {
+        return outputs.get(position).get();
+    }
+
+    /** Returns another value of the algorithm, whose axes are like those of an output. */
+    DistributedTensor like(int position, Node value) {
+        return tensor(position, factorization.named(function, value.to(dtype())).borrowed());
+    }
+
+    Shape outputShape(int position) {
+        return call.kernel().outputs().get(position).shape();
+    }
+
+    /** Returns values of the algorithm that are no output. */
+    DistributedTensor vector(double[] values) {
+        return DistributedTensor.of(factorization
+                .named(function, Node.of(Tensor.of(values)).to(dtype()))
+                .borrowed());
+    }
+
+    private DistributedTensor tensor(int position, Blocks blocks) {
+        return DistributedTensor.of(matrix.spark(), function, call.output(position, Node.of(blocks)), List.of());
+    }
+
+    void release() {
+        factorization.close();
+    }
+
+    Algebra algebra() {
+        return factorization.algebra();
+    }
+
+    Node node() {
+        return operands.get(0);
+    }
+
+    long rows() {
+        return matrix.shape().size(0);
+    }
+
+    long columns() {
+        return matrix.shape().size(1);
+    }
+
+    /** Returns the dtype of the factors. */
+    DType dtype() {
+        return Precision.ofFactors(matrix.dtype());
+    }
+
+    double cutoff() {
+        return Rank.cutoff(matrix.dtype(), rows(), columns());
+    }
+
+    /** Runs jobs under the function's name, which also starts any error. */
+    <T> T run(Supplier<T> jobs) {
+        return Systems.named(function, () -> Actions.described(matrix.spark().sparkContext(), function, jobs));
+    }
+
+    /** Returns a result, unless its iteration ended short of the tolerance. */
+    <T extends Result> T converged(T result) {
+        double shortfall = factorization.shortfall();
+        if (shortfall != 0) {
+            throw new NotConvergedException(function + ": " + Truncation.failure(shortfall), result, shortfall);
+        }
+        return result;
+    }
+
+    /** Returns a value that {@link #run} computes when it is first asked for. */
+    <T> Supplier<T> later(Supplier<T> jobs) {
+        return Lazy.of(() -> run(jobs));
+    }
+
+    /** Returns the matrix in float64, without keys. */
+    DistributedTensor exact() {
+        return Systems.wide(matrix);
+    }
+
+    /** Returns a few columns X with {@code |M X|} about {@code |M|}, in the Frobenius norm: exactly, for a narrow M. */
+    static Tensor probes(long size) {
+        if (size <= PROBES) {
+            return Matrices.identity((int) size, (int) size);
+        }
+        Random random = new Random(0);
+        double[] values = new double[Math.toIntExact(size * PROBES)];
+        Arrays.setAll(values, i -> random.nextGaussian() / Math.sqrt(PROBES));
+        return Tensor.of(values, size, PROBES);
+    }
+
+    double norm(DistributedTensor value) {
+        return algebra().norm(value.node());
+    }
+
+    /** Returns the norm of an error over that of a reference; no error is 0 whatever the reference. */
+    double relative(DistributedTensor error, double reference) {
+        double norm = norm(error);
+        return norm == 0 ? 0 : norm / reference;
+    }
+
+    /** Estimates {@code |Q'Q - I|} in the Frobenius norm. */
+    double orthogonalityLoss(DistributedTensor factor) {
+        DistributedTensor q = Systems.wide(factor);
+        Tensor x = probes(q.shape().size(1));
+        return norm(q.matmul(x).transpose().matmul(q).sub(x.transpose()));
+    }
+}

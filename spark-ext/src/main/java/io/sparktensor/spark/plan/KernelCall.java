@@ -1,0 +1,31 @@
+package io.sparktensor.spark.plan;
+
+import io.sparktensor.program.MatrixKernel;
+import io.sparktensor.program.Node;
+import java.util.List;
+
+/** A matrix kernel that has not run, with its operands paired by their keys. */
+public final class KernelCall {
+    private final MatrixKernel kernel;
+    private final List<Node> operands;
+    private final KernelAxes axes;
+
+    KernelCall(MatrixKernel kernel, List<Node> operands, KernelAxes axes) {
+        this.kernel = kernel;
+        this.operands = operands;
+        this.axes = axes;
+    }
+
+    public MatrixKernel kernel() {
+        return kernel;
+    }
+
+    public List<Node> operands() {
+        return operands;
+    }
+
+    /** Returns the plan of a value whose axes stand for what those of an output do. */
+    public Plan output(int position, Node value) {
+        return new Plan(value, axes.ofOutput(position, value.shape()));
+    }
+}
