@@ -6,16 +6,22 @@ import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.core.Views;
 import java.io.EOFException;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
 
 /** Moves a tensor's elements to and from a stream of row-major bytes, through a buffer that stays in the cache. */
 public final class RawElements {
     private static final int BUFFER_BYTES = 1 << 17;
     private static final int SLAB_ELEMENTS = 1 << 17;
+
+    /** The kernel copies a file straight into this; a stream would copy it twice more on its way. */
+    private static final ThreadLocal<ByteBuffer> DIRECT =
+            ThreadLocal.withInitial(() -> ByteBuffer.allocateDirect(BUFFER_BYTES));
 
     private RawElements() {}
 
@@ -62,13 +68,27 @@ public final class RawElements {
     /** Reads exactly {@code count} elements into an array of the type's dtype. */
     public static void read(InputStream in, ElementType type, ByteOrder order, Object array, int at, int count)
             throws IOException {
-        byte[] bytes = new byte[(int) Math.min((long) count * type.byteSize(), BUFFER_BYTES)];
-        ByteBuffer buffer = ByteBuffer.wrap(bytes).order(order);
+        FileChannel file = in instanceof FileInputStream local ? local.getChannel() : null;
+        ByteBuffer buffer = file != null
+                ? DIRECT.get()
+                : ByteBuffer.allocate((int) Math.min((long) count * type.byteSize(), BUFFER_BYTES));
         for (int done = 0; done < count; ) {
             int piece = Math.min(count - done, buffer.capacity() / type.byteSize());
-            readFully(in, bytes, piece * type.byteSize());
-            type.decode(buffer.clear(), array, at + done, piece);
+            if (file == null) {
+                readFully(in, buffer.array(), piece * type.byteSize());
+            } else {
+                readFully(file, buffer.clear().limit(piece * type.byteSize()));
+            }
+            type.decode(buffer.clear().order(order), array, at + done, piece);
             done += piece;
+        }
+    }
+
+    private static void readFully(FileChannel file, ByteBuffer buffer) throws IOException {
+        while (buffer.hasRemaining()) {
+            if (file.read(buffer) < 0) {
+                throw new EOFException("the data ends early");
+            }
         }
     }
 

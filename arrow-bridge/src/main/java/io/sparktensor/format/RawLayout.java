@@ -6,6 +6,7 @@ import io.sparktensor.core.Tensor;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.core.Views;
 import io.sparktensor.core.Window;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
@@ -20,6 +21,13 @@ public record RawLayout(long offset, ElementType type, boolean bigEndian, boolea
     /** A stream that can be moved to any position. */
     public interface Seeker {
         InputStream at(long position) throws IOException;
+
+        static Seeker of(FileInputStream in) {
+            return position -> {
+                in.getChannel().position(position);
+                return in;
+            };
+        }
     }
 
     /** Returns the position after the last element. */

@@ -18,12 +18,7 @@ public final class LocalNpy {
     public static Tensor read(String path) throws IOException {
         try (FileInputStream in = new FileInputStream(path)) {
             RawLayout layout = NpyHeader.read(in, in.getChannel().size());
-            return layout.read(
-                    position -> {
-                        in.getChannel().position(position);
-                        return in;
-                    },
-                    Window.whole(layout.shape()));
+            return layout.read(RawLayout.Seeker.of(in), Window.whole(layout.shape()));
         }
     }
 

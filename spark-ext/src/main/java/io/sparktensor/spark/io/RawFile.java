@@ -9,6 +9,8 @@ import io.sparktensor.format.RawLayout;
 import io.sparktensor.format.SafetensorsHeader;
 import io.sparktensor.program.Source;
 import io.sparktensor.spark.io.files.SourceFile;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
 import java.util.List;
 
 /** A tensor whose elements lie uncompressed in a file, as in npy and safetensors. */
@@ -41,11 +43,18 @@ record RawFile(SourceFile file, RawLayout layout) implements Source.Portable {
 
     @Override
     public Tensor read(Window window) {
-        return file.read(in -> layout.read(
-                position -> {
-                    in.seek(position);
-                    return in;
-                },
-                window));
+        boolean local = file.path().toUri().getScheme().equals("file");
+        return file.read(in -> {
+            // The descriptor is closed with Hadoop's stream.
+            FileDescriptor descriptor = local ? in.getFileDescriptor() : null;
+            return layout.read(
+                    descriptor != null
+                            ? RawLayout.Seeker.of(new FileInputStream(descriptor))
+                            : position -> {
+                                in.seek(position);
+                                return in;
+                            },
+                    window);
+        });
     }
 }
