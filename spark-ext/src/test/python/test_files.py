@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -85,3 +86,13 @@ def test_options_and_notes(tmp_path: Path) -> None:
         )
     tensor.write(tmp_path / "a.parquet")
     assert pq.read_table(tmp_path / "a.parquet").to_pydict() == {"id": ["b", "a"], "tensor": [[2, 1.5], [4, 3.5]]}
+
+
+def test_embeddings_as_pandas_saves_them_in_csv(spark: SparkSession, tmp_path: Path) -> None:
+    vectors = np.random.default_rng(0).integers(-999, 999, (3, 40)) / 8
+    for cells in [list(vectors), vectors.tolist()]:
+        pd.DataFrame({"id": ["a", "#b", "c d"], "v": cells}).to_csv(tmp_path / "e.csv", index=False)
+        np.testing.assert_array_equal(st.read(tmp_path / "e.csv", key="id").numpy(), vectors)
+    pd.DataFrame({"id": ["a"], "v": [np.arange(2000.0)]}).to_csv(tmp_path / "e.csv", index=False)
+    with pytest.raises(st.TensorError, match="line 2, column 'v': the list was shortened"):
+        st.read(tmp_path / "e.csv", key="id")
