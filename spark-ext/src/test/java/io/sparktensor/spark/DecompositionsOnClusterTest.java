@@ -22,6 +22,8 @@ class DecompositionsOnClusterTest {
     private static final Tensor TALL =
             TestMatrices.general(TestMatrices.Type.NEARLY_SINGULAR, DType.FLOAT64, 900, 12, 1);
     private static final Tensor SQUARE = TestMatrices.gaussian(DType.FLOAT32, 20, 20, 2);
+    private static final Tensor CORRELATED =
+            TestMatrices.correlated(DType.FLOAT64, 5200, TestMatrices.geometric(320, 1e3), 3);
 
     @Test
     void bothSerializersGiveTheBitsOfLocalMode() {
@@ -68,7 +70,12 @@ class DecompositionsOnClusterTest {
         Qr qr = Linalg.qr(tall);
         Pca pca = Linalg.pca(tall, 3);
         Neighbors neighbors = Linalg.knn(tall.narrow(0, 0, 5), tall, 4, Metric.COSINE);
+        DistributedTensor wide =
+                Tensors.distribute(spark, CORRELATED, 1300, 320).compute();
         return Stream.of(
+                        Linalg.qr(wide).q(),
+                        Linalg.qr(wide.narrow(1, 0, 60)).q(),
+                        Linalg.pca(wide.to(DType.FLOAT32), 5).scores(),
                         qr.q(),
                         qr.r(),
                         Linalg.svd(tall).u(),
