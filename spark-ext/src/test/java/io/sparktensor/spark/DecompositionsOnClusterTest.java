@@ -82,7 +82,7 @@ class DecompositionsOnClusterTest {
                         pca.scores(),
                         Linalg.lstsq(tall, tall.sum(1)).solution(),
                         Linalg.qr(square).q(),
-                        Linalg.symeig(square).vectors(),
+                        Linalg.symeig(square.triu(0)).vectors(),
                         square.cdist(square),
                         neighbors.indices(),
                         neighbors.distances())

@@ -1,6 +1,6 @@
 package io.sparktensor.spark.tile;
 
-import io.sparktensor.linalg.Matrices;
+import io.sparktensor.core.Views;
 import io.sparktensor.spark.block.Block;
 import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
@@ -47,8 +47,12 @@ public final class TileColumn {
                         long height = grid.extent(0, leaf);
                         return new Block(
                                 leaf,
-                                Matrices.rows(
-                                        tiles.get(first + leaf, k), layout.height(first + leaf) - height, height));
+                                Views.slice(
+                                        tiles.get(first + leaf, k),
+                                        0,
+                                        layout.height(first + leaf) - height,
+                                        height,
+                                        1));
                     });
                 });
         return Blocks.of(spark, "panel", layout.dtype(), grid, placement, CacheableRdd.rereadable(rdd));
