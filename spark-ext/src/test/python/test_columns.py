@@ -1,6 +1,8 @@
 """Column functions, in a classic session and over Spark Connect."""
 
+import json
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -8,6 +10,10 @@ from pathlib import Path
 
 import column_checks
 import declare_operators
+import numpy as np
+import pyarrow as pa
+import pyarrow.dataset
+import pytest
 import spark_tensor as st
 from conftest import CONNECT_PORT
 from pyspark.sql import SparkSession
@@ -32,3 +38,56 @@ def test_every_sql_function_is_declared(spark: SparkSession) -> None:
     names = [row.function for row in spark.sql("SHOW FUNCTIONS LIKE 'tensor*'").collect()]
     assert "tensor_add" in names
     assert [name for name in names if not hasattr(st, name.removeprefix("tensor_"))] == []
+
+
+def test_a_pytorch_tensor_is_a_constant(spark: SparkSession) -> None:
+    torch = pytest.importorskip("torch")
+    layer = torch.nn.Linear(2, 3)
+    scores = layer.weight @ st.col("x") + layer.bias
+    found = st.to_numpy(spark.sql("SELECT array(1F, 2F) AS x"), scores)
+    np.testing.assert_allclose(found[0], layer(torch.tensor([1.0, 2.0])).detach(), atol=1e-6)
+
+
+def test_two_hundred_residual_layers(spark: SparkSession) -> None:
+    x, wanted = st.col("x"), np.array([1.0, 2.0])
+    for w in np.random.default_rng(0).normal(size=(200, 2, 2)) / 10:
+        x, wanted = x + (x @ w).tanh(), wanted + np.tanh(wanted @ w)
+    np.testing.assert_allclose(st.to_numpy(spark.sql("SELECT array(id + 1D, 2D) AS x FROM range(1)"), x)[0], wanted)
+
+
+def test_pyarrow_and_the_data_source_read_each_other(spark: SparkSession, tmp_path: Path) -> None:
+    rows = spark.sql("SELECT tensor(array(id, 1, 2, 3), array(2, 2)) AS image, id % 2 AS label, id FROM range(3)")
+    rows.write.format("tensor").partitionBy("label").save(str(tmp_path / "ours"))
+    table = pa.dataset.dataset(tmp_path / "ours", format="arrow", partitioning="hive").to_table().sort_by("id")
+    assert table["image"].combine_chunks().to_numpy_ndarray().tolist() == [[[i, 1], [2, 3]] for i in range(3)]
+    assert table["label"].to_pylist() == [0, 1, 0]
+
+    theirs = pa.table({"image": table["image"], "kind": pa.array(["a", "b", "a"]).dictionary_encode()})
+    pa.dataset.write_dataset(theirs, tmp_path / "theirs", format="arrow")
+    read = spark.read.format("tensor").option("allColumns", True).load(str(tmp_path / "theirs"))
+    assert tuple(read.where("kind = 'b'").first()) == ([[1, 1], [2, 3]], "b")
+
+
+@pytest.mark.parametrize("checkpoint", [[], ["checkpoint"]])
+def test_the_network_example(
+    spark: SparkSession, tmp_path: Path, monkeypatch: pytest.MonkeyPatch, checkpoint: list[str]
+) -> None:
+    random = np.random.default_rng(0)
+    shapes = {"0.weight": (5, 2), "0.bias": (5,), "2.weight": (3, 5), "2.bias": (3,)}
+    header, content, weights = {}, b"", []
+    for name, shape in shapes.items():
+        weights.append(random.normal(size=shape).astype("<f4"))
+        offsets = [len(content), len(content) + weights[-1].nbytes]
+        header[name] = {"dtype": "F32", "shape": shape, "data_offsets": offsets}
+        content += weights[-1].tobytes()
+    text = json.dumps(header).encode()
+    (tmp_path / "model.safetensors").write_bytes(len(text).to_bytes(8, "little") + text + content)
+    spark.sql("SELECT id, array(float(id), 1F) AS x FROM range(4)").write.parquet(str(tmp_path / "in"))
+    paths = [str(tmp_path / name) for name in ("model.safetensors", "in", "out", *checkpoint)]
+    monkeypatch.setattr("sys.argv", ["", *paths])
+    runpy.run_path(str(Path(__file__).parents[4] / "jobs" / "examples" / "network.py"))
+
+    w1, b1, w2, b2 = weights
+    powers = np.exp(np.maximum(np.array([[i, 1] for i in range(4)]) @ w1.T + b1, 0) @ w2.T + b2)
+    found = st.to_numpy(spark.read.parquet(paths[2]).orderBy("id"), "scores")
+    np.testing.assert_allclose(found, powers / powers.sum(1, keepdims=True), rtol=1e-4)

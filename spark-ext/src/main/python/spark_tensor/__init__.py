@@ -10,16 +10,19 @@ from typing import Any
 from pyspark.sql import Column
 
 from . import _dispatch, columns, linalg, ml, operators  # noqa: F401
+from .collecting import to_numpy as to_numpy
 from .columns import *  # noqa: F403
 from .creation import *  # noqa: F403
 from .distributed import DistributedTensor as DistributedTensor
 from .errors import NotConvergedError as NotConvergedError
 from .errors import TensorError as TensorError
 from .operators import *  # noqa: F403
+from .tensor_column import TensorColumn as TensorColumn
+from .tensor_column import col as col
 
 
 def __getattr__(name: str) -> Callable[..., Column]:
     strict: Any = globals().get(name.removeprefix("try_"))
-    if getattr(strict, "__module__", "") not in (columns.__name__, operators.__name__) or name.endswith("_agg"):
+    if getattr(strict, "__module__", "") not in (columns.__name__, operators.__name__):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return _dispatch.operator(strict.__wrapped__, prefix="try_")

@@ -6,13 +6,16 @@ import functools
 import inspect
 import os
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
-from pyspark.sql import Column, functions, is_remote
+from pyspark.sql import Column, functions
 
 from . import _arguments, _jvm
 from .errors import error
+
+if TYPE_CHECKING:
+    from .tensor_column import TensorColumn
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,6 +32,7 @@ def operator(declaration: Function, prefix: str = "") -> Function:
 
     @functools.wraps(declaration)
     def call(*positional: Any, **named: Any) -> Any:
+        positional, named = tuple(map(as_array, positional)), {key: as_array(value) for key, value in named.items()}
         given = _arguments.bind(name, signature, positional, named)
         if not prefix and isinstance(given.get("factor"), _jvm.Handle) and hasattr(given["factor"], f"_{name}"):
             return getattr(given.pop("factor"), f"_{name}")(**given)
@@ -39,8 +43,15 @@ def operator(declaration: Function, prefix: str = "") -> Function:
         values = [item for value in arguments.values() for item in (value if isinstance(value, list) else [value])]
         distributed: list[Any] = [value for value in values if isinstance(value, _jvm.Handle)]
         if not distributed:
-            columns = (_named(key, _column(value, annotations[key])) for key, value in arguments.items())
-            return functions.call_function(prefix + ("tensor" if name == "tensor" else f"tensor_{name}"), *columns)
+            return _on_columns(
+                declaration,
+                prefix,
+                {
+                    key: _column(arguments[key], annotations[key])
+                    for key in given
+                    if given[key] is not None or key != "seed"
+                },
+            )
         if prefix or "ColumnOperand" in annotations.values():
             raise error("argument", f"{prefix}{name} takes columns, not distributed tensors")
         if any(isinstance(value, Column) for value in values):
@@ -50,15 +61,52 @@ def operator(declaration: Function, prefix: str = "") -> Function:
     return call  # type: ignore[return-value]
 
 
-def constant(array: np.typing.ArrayLike) -> Column:
+def _on_columns(declaration: Callable[..., Any], prefix: str, arguments: dict[str, Column]) -> Any:
+    from .tensor_column import result  # Its methods are the operators, which need this module first.
+
+    name, annotations = declaration.__name__, declaration.__annotations__
+    if "seed" in annotations and "seed" not in arguments:
+        # Fixed now, so that all uses of the column draw alike.
+        arguments["seed"] = functions.rand()
+    function = prefix + ("tensor" if name == "tensor" else f"tensor_{name}")
+    return result(function, arguments, annotations["return"])
+
+
+def as_array(value: Any) -> Any:
+    """Returns a PyTorch tensor, a pandas Series or a pandas DataFrame as an array, also in a list of tensors."""
+    if isinstance(value, list | tuple) and any(map(_is_foreign, value)):
+        return [as_array(element) for element in value]
+    if not _is_foreign(value):
+        return value
+    if hasattr(type(value), "detach"):
+        tensor = value.detach().cpu()
+        return (tensor.float() if str(tensor.dtype) == "torch.bfloat16" else tensor).numpy()
+    array = value.to_numpy()
+    return np.array(array.tolist()) if array.dtype == object else array
+
+
+def _is_foreign(value: Any) -> bool:
+    """It asks the class, because a Column seems to have every attribute."""
+    return hasattr(type(value), "detach") or hasattr(type(value), "to_numpy")
+
+
+def operand(value: Any) -> Column:
+    """Returns the other side of an infix operator, where a string is text as in Spark."""
+    if isinstance(value, _jvm.Handle):
+        raise error("argument", "a column cannot meet a distributed tensor; use from_column or to_column")
+    return _column(_plain(as_array(value), "" if isinstance(value, str) else "T"))
+
+
+def constant(array: np.typing.ArrayLike) -> TensorColumn:
     """Returns a column that is the same tensor in every row. It is broadcast, and stays out of the plan's text."""
-    values = _jvm.numbers_only(np.asanyarray(array))
+    values = _jvm.numbers_only(np.asanyarray(as_array(array)))
     wider = _WIDENED.get(values.dtype.name, values.dtype.name)
     if values.dtype.name == "uint64" and values.max(initial=0) > np.iinfo(np.int64).max:
         raise error("dtype", f"the uint64 value {values.max()} does not fit int64, the widest integer dtype")
     data = values.astype(np.dtype(wider).newbyteorder("<"), copy=False).tobytes()
     shape = functions.array(*map(functions.lit, values.shape)).cast("array<bigint>")
-    return functions.call_function("tensor_constant", functions.lit(data), functions.lit(wider), shape)
+    arguments = {"bytes": functions.lit(data), "dtype": functions.lit(wider), "shape": shape}
+    return _on_columns(constant, "", arguments)
 
 
 def _plain(value: Any, annotation: str) -> Any:
@@ -84,13 +132,3 @@ def _column(value: Any, annotation: str = "") -> Column:
         tensors = annotation == _LIST_ANNOTATION or any(isinstance(element, np.ndarray) for element in value)
         return (functions.struct if tensors else functions.array)(*map(_column, value))
     return functions.lit(value)
-
-
-def _named(name: str, column: Column) -> Column:
-    """Returns `name => column`, which PySpark builds only for its own UDFs."""
-    if is_remote():
-        from pyspark.sql.connect.expressions import NamedArgumentExpression
-
-        remote: Any = column
-        return type(remote)(NamedArgumentExpression(name, remote._expr))
-    return Column(_jvm.gateway().jvm.PythonSQLUtils.namedArgumentExpression(name, column._jc))

@@ -6,21 +6,23 @@ import functools
 import os
 from collections import namedtuple
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 from pyspark.sql import DataFrame, SparkSession
 
-from . import _indexing, _jvm, operators
+from . import _dispatch, _indexing, _jvm, operators
 from ._arguments import checked
 from ._jvm import invoke
-from ._typing import Dim, Operand
+from ._methods import Methods, flat
+from ._typing import Operand
 from .errors import error
 
 
 def _infix(function: Callable[..., Any], reflected: bool = False) -> Callable[[Any, Operand], DistributedTensor]:
     def method(self: DistributedTensor, other: Operand) -> DistributedTensor:
+        other = _dispatch.as_array(other)
         if not isinstance(other, DistributedTensor | np.ndarray | np.generic | int | float | list | tuple):
             return NotImplemented
         return function(other, self) if reflected else function(self, other)
@@ -40,7 +42,7 @@ def _on_bools(function: Callable[..., Any]) -> Callable[..., DistributedTensor]:
 _floor_divide = functools.partial(operators.div, rounding_mode="floor")
 
 
-class DistributedTensor(_jvm.TensorHandle, operators.Methods):
+class DistributedTensor(_jvm.TensorHandle, Methods):
     """A lazy, immutable tensor in blocks on the executors, with PyTorch's operators as methods."""
 
     def __init__(self, java: Any, spark: SparkSession) -> None:
@@ -137,7 +139,7 @@ class DistributedTensor(_jvm.TensorHandle, operators.Methods):
     @checked
     def rechunk(self, *block_sizes: int | Sequence[int]) -> DistributedTensor:
         """Returns the tensor in other blocks; the last size serves any further dimensions."""
-        return self._wrap(invoke(self._java.rechunk, _jvm.sizes(_flat(block_sizes))))
+        return self._wrap(invoke(self._java.rechunk, _jvm.sizes(flat(block_sizes))))
 
     @checked
     def block_sizes(self, dim: int) -> tuple[int, ...]:
@@ -158,22 +160,6 @@ class DistributedTensor(_jvm.TensorHandle, operators.Methods):
     def astype(self, dtype: DTypeLike) -> DistributedTensor:
         return self.to(dtype)
 
-    def reshape(self, *shape: int | Sequence[int]) -> DistributedTensor:
-        return operators.reshape(self, _flat(shape))
-
-    def expand(self, *size: int | Sequence[int]) -> DistributedTensor:
-        return operators.expand(self, _flat(size))
-
-    def permute(self, *dims: Dim | Sequence[Dim]) -> DistributedTensor:
-        return operators.permute(self, _flat(dims))
-
-    def where(self, condition: Operand, other: Operand) -> DistributedTensor:
-        """Returns this tensor where the condition holds, and the other elsewhere."""
-        return operators.where(cast("DistributedTensor", condition), self, other)
-
-    def polygamma(self, n: int) -> DistributedTensor:
-        return operators.polygamma(n, self)
-
     __add__, __radd__ = _infix(operators.add), _infix(operators.add, True)
     __sub__, __rsub__ = _infix(operators.sub), _infix(operators.sub, True)
     __mul__, __rmul__ = _infix(operators.mul), _infix(operators.mul, True)
@@ -191,9 +177,8 @@ class DistributedTensor(_jvm.TensorHandle, operators.Methods):
     __neg__, __abs__, __invert__ = operators.neg, operators.abs, _on_bools(operators.logical_not)
     __getitem__ = _indexing.select
     __hash__ = object.__hash__
-    # A loop would run a job for each row, and `array + tensor` would collect the tensor.
+    # A loop would run a job for each row.
     __iter__ = None
-    __array_ufunc__ = None
 
     def __len__(self) -> int:
         if not self.shape:
@@ -231,11 +216,6 @@ class DistributedTensor(_jvm.TensorHandle, operators.Methods):
     def _writer(self, format: str | None, overwrite: bool) -> Any:
         writer = _jvm.java_class("spark.TensorWriter").on(_jvm.session(self.spark))
         return _jvm.configured(writer, format=_jvm.file_format(format), overwrite=overwrite)
-
-
-def _flat(sizes: tuple[Any, ...]) -> list[Any]:
-    """Takes `f(2, 3)` as well as `f((2, 3))`."""
-    return list(sizes[0] if len(sizes) == 1 and isinstance(sizes[0], list | tuple | range | np.ndarray) else sizes)
 
 
 @functools.cache

@@ -50,6 +50,8 @@ class ColumnFunctionsTest {
             tensor_shape(tensor_transpose(tensor_narrow(m, 1, 0, 0), 0, 1)); array<int>; [0, 2]
             tensor_item(tensor_sum(tensor(f))); float; 3.0
             try_tensor_item(f); float; null
+            spark_tensor_steps('infix_gt self=v0 other=v1', f, 1); array<boolean>; [false, true]
+            spark_tensor_steps('infix_gt self=v0 other=v1', 'b', 'a'); boolean; true
             tensor_neg(array(9007199254740992BD, 1e20BD, 0.1)); array<double>; [-9.007199254740992E15, -1.0E20, -0.1]
             try_tensor_neg(array(9007199254740993BD)); array<double>; null
             try_tensor_inv(tensor_mul(array(array(1D, 2D, 3D), array(4D, 5D, 6D), array(7D, 8D, 9D)), 0.1)); array<array<double>>; null

@@ -1,0 +1,65 @@
+"""Calls of SQL functions as a graph, which becomes a column only when Spark asks for one."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from pyspark.sql import Column, functions, is_remote
+
+from . import _jvm
+
+#: To Spark a column is a tree, in which a shared value counts for each use. A larger one is sent as a list of steps.
+_LARGEST_TREE = 32
+
+
+class Call:
+    """A function and its arguments by name. One that only a list of steps knows is not `registered`."""
+
+    def __init__(self, function: str, arguments: Mapping[str, Call | Column], *, registered: bool = True) -> None:
+        self.function, self.arguments, self.registered = function, arguments, registered
+        self.tree_size: int = 1 + sum(each.tree_size for each in arguments.values() if isinstance(each, Call))
+
+    def column(self) -> Column:
+        if self.tree_size > _LARGEST_TREE:
+            return _steps(self._in_order())
+        arguments = {name: each.column() if isinstance(each, Call) else each for name, each in self.arguments.items()}
+        if not self.registered:
+            return _steps([Call(self.function, arguments)])
+        return functions.call_function(self.function, *(_named(name, each) for name, each in arguments.items()))
+
+    def _in_order(self) -> list[Call]:
+        """Returns each call once, after its arguments. A chain may be longer than Python's stack."""
+        done: dict[Call, None] = {}
+        pending = [self]
+        while pending:
+            waiting = [each for each in pending[-1].arguments.values() if isinstance(each, Call) and each not in done]
+            if waiting:
+                pending += reversed(waiting)
+            else:
+                done[pending.pop()] = None
+        return list(done)
+
+
+def _steps(calls: list[Call]) -> Column:
+    """Writes the text that StepsFunction.java reads."""
+    places = {id(call): f"s{index}" for index, call in enumerate(calls)}
+    values: list[Column] = []
+
+    def place(argument: Call | Column) -> str:
+        if isinstance(argument, Column) and id(argument) not in places:
+            places[id(argument)] = f"v{len(values)}"
+            values.append(argument)
+        return places[id(argument)]
+
+    steps = [[call.function, *(f"{name}={place(each)}" for name, each in call.arguments.items())] for call in calls]
+    return functions.call_function("spark_tensor_steps", functions.lit(";".join(map(" ".join, steps))), *values)
+
+
+def _named(name: str, column: Column) -> Column:
+    """Returns `name => column`, which PySpark builds only for its own UDFs."""
+    if is_remote():
+        from pyspark.sql.connect.column import Column as RemoteColumn
+        from pyspark.sql.connect.expressions import NamedArgumentExpression
+
+        return RemoteColumn(NamedArgumentExpression(name, column._expr))  # type: ignore[arg-type]
+    return Column(_jvm.gateway().jvm.PythonSQLUtils.namedArgumentExpression(name, column._jc))
