@@ -124,6 +124,8 @@ def error_of(inputs: list[Any], outputs: list[Any]) -> float:
 
     if WORKLOAD in COLUMN_JOBS:
         return column_job_error(*outputs)
+    if WORKLOAD == "read-npy":
+        return distance(outputs[0].sum(0), np.load(REQUEST["file"], mmap_mode="r").sum(0))
     if WORKLOAD == "table-pca":
         import pyarrow.parquet as pq
 
@@ -338,6 +340,12 @@ def dask(inputs: list[Any]) -> tuple[Work, Fetch, str]:
     return dask_work(inputs, best), fetch, note + ("; pivots within tiles only" if WORKLOAD == "lu" else "")
 
 
+def numpy_load(inputs: list[Any]) -> tuple[Work, Fetch, str]:
+    import numpy as np
+
+    return lambda: [np.load(REQUEST["file"])], list, f"version {version('numpy')}"
+
+
 def numpy(inputs: list[Any]) -> tuple[Work, Fetch, str]:
     import numpy as np
     import pyarrow as pa
@@ -482,7 +490,7 @@ def main() -> None:
         "torch-compile": (torch_compile, "torch"),
         "numexpr": (numexpr, "numexpr"),
         "dask": (dask, "dask"),
-        "numpy": (numpy, "pyarrow"),
+        "numpy": (numpy_load, "numpy") if WORKLOAD == "read-npy" else (numpy, "pyarrow"),
         "pandas-udf": (pandas_job if WORKLOAD in COLUMN_JOBS else pandas_udf, "pyspark"),
     }[SYSTEM]
     try:

@@ -60,6 +60,7 @@ final class Arena implements AutoCloseable {
                 new TensorWorkloads(name, inputs),
                 new TablePca(name, inputs.spark(), folder),
                 new ColumnJobs(name, inputs.spark(), folder),
+                new NpyRead(name, inputs.spark(), folder),
                 ArrayColumns.tensorFunctions(name, inputs.spark()),
                 new NearestRows(name, inputs, false),
                 new PcaStage(name, inputs, false));

@@ -190,9 +190,9 @@ public final class BenchCommand extends Job {
         }
         if (dataFolder == null
                 && !master().isOnThisMachine()
-                && named().stream().anyMatch(Workload::readsTable)) {
+                && named().stream().anyMatch(workload -> workload.readsTable() || workload == Workload.READ_NPY)) {
             throw new TensorException(
-                    Kind.ARGUMENT, "on a cluster, a table needs --data with a folder that all machines share");
+                    Kind.ARGUMENT, "on a cluster, a table or file needs --data with a folder that all machines share");
         }
         String setting = setting();
         if (!json) {

@@ -29,11 +29,17 @@ record DataFolder(SparkSession spark, String path) {
             table(problem);
             weights(problem);
         }
-        for (Input input : problem.inputs()) {
-            if (find(input).isEmpty()) {
-                TensorWriter.on(spark).write(input.generate(spark), fileOf(input));
-            }
+        if (problem.workload() == Workload.READ_NPY) {
+            npy(problem.file());
         }
+        problem.inputs().forEach(this::npy);
+    }
+
+    String npy(Input input) {
+        if (find(input).isEmpty()) {
+            TensorWriter.on(spark).write(input.generate(spark), fileOf(input));
+        }
+        return fileOf(input);
     }
 
     /**

@@ -41,7 +41,7 @@ record Problem(Workload workload, long rows, int columns, DType dtype, Values va
         return switch (workload) {
             case TABLE_PCA, TABLE_PCA_SHUFFLED, TABLE_PCA_TEXT, FRAME_PCA, FRAME_PCA_SHUFFLED, FRAME_PCA_TEXT, COLUMN ->
                 List.of();
-            case MLP, GROUP_FITS, GROUP_FITS_SHUFFLED, GROUP_COV -> List.of();
+            case MLP, GROUP_FITS, GROUP_FITS_SHUFFLED, GROUP_COV, READ_NPY -> List.of();
             case PCA, QR_R, QR, SVD, PCA_STAGE -> List.of(tall());
             case LSTSQ -> List.of(tall(), new Input(Values.RANDOM, Shape.of(rows, 1), dtype, 2));
             case SOLVE, SOLVE_SPD ->
@@ -62,6 +62,11 @@ record Problem(Workload workload, long rows, int columns, DType dtype, Values va
 
     Input tall() {
         return input(values, 1);
+    }
+
+    /** Returns what {@code read-npy} reads. */
+    Input file() {
+        return input(Values.UNIFORM, 1);
     }
 
     private Input input(Values kind, int seed) {
@@ -103,7 +108,7 @@ record Problem(Workload workload, long rows, int columns, DType dtype, Values va
             case GATHER, GATHER_EXCHANGE, SOFTMAX, CUMSUM, SORT_COLUMNS, TRANSPOSE, SHUFFLE ->
                 2 * m * n * dtype.byteSize();
             case MASKED_SELECT -> 1.5 * m * n * dtype.byteSize();
-            case VAR -> m * n * dtype.byteSize();
+            case VAR, READ_NPY -> m * n * dtype.byteSize();
         };
     }
 

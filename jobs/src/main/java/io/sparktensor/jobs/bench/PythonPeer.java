@@ -35,7 +35,8 @@ record PythonPeer(String system, String device, Set<Workload> workloads, String 
                 python,
                 threads,
                 folder));
-        peers.add(new PythonPeer("numpy", "cpu", Set.of(Workload.GROUP_COV), python, threads, folder));
+        peers.add(
+                new PythonPeer("numpy", "cpu", Set.of(Workload.GROUP_COV, Workload.READ_NPY), python, threads, folder));
         return peers;
     }
 
@@ -62,6 +63,7 @@ record PythonPeer(String system, String device, Set<Workload> workloads, String 
                 .put("components", problem.components())
                 .put("dtype", problem.dtype().toString())
                 .put("table", problem.workload().readsTable() ? folder.table(problem) : null)
+                .put("file", problem.workload() == Workload.READ_NPY ? folder.npy(problem.file()) : null)
                 .put("runs", stopwatch.runs())
                 .put("warmUpRuns", stopwatch.warmUp().runs())
                 .put("warmUpSeconds", stopwatch.warmUp().seconds());

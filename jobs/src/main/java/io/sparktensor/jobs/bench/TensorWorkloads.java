@@ -56,7 +56,7 @@ final class TensorWorkloads implements Contender {
     @Override
     public boolean runs(Problem problem) {
         return !problem.workload().readsTable()
-                && !EnumSet.of(Workload.COLUMN, Workload.KNN, Workload.PCA_STAGE)
+                && !EnumSet.of(Workload.COLUMN, Workload.KNN, Workload.PCA_STAGE, Workload.READ_NPY)
                         .contains(problem.workload());
     }
 

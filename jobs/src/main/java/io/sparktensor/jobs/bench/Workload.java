@@ -40,6 +40,7 @@ enum Workload {
     GROUP_FITS(6_000_000, 8, DType.FLOAT64, "A regression for each 60 rows, from Parquet to Parquet"),
     GROUP_FITS_SHUFFLED(GROUP_FITS, "with the groups' rows mixed"),
     GROUP_COV(1000, 768, DType.FLOAT64, "A covariance for each 5 rows, from Parquet to Parquet"),
+    READ_NPY(2_500_000, 100, DType.FLOAT64, "A warm npy file into cached blocks"),
     VAR(500_000, 256, DType.FLOAT32, "The variance of each column"),
     CUMSUM(500_000, 256, DType.FLOAT32, "Running sums down the columns"),
     MASKED_SELECT(500_000, 256, DType.FLOAT32, "The half of the elements that a mask picks"),
@@ -110,7 +111,7 @@ enum Workload {
 
     /** Tells whether the speed of memory is its ceiling, and not that of arithmetic. */
     boolean streams() {
-        return EnumSet.range(ELEMENTWISE, SORT).contains(this) || MOVEMENTS.contains(this);
+        return EnumSet.range(ELEMENTWISE, SORT).contains(this) || MOVEMENTS.contains(this) || this == READ_NPY;
     }
 
     @Override

@@ -191,7 +191,7 @@ class SafeWriteTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"NPY, NPY", "NPY, TENSOR", "TENSOR, TENSOR", "TENSOR, NPY"})
+    @CsvSource({"NPY, NPY", "NPY, TENSOR", "TENSOR, TENSOR", "TENSOR, NPY", "ZARR, ZARR", "ZARR2, TENSOR"})
     void anOverwriteKeepsPermissions(TensorFormat before, TensorFormat after) throws IOException {
         replacing().format(before).write(Tensors.distribute(spark, OLD), path("a"));
         for (Path file : TestFiles.below(folder)) {
@@ -245,6 +245,7 @@ class SafeWriteTest {
         "norename:a.npy, false",
         "a.npy, true",
         "a.tensor, true",
+        "a.zarr, true",
         "norename:a.npy, true"
     })
     void ofTwoRacingWritersOneIsRefused(String name, boolean overwrite) throws Exception {
@@ -277,7 +278,7 @@ class SafeWriteTest {
         threads.shutdown();
         assertThat(written)
                 .containsExactly(TestFiles.whole(TensorReader.on(spark).open(path)));
-        assertThat(TestFiles.below(folder)).hasSize(name.matches(".*tensor|norename.*") ? 2 : 1);
+        assertThat(TestFiles.below(folder)).hasSize(name.matches(".*tensor|.*zarr|norename.*") ? 2 : 1);
     }
 
     @Test
@@ -298,7 +299,7 @@ class SafeWriteTest {
 
     @Tag("long")
     @ParameterizedTest
-    @ValueSource(strings = {"a.tensor", "norename:a.parquet"})
+    @ValueSource(strings = {"a.tensor", "a.zarr", "norename:a.parquet"})
     void theFilesOfAttemptsThatLostAreRemoved(String name) {
         spark = TestSessions.with("local[2,3]", Map.of());
         DistributedTensor retried = Tensors.distribute(spark, NEW, 1, 3).mapBlocks((block, origin) -> {
@@ -321,12 +322,12 @@ class SafeWriteTest {
         spark = kryo ? TestSessions.clusterKryo() : TestSessions.cluster();
         Dataset<Row> table = spark.range(300_000).selectExpr("concat('k', id) AS id", "array_repeat(id * 1d, 8) AS x");
         DistributedTensor x = Tensors.fromColumn(table, "id", "x", 70_000);
-        for (String name : List.of("a.npy", "a.tensor", "a.parquet", "a.arrow", "a.csv", "norename:a.parquet")) {
+        for (String name : List.of(
+                "a.npy", "a.npz", "a.zarr", "a.tensor", "a.parquet", "a.arrow", "a.csv", "norename:b.parquet")) {
             replacing().write(x, path(name));
             TensorReader reader = TensorReader.on(spark);
-            assertThat((name.matches(".*(npy|tensor)") ? reader : reader.key("id"))
-                            .read(path(name))
-                            .equal(x))
+            boolean keyless = name.matches(".*(npy|npz|zarr)");
+            assertThat((keyless ? reader : reader.key("id")).read(path(name)).equal(keyless ? x.withoutKeys() : x))
                     .as(name)
                     .isTrue();
         }

@@ -20,6 +20,7 @@ import io.sparktensor.spark.io.columnar.StoredColumn;
 import io.sparktensor.spark.io.files.Batches;
 import io.sparktensor.spark.io.files.Format;
 import io.sparktensor.spark.io.files.ReadOptions;
+import io.sparktensor.spark.io.npz.Inflated;
 import io.sparktensor.spark.io.rows.Bands;
 import io.sparktensor.spark.io.rows.Contents;
 import io.sparktensor.spark.io.rows.KeyType;
@@ -144,7 +145,9 @@ record FileRows(StructType schema, List<FileRows.Part> parts) {
         }
         // A block of the store is read whole, so bands follow its blocks where a task can hold that.
         Grid own = Objects.requireNonNullElseGet(contents.grid(), () -> Blocking.standard(source.shape()));
-        Grid bands = Bands.of(own);
+        // Each read of a compressed npz entry inflates all of it, so its bands are as few as tasks can hold.
+        Grid bands = Bands.of(
+                source instanceof Inflated ? Blocking.contiguous(source.shape(), Placement.PARTITION_ELEMENTS) : own);
         Placement placement = Placement.standard(spark, bands);
         List<int[]> tasks = IntStream.range(0, placement.numPartitions())
                 .mapToObj(placement::blocksOf)
