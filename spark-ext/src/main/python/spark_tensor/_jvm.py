@@ -30,7 +30,9 @@ class TensorHandle(Handle):
 def session(spark: SparkSession | None = None) -> Any:
     """Returns the JVM's side of a session, by default the active one."""
     gateway()
-    return (spark or SparkSession.active())._jsparkSession
+    java = (spark or SparkSession.active())._jsparkSession
+    java_class("spark.Tensors").quickStart(java.sparkContext().conf())
+    return java
 
 
 def java_class(name: str) -> Any:

@@ -32,6 +32,7 @@ def from_column(
     _jvm.gateway()
     if not isinstance(table, DataFrame):
         raise error("dtype", f"from_column: table is a Spark DataFrame, not {type(table).__name__}")
+    _jvm.session(table.sparkSession)
 
     def java_column(argument: str, given: object) -> Any:
         if not isinstance(given, str | Column):

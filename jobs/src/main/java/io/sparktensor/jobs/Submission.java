@@ -81,14 +81,6 @@ final class Submission {
             // spark-submit logs before the job can silence it.
             driverFlags.add("\"-Dlog4j2.configurationFile=" + uri(root.resolve("conf/log4j2.properties")) + "\"");
         }
-        Path directives = root.resolve("conf/compiler-directives.json");
-        if (master.isOneJvm() && Files.exists(directives)) {
-            // The JVM confirms the file in a line that must not mix with results.
-            driverFlags.addAll(List.of(
-                    "-XX:+UnlockDiagnosticVMOptions",
-                    "\"-XX:CompilerDirectivesFile=" + directives + "\"",
-                    "-XX:+DisplayVMOutputToStderr"));
-        }
         if (master.isOnThisMachine() && offersHugePages()) {
             driverFlags.add(HUGE_PAGES);
             defaults.put("spark.executor.defaultJavaOptions", HUGE_PAGES);

@@ -44,17 +44,6 @@ class SubmissionTest {
     }
 
     @Test
-    void compilerDirectivesApplyOnlyWhereTheDriverRunsTheTasks() throws IOException {
-        assertThat(submission(Map.of()).arguments()).noneMatch(word -> word.contains("CompilerDirectives"));
-        Path file = Files.createFile(Files.createDirectory(root.resolve("conf")).resolve("compiler-directives.json"));
-        assertThat(submission(Map.of()).arguments())
-                .anyMatch(word -> word.contains("\"-XX:CompilerDirectivesFile=" + file + "\""));
-        assertThat(submission(distributionWithDefaults(""), "--master", "spark://127.0.0.1:7077")
-                        .arguments())
-                .noneMatch(word -> word.contains("CompilerDirectives"));
-    }
-
-    @Test
     void theUsersHeapWinsWhereverItIsSet() throws IOException {
         assertThat(submission(Map.of(), "--conf", "spark.driver.memory=700m").arguments())
                 .filteredOn(word -> word.startsWith("spark.driver.memory"))

@@ -24,6 +24,7 @@ import io.sparktensor.spark.io.table.FromColumn;
 import io.sparktensor.spark.io.table.SideBySide;
 import io.sparktensor.spark.plan.Plan;
 import io.sparktensor.spark.runtime.Actions;
+import io.sparktensor.spark.runtime.CompilerDirectives;
 import io.sparktensor.spark.runtime.Settings;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -32,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.spark.SparkConf;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
@@ -260,6 +262,14 @@ public final class Tensors {
         lines.put("vectors", CpuInfo.describe());
         lines.put("gpu", Settings.of(System::getProperty).describeGpu());
         return lines;
+    }
+
+    /**
+     * In local mode, keeps this JVM's optimizing compiler off class loading, Java serialization and other code that
+     * starts Spark and its tasks, which leaves the cores to a short job. The command and the Python module call this.
+     */
+    public static void quickStart(SparkConf settings) {
+        CompilerDirectives.apply(settings);
     }
 
     private static DistributedTensor firstDistributed(String operator, List<? extends Operand> tensors) {

@@ -2,6 +2,7 @@ package io.sparktensor.jobs.cli;
 
 import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.spark.Tensors;
 import java.io.File;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +43,7 @@ final class Session implements AutoCloseable {
         (isClusterMode() ? options.commandLineSettings() : options.settings()).forEach(conf::set);
         defaults.forEach(conf::setIfMissing);
         addDefaults(conf);
+        Tensors.quickStart(conf);
         if (columnFunctions) {
             String ours = "io.sparktensor.spark.TensorExtensions";
             String theirs = conf.get(EXTENSIONS, ours);

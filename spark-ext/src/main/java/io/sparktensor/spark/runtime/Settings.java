@@ -28,6 +28,7 @@ public record Settings(String backend, long singleTaskBytes, boolean directReads
     public static final String BACKEND = "spark.tensor.backend";
     public static final String SINGLE_TASK_BYTES = "spark.tensor.singleTaskBytes";
     public static final String DIRECT_READS = "spark.tensor.directReads";
+    public static final String QUICK_START = "spark.tensor.quickStart";
     public static final String CHECKPOINT_INTERVAL = "spark.tensor.checkpointInterval";
 
     public static Settings of(SparkSession spark) {

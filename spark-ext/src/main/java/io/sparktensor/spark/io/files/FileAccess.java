@@ -6,24 +6,30 @@ import io.sparktensor.spark.runtime.Sessions;
 import io.sparktensor.spark.runtime.SqlInternals;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.ObjectOutputStream;
 import java.io.OutputStream;
 import java.io.Serializable;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.util.SerializableConfiguration;
+import org.jspecify.annotations.Nullable;
 
 /** A session's Hadoop configuration, in a form that tasks can take along. */
 public final class FileAccess implements Serializable {
     private static final long serialVersionUID = 1;
+    private static final String SEPARATOR = "\0";
     private static final int BUFFER_BYTES = 1 << 16;
     private static final Set<String> ATOMIC_RENAME =
             Set.of("file", "hdfs", "viewfs", "webhdfs", "swebhdfs", "ofs", "o3fs");
@@ -33,20 +39,41 @@ public final class FileAccess implements Serializable {
             new MapMaker().weakValues().makeMap();
 
     private final UUID id = UUID.randomUUID();
-    private final Broadcast<SerializableConfiguration> configuration;
+    private final transient @Nullable JavaSparkContext context;
+    private transient @Nullable Configuration configuration;
+    private transient @Nullable FileSystem localFiles;
+    /** Made when this is first sent to a task. */
+    private @Nullable Broadcast<String> settings;
 
     public FileAccess(SparkSession spark) {
-        configuration = Sessions.context(spark)
-                .broadcast(new SerializableConfiguration(SqlInternals.hadoopConfiguration(spark)));
+        context = Sessions.context(spark);
+        configuration = SqlInternals.hadoopConfiguration(spark);
         ORIGINALS.put(id, this);
+    }
+
+    /** The settings travel as one text, since Hadoop's own form runs gzip for each of a thousand. */
+    private synchronized void writeObject(ObjectOutputStream out) throws IOException {
+        if (settings == null) {
+            StringJoiner text = new StringJoiner(SEPARATOR);
+            configuration().forEach(setting -> text.add(setting.getKey()).add(setting.getValue()));
+            settings = Objects.requireNonNull(context).broadcast(text.toString());
+        }
+        out.defaultWriteObject();
     }
 
     private Object readResolve() {
         return ORIGINALS.getOrDefault(id, this);
     }
 
-    public Configuration configuration() {
-        return configuration.value().value();
+    public synchronized Configuration configuration() {
+        if (configuration == null) {
+            String[] words = Objects.requireNonNull(settings).value().split(SEPARATOR, -1);
+            configuration = new Configuration(false);
+            for (int name = 0; name + 1 < words.length; name += 2) {
+                configuration.set(words[name], words[name + 1]);
+            }
+        }
+        return configuration;
     }
 
     /** Returns a user's path with its scheme and working directory, so that it means the same on every machine. */
@@ -63,7 +90,17 @@ public final class FileAccess implements Serializable {
     /** Local files are reached without Hadoop's checksum layer, which is slow and leaves a hidden file beside each. */
     public FileSystem fileSystem(Path path) throws IOException {
         FileSystem fileSystem = path.getFileSystem(configuration());
-        return fileSystem instanceof LocalFileSystem local ? local.getRaw() : fileSystem;
+        FileSystem raw = fileSystem instanceof LocalFileSystem local ? local.getRaw() : fileSystem;
+        return raw.getClass() == RawLocalFileSystem.class ? localFiles(raw) : raw;
+    }
+
+    private synchronized FileSystem localFiles(FileSystem plain) throws IOException {
+        if (localFiles == null) {
+            localFiles = new LocalFiles();
+            localFiles.initialize(plain.getUri(), plain.getConf());
+        }
+        localFiles.setWorkingDirectory(plain.getWorkingDirectory());
+        return localFiles;
     }
 
     public Optional<FileStatus> status(Path path) throws IOException {
