@@ -334,7 +334,7 @@ class SafeWriteTest {
         Dataset<Row> rows = spark.read().format("tensor").option("key", "id").load(path("a.parquet"));
         assertThat(rows.where("id = concat('k', cast(tensor[7] AS int))").count())
                 .isEqualTo(300_000);
-        assertThat(Mllib.from(spark, Mllib.toBlockMatrix(x, 100_000, 8)).equal(x))
+        assertThat(Mllib.from(spark, Mllib.toBlockMatrix(x, 100_000, 8)).equal(x.withoutKeys()))
                 .isTrue();
     }
 }
