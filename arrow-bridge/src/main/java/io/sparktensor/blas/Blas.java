@@ -97,15 +97,6 @@ public final class Blas {
         return sum;
     }
 
-    /** Returns the inner product of two columns of column-major matrices. */
-    public static double dot(Matrix x, Matrix y) {
-        require(
-                x.rows() == y.rows() && x.columns() == 1 && y.columns() == 1 && x.isColumnMajor() && y.isColumnMajor(),
-                x,
-                y);
-        return x.workspace().library().dot(x.rows(), x.values(), y.values());
-    }
-
     /** Returns the Frobenius norm, without overflow or underflow. */
     public static double norm(Matrix a) {
         double norm = 0;

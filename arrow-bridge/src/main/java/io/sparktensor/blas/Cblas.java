@@ -46,6 +46,20 @@ final class Cblas {
             Buffer c,
             int ldc);
 
+    static native void cblas_dgemv(
+            int layout,
+            int form,
+            int m,
+            int n,
+            double alpha,
+            Buffer a,
+            int lda,
+            Buffer x,
+            int stepX,
+            double beta,
+            Buffer y,
+            int stepY);
+
     static native void cblas_ssyrk(
             int layout,
             int part,

@@ -58,6 +58,23 @@ final class OpenBlas implements Library {
     public void gemm(Flag formA, Flag formB, int depth, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
         Callers.enter();
         try {
+            // gemm would first copy the matrix, which takes longer than its product with one vector.
+            if (c.real() == Real.DOUBLE && c.columns() == 1 && formB == Flag.AS_IS) {
+                Cblas.cblas_dgemv(
+                        COLUMN_MAJOR,
+                        formA.code,
+                        a.rows(),
+                        a.columns(),
+                        alpha,
+                        a.values(),
+                        a.leading(),
+                        b.values(),
+                        1,
+                        beta,
+                        c.values(),
+                        1);
+                return;
+            }
             switch (c.real()) {
                 case SINGLE ->
                     Cblas.cblas_sgemm(

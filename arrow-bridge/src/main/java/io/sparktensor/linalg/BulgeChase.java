@@ -4,6 +4,7 @@ import io.sparktensor.blas.Blas;
 import io.sparktensor.blas.Matrix;
 import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.DType;
+import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
 import java.util.List;
 
@@ -38,11 +39,12 @@ public record BulgeChase(Tensor state, Tensor reflectors) {
         try (Workspace workspace = new Workspace(DType.FLOAT64)) {
             Matrix storage = workspace.matrix(3 * width + 1, order).load(Matrices.transposed(state));
             Matrix vectors = workspace.matrix(width, 4);
-            Matrix kept = workspace.matrix(order - firstSweep + width, 1);
-            Tensor reflectors = Tensor.zeros(DType.FLOAT64, sweeps, kept.rows());
+            int length = order - firstSweep + width;
+            Tensor reflectors = Tensor.zeros(DType.FLOAT64, sweeps, length);
             for (int done = 0; done < sweeps; done++) {
-                sweep(storage.sheared(order), firstSweep + done, vectors, kept.fill(0));
-                kept.transposed().storeIn(Matrices.rows(reflectors, done, 1));
+                double[] kept = new double[length];
+                sweep(storage.sheared(order), firstSweep + done, vectors, kept);
+                Storage.copy(Tensor.of(kept, 1, length), Matrices.rows(reflectors, done, 1));
             }
             return new BulgeChase(storage.transposed().toTensor(), reflectors);
         }
@@ -75,58 +77,87 @@ public record BulgeChase(Tensor state, Tensor reflectors) {
         }
     }
 
-    private static void sweep(Matrix a, int column, Matrix vectors, Matrix reflectors) {
+    /** A call of BLAS costs more than a loop over one vector, so only the products with a block go there. */
+    private static void sweep(Matrix a, int column, Matrix vectors, double[] reflectors) {
         int width = vectors.rows();
+        double[] before = {};
         for (int top = column + 1, at = 0; top < a.rows(); top += width, at += width) {
             int height = Math.min(width, a.rows() - top);
-            Matrix u = reflectors.rows(at, height);
+            double[] u;
             if (at == 0) {
                 Matrix x = a.block(top, column, height, 1);
-                setCleared(x, UnitReflectors.fromColumn(u.load(x)));
+                u = read(x, 0);
+                setCleared(x, UnitReflectors.fromColumn(u));
             } else {
-                moveBulge(a.block(top, top - width, height, width), reflectors.rows(at - width, width), u, vectors);
+                u = moveBulge(a.block(top, top - width, height, width), before, vectors);
             }
             Matrix diagonal = a.block(top, top, height, height);
             if (column == 0) {
                 diagonal.mirrorLower();
             } else {
                 // The sweep before left this block symmetric, but for its last row, which was then beyond it.
-                diagonal.block(0, height - 1, height - 1, 1)
-                        .load(diagonal.block(height - 1, 0, 1, height - 1).transposed());
+                write(read(diagonal.transposed(), height - 1), diagonal, height - 1);
             }
             reflectBothSides(diagonal, u, vectors.rows(0, height));
+            System.arraycopy(u, 0, reflectors, at, height);
+            before = u;
         }
     }
 
-    /** Sets {@code B = (I - u u') B (I - v v')}, for the u that clears the first column, in one update of rank 2. */
-    private static void moveBulge(Matrix b, Matrix v, Matrix u, Matrix vectors) {
+    /** Returns the u that clears the first column of {@code B (I - v v')}, and applies both in one update of rank 2. */
+    private static double[] moveBulge(Matrix b, double[] v, Matrix vectors) {
         Matrix left = vectors.block(0, 0, b.rows(), 2);
         Matrix right = vectors.columns(2, 2);
-        Matrix y = left.columns(0, 1);
-        Matrix z = right.columns(1, 1);
-        Blas.gemm(1, b, v, 0, y);
-        Blas.gemm(-1, y, v.rows(0, 1), 1, u.load(b.columns(0, 1)));
+        Blas.gemm(1, b, write(v, right, 0), 0, left.columns(0, 1));
+        double[] y = read(left, 0);
+        double[] u = minus(read(b, 0), v[0], y);
         double image = UnitReflectors.fromColumn(u);
-        Blas.gemm(1, b.transposed(), u, -Blas.dot(u, y), z.load(v));
-        left.columns(1, 1).load(u);
-        right.columns(0, 1).load(v);
+        Blas.gemm(1, b.transposed(), write(u, left, 1), 0, right.columns(1, 1));
+        write(minus(read(right, 1), dot(u, y), v), right, 1);
         Blas.gemm(-1, left, right.transposed(), 1, b);
-        setCleared(b.columns(0, 1), image);
+        setCleared(b, image);
+        return u;
     }
 
     /** Sets {@code D = D - u p' - p u'}, with {@code p = D u - u (u'D u) / 2}. */
-    private static void reflectBothSides(Matrix d, Matrix u, Matrix vectors) {
-        Matrix product = vectors.columns(3, 1);
-        Blas.gemm(1, d, u, 0, product);
-        Matrix p = vectors.columns(1, 1).load(u);
-        Matrix one = vectors.block(0, 0, 1, 1).fill(1);
-        Blas.gemm(1, product, one, -Blas.dot(u, product) / 2, p);
-        vectors.columns(0, 1).load(u);
-        vectors.columns(2, 1).load(u);
+    private static void reflectBothSides(Matrix d, double[] u, Matrix vectors) {
+        Blas.gemm(1, d, write(u, vectors, 0), 0, vectors.columns(1, 1));
+        double[] product = read(vectors, 1);
+        write(minus(product, dot(u, product) / 2, u), vectors, 1);
+        write(u, vectors, 2);
         Blas.gemm(-1, vectors.columns(0, 2), vectors.columns(1, 2).transposed(), 1, d);
     }
 
-    private static void setCleared(Matrix column, double first) {
-        column.fill(0).set(0, 0, first);
+    private static void setCleared(Matrix block, double first) {
+        for (int i = 0; i < block.rows(); i++) {
+            block.set(i, 0, i == 0 ? first : 0);
+        }
+    }
+
+    private static double[] read(Matrix matrix, int column) {
+        double[] values = new double[matrix.rows()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = matrix.get(i, column);
+        }
+        return values;
+    }
+
+    /** Returns the column that it has written. */
+    private static Matrix write(double[] values, Matrix matrix, int column) {
+        for (int i = 0; i < values.length; i++) {
+            matrix.set(i, column, values[i]);
+        }
+        return matrix.columns(column, 1);
+    }
+
+    private static double[] minus(double[] x, double factor, double[] y) {
+        for (int i = 0; i < x.length; i++) {
+            x[i] -= factor * y[i];
+        }
+        return x;
+    }
+
+    private static double dot(double[] x, double[] y) {
+        return Vectors.dot(x, 0, y, 0, x.length);
     }
 }

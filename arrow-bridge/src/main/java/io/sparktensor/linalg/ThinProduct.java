@@ -4,6 +4,7 @@ import io.sparktensor.blas.Blas;
 import io.sparktensor.blas.Matrix;
 import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.Tensor;
+import java.util.function.ObjIntConsumer;
 
 /** Products of a tile with a few columns, whose time goes to reading the tile. */
 public final class ThinProduct {
@@ -22,20 +23,32 @@ public final class ThinProduct {
 
     /** {@code C = C - A X}, for any number of columns. A is row-major, or the transpose of such a tile if it says so. */
     public static void subtract(Tensor a, boolean transposed, Matrix x, Matrix c) {
-        Tensor stored = transposed ? Matrices.transposed(a) : a;
-        int rows = stored.shape().intSize(0);
-        int columns = stored.shape().intSize(1);
+        forEachStrip(transposed ? Matrices.transposed(a) : a, x, (strip, top) -> {
+            if (transposed) {
+                Blas.gemm(-1, strip.transposed(), x.rows(top, strip.rows()), 1, c);
+            } else {
+                Blas.gemm(-1, strip, x, 1, c.rows(top, strip.rows()));
+            }
+        });
+    }
+
+    /** {@code C = C - A X} and {@code D = D - A' Y}, from one reading of A. */
+    public static void subtractBoth(Tensor a, Matrix x, Matrix c, Matrix y, Matrix d) {
+        forEachStrip(a, x, (strip, top) -> {
+            Blas.gemm(-1, strip, x, 1, c.rows(top, strip.rows()));
+            Blas.gemm(-1, strip.transposed(), y.rows(top, strip.rows()), 1, d);
+        });
+    }
+
+    private static void forEachStrip(Tensor a, Matrix x, ObjIntConsumer<Matrix> action) {
+        int rows = a.shape().intSize(0);
+        int columns = a.shape().intSize(1);
         int height = x.columns() > WIDEST ? rows : Math.min(rows, Math.max(1, STRIP_ELEMENTS / Math.max(1, columns)));
-        try (Workspace workspace = c.workspace().nested()) {
+        try (Workspace workspace = x.workspace().nested()) {
             Matrix scratch = workspace.spacedRowMajor(height, columns);
             for (int top = 0; top < rows; top += height) {
                 int count = Math.min(height, rows - top);
-                Matrix strip = scratch.rows(0, count).load(Matrices.rows(stored, top, count));
-                if (transposed) {
-                    Blas.gemm(-1, strip.transposed(), x.rows(top, count), 1, c);
-                } else {
-                    Blas.gemm(-1, strip, x, 1, c.rows(top, count));
-                }
+                action.accept(scratch.rows(0, count).load(Matrices.rows(a, top, count)), top);
             }
         }
     }

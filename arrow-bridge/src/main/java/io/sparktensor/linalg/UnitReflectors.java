@@ -1,9 +1,11 @@
 package io.sparktensor.linalg;
 
 import io.sparktensor.blas.Blas;
+import io.sparktensor.blas.Lapack;
 import io.sparktensor.blas.Matrix;
 import io.sparktensor.blas.Triangle;
 import io.sparktensor.blas.Workspace;
+import java.util.Arrays;
 
 /**
  * Householder reflectors as columns u of norm 0 or the root of 2, so that each is {@code I - u u'}. Their product from
@@ -21,8 +23,10 @@ public final class UnitReflectors {
             Matrix coupling = coupling(workspace, u);
             Matrix w = workspace.spacedRowMajor(u.columns(), z.columns());
             if (u.rows() < z.columns()) {
+                // The triangle is small and well conditioned, and trmm is much faster than trsm.
+                Lapack.trtri(Triangle.UNIT_LOWER, coupling);
                 Matrix solved = workspace.matrix(u.rows(), u.columns()).load(u).transposed();
-                Blas.trsm(Triangle.UNIT_UPPER, coupling.transposed(), solved);
+                Blas.trmm(Triangle.UNIT_UPPER, coupling.transposed(), solved);
                 Blas.gemm(1, solved, z, 0, w);
             } else {
                 Blas.gemm(1, u.transposed(), z, 0, w);
@@ -49,16 +53,19 @@ public final class UnitReflectors {
     }
 
     /** Overwrites a column with the reflector that clears all but its first element, and returns what that becomes. */
-    static double fromColumn(Matrix x) {
-        double first = x.get(0, 0);
-        double tail = Math.sqrt(Blas.squareSum(x.rows(1, x.rows() - 1)));
+    static double fromColumn(double[] x) {
+        double first = x[0];
+        double tail = Math.sqrt(Vectors.dot(x, 1, x, 1, x.length - 1));
         if (tail < NEGLIGIBLE) {
-            x.fill(0);
+            Arrays.fill(x, 0);
             return first;
         }
-        double image = -Math.copySign(Math.hypot(first, tail), first);
-        x.set(0, 0, first - image);
-        Blas.scale(1 / Math.sqrt(image * (image - first)), x);
+        double image = -Math.copySign(Math.sqrt(first * first + tail * tail), first);
+        double scale = 1 / Math.sqrt(image * (image - first));
+        x[0] = first - image;
+        for (int i = 0; i < x.length; i++) {
+            x[i] *= scale;
+        }
         return image;
     }
 }

@@ -177,6 +177,18 @@ class BlasTest {
     }
 
     @Test
+    void aProductWithOneColumnDoesNotReadItsTarget() {
+        try (Workspace workspace = new Workspace(DType.FLOAT64)) {
+            Matrix a = workspace.matrix(20, 20).fill(1);
+            for (Matrix either : List.of(a, a.transposed())) {
+                Matrix c = workspace.matrix(20, 1).fill(Double.NaN);
+                Blas.gemm(1, either, a.columns(0, 1), 0, c);
+                assertThat(c.toTensor().toDoubleArray()).containsOnly(20);
+            }
+        }
+    }
+
+    @Test
     void aMatrixCannotOutliveItsWorkspace() {
         Matrix escaped;
         try (Workspace workspace = new Workspace(DType.FLOAT64)) {

@@ -10,11 +10,13 @@ import io.sparktensor.core.Metric;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.linalg.Matrices;
+import io.sparktensor.linalg.TestMatrices;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -117,6 +119,31 @@ class LinalgOperatorsTest {
                 outputs.add(eigen.values());
                 return eigen;
             }
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void lostVectorsAreComputedAgainWithTheSameBits() {
+        Tensor clustered = TestMatrices.withEigenvalues(
+                DOUBLE, IntStream.range(0, 70).mapToDouble(i -> i % 3).toArray(), 1);
+        try (SymmetricEigen eigen = Linalg.symeig(inBlocks(clustered));
+                Svd svd = Linalg.svd(inBlocks(clustered))) {
+            List<DistributedTensor> factors = List.of(eigen.vectors(), svd.u(), svd.v());
+            List<Tensor> first =
+                    factors.stream().map(DistributedTensor::collect).toList();
+            SolverSessions.loseEverything(spark);
+            assertThat(factors.stream().map(DistributedTensor::collect)).containsExactlyElementsOf(first);
+            assertThat(List.of(eigen.residual(), svd.residual())).allMatch(residual -> residual < 1e-14);
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void aMatrixWhosePanelFitsNoTaskIsFactored() {
+        try (Lu lu = Linalg.lu(Tensors.randn(TestSessions.local(), DType.FLOAT32, Shape.of(1_100_000, 32), 1))) {
+            assertThat(lu.packed().explain()).contains("tournament");
+            assertThat(lu.residual()).isLessThan(1e-6);
         }
     }
 

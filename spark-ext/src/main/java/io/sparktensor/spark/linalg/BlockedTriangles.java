@@ -43,7 +43,7 @@ record BlockedTriangles(Blocks packed, Sweep lower, Sweep upper) implements Fact
                 ? BlockedTriangularSolve.solve(packed, sides, upper.flipped(), lower.flipped())
                 : solve(sides);
         try {
-            return x.collect("condition estimate");
+            return x.collect("thin solve");
         } finally {
             x.unpersist();
         }

@@ -15,6 +15,7 @@ import io.sparktensor.spark.block.Blocks;
 import io.sparktensor.spark.block.Grid;
 import io.sparktensor.spark.block.Parcel;
 import io.sparktensor.spark.runtime.Actions;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -131,29 +132,40 @@ final class Refinement {
         if (lower && window.end(0) <= window.start(1)) {
             return List.of();
         }
-        Tensor tile = block.tensor();
-        boolean crosses = lower && window.end(1) > window.start(0);
-        long diagonal = window.start(0) - window.start(1);
-        Parcel own = new Parcel(
-                block.index(),
-                window.start(0),
-                negatedProduct(crosses ? tile.tril(diagonal) : tile, false, x, window.start(1)));
-        if (!lower) {
-            return List.of(own);
+        try (Workspace workspace = new Workspace(DType.FLOAT64)) {
+            Matrix forColumns = ThinProduct.stage(
+                    workspace, Matrices.rows(x, window.start(1), window.shape().size(1)));
+            Matrix down = workspace
+                    .matrix(window.shape().intSize(0), forColumns.columns())
+                    .fill(0);
+            if (!lower) {
+                ThinProduct.subtract(block.tensor(), false, forColumns, down);
+                return List.of(new Parcel(block.index(), window.start(0), down.toTensor()));
+            }
+            Matrix forRows = ThinProduct.stage(workspace, Matrices.rows(x, window.start(0), down.rows()));
+            Matrix across =
+                    workspace.matrix(forColumns.rows(), forColumns.columns()).fill(0);
+            ThinProduct.subtractBoth(lowerHalf(block.tensor(), window), forColumns, down, forRows, across);
+            return List.of(
+                    new Parcel(block.index(), window.start(0), down.toTensor()),
+                    new Parcel(block.index(), window.start(1), across.toTensor()));
         }
-        Tensor mirrored = Matrices.transposed(crosses ? tile.tril(diagonal - 1) : tile);
-        return List.of(
-                own, new Parcel(block.index(), window.start(1), negatedProduct(mirrored, true, x, window.start(0))));
     }
 
-    private static Tensor negatedProduct(Tensor tile, boolean transposed, Tensor x, long firstRow) {
-        try (Workspace workspace = new Workspace(DType.FLOAT64)) {
-            Matrix columns = ThinProduct.stage(
-                    workspace, Matrices.rows(x, firstRow, tile.shape().size(1)));
-            Matrix product =
-                    workspace.matrix(tile.shape().intSize(0), columns.columns()).fill(0);
-            ThinProduct.subtract(tile, transposed, columns, product);
-            return product.toTensor();
+    /** Returns a block of the H with {@code A = H + H'}: zeros above the diagonal, and half of that. */
+    private static Tensor lowerHalf(Tensor block, Window window) {
+        if (window.end(1) <= window.start(0)) {
+            return block;
         }
+        int width = window.shape().intSize(1);
+        double[] values = block.toDoubleArray();
+        for (int row = 0; row < window.shape().size(0); row++) {
+            long diagonal = window.start(0) + row - window.start(1);
+            Arrays.fill(values, row * width + (int) Math.max(0, Math.min(width, diagonal + 1)), (row + 1) * width, 0);
+            if (diagonal >= 0 && diagonal < width) {
+                values[row * width + (int) diagonal] /= 2;
+            }
+        }
+        return Tensor.of(values, window.shape().toArray());
     }
 }
