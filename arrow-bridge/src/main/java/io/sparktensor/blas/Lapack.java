@@ -85,6 +85,29 @@ public final class Lapack {
         return order;
     }
 
+    /**
+     * Reduces the lower triangle of a symmetric matrix to a tridiagonal one, and leaves the reflectors below that. Returns
+     * three columns: the diagonal, the elements beside it, and tau.
+     */
+    public static Matrix sytrd(Matrix a) {
+        Matrix parts = a.workspace().matrix(a.rows(), 3).fill(0);
+        withWork(
+                "sytrd",
+                a,
+                (lapack, work, length) -> lapack.sytrd(
+                        COLUMN_MAJOR,
+                        part(Triangle.LOWER, a),
+                        a.rows(),
+                        a.values(),
+                        a.leading(),
+                        parts.values(),
+                        parts.columns(1, 1).values(),
+                        parts.columns(2, 1).values(),
+                        work,
+                        length));
+        return parts;
+    }
+
     /** Overwrites reflectors, and any columns after them, with as many columns of their Q. */
     public static void orgqr(Matrix q, Matrix tau) {
         withWork(

@@ -24,6 +24,8 @@ interface Lapacke extends com.sun.jna.Library {
 
     int geqp3(int layout, int m, int n, Buffer a, int lda, IntBuffer pivots, Buffer tau, Buffer work, int lwork);
 
+    int sytrd(int layout, byte part, int n, Buffer a, int lda, Buffer d, Buffer e, Buffer tau, Buffer work, int lwork);
+
     int orgqr(int layout, int m, int n, int k, Buffer a, int lda, Buffer tau, Buffer work, int lwork);
 
     int ormqr(

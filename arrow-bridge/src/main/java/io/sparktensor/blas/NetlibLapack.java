@@ -93,6 +93,49 @@ final class NetlibLapack implements Lapacke {
     }
 
     @Override
+    public int sytrd(
+            int layout, byte part, int n, Buffer a, int lda, Buffer d, Buffer e, Buffer tau, Buffer work, int lwork) {
+        intW info = new intW(0);
+        switch (Library.real(a)) {
+            case SINGLE ->
+                lapack.ssytrd(
+                        String.valueOf((char) part),
+                        n,
+                        floats(a),
+                        a.arrayOffset(),
+                        lda,
+                        floats(d),
+                        d.arrayOffset(),
+                        floats(e),
+                        e.arrayOffset(),
+                        floats(tau),
+                        tau.arrayOffset(),
+                        floats(work),
+                        work.arrayOffset(),
+                        lwork,
+                        info);
+            case DOUBLE ->
+                lapack.dsytrd(
+                        String.valueOf((char) part),
+                        n,
+                        doubles(a),
+                        a.arrayOffset(),
+                        lda,
+                        doubles(d),
+                        d.arrayOffset(),
+                        doubles(e),
+                        e.arrayOffset(),
+                        doubles(tau),
+                        tau.arrayOffset(),
+                        doubles(work),
+                        work.arrayOffset(),
+                        lwork,
+                        info);
+        }
+        return info.val;
+    }
+
+    @Override
     public int geqrt(int layout, int m, int n, int width, Buffer a, int lda, Buffer t, int ldt, Buffer work) {
         throw new UnsupportedOperationException("LAPACK 3.1 has no geqrt");
     }

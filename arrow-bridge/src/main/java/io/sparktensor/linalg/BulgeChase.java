@@ -50,13 +50,6 @@ public record BulgeChase(Tensor state, Tensor reflectors) {
         }
     }
 
-    /** Returns the eigensystem of the tridiagonal matrix that all sweeps leave. */
-    public static TridiagonalEigen solve(Tensor state) {
-        return TridiagonalEigen.of(
-                Matrices.columns(state, 0, 1).toDoubleArray(),
-                Matrices.columns(state, 1, 1).toDoubleArray());
-    }
-
     /**
      * Overwrites Z with the product of some sweeps' reflectors and Z. Those of neighbouring sweeps at one place in the
      * band overlap, and form a block for gemm.

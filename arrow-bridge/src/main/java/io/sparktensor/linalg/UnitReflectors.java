@@ -19,6 +19,9 @@ public final class UnitReflectors {
 
     /** Overwrites Z with the product of the reflectors and Z. */
     public static void apply(Matrix u, Matrix z) {
+        if (u.isEmpty()) {
+            return;
+        }
         try (Workspace workspace = z.workspace().nested()) {
             Matrix coupling = coupling(workspace, u);
             Matrix w = workspace.spacedRowMajor(u.columns(), z.columns());
@@ -44,12 +47,13 @@ public final class UnitReflectors {
     }
 
     /** Converts LAPACK's packed reflectors in place. */
-    static void fromPacked(Matrix packed, Matrix tau) {
+    public static Matrix fromPacked(Matrix packed, Matrix tau) {
         packed.keepLower();
         for (int j = 0; j < packed.columns(); j++) {
             packed.set(j, j, 1);
             Blas.scale(Math.sqrt(tau.get(j, 0)), packed.columns(j, 1));
         }
+        return packed;
     }
 
     /** Overwrites a column with the reflector that clears all but its first element, and returns what that becomes. */

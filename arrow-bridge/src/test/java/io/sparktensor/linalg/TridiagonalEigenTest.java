@@ -1,15 +1,20 @@
 package io.sparktensor.linalg;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
+import io.sparktensor.blas.Lapack;
 import io.sparktensor.blas.Matrix;
 import io.sparktensor.blas.Workspace;
+import io.sparktensor.blas.Workspaces;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
+import java.util.List;
 import java.util.Random;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -60,6 +65,21 @@ class TridiagonalEigenTest {
             assertThat(TestRatios.factorization(Matrices.identity(ORDER, ORDER), v.transpose(), v))
                     .as(name)
                     .isLessThan(2);
+        }
+    }
+
+    @Test
+    void eitherLibraryReducesToTheSameValues() {
+        Tensor a = TestMatrices.gaussian(DType.FLOAT64, 40, 40, 1);
+        for (Workspace workspace : List.of(new Workspace(DType.FLOAT64), Workspaces.onNetlib(DType.FLOAT64))) {
+            try (workspace) {
+                Tensor t = Lapack.sytrd(workspace.stageColumnMajor(a)).toTensor();
+                assertThat(TridiagonalEigen.of(
+                                        t.narrow(1, 0, 1).toDoubleArray(),
+                                        t.narrow(1, 1, 1).toDoubleArray())
+                                .values())
+                        .containsExactly(a.symeig(false, false).eigenvalues().toDoubleArray(), within(1e-13));
+            }
         }
     }
 }

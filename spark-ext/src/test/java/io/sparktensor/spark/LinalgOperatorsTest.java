@@ -11,6 +11,7 @@ import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
 import io.sparktensor.linalg.Matrices;
 import io.sparktensor.linalg.TestMatrices;
+import io.sparktensor.spark.runtime.Settings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
@@ -152,6 +153,20 @@ class LinalgOperatorsTest {
         try (SymmetricEigen eigen = Linalg.symeig(Tensors.distribute(TestSessions.local(), DEFINITE, 7))) {
             assertThat(List.of(eigen.values(), eigen.vectors().mul(2)))
                     .allMatch(output -> output.explain().contains("symeig by LAPACK in one task"));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {69, 70})
+    void aMediumOneIsReducedInOneTask(int order) {
+        spark.conf().set(Settings.SINGLE_TASK_BYTES, "4k");
+        Tensor a = gaussian(DOUBLE, order, order, 1).triu(0).mul(order == 70 ? 1e-200 : 1);
+        try (SymmetricEigen eigen = Linalg.symeig(Tensors.distribute(spark, a, 34))) {
+            assertThat(eigen.vectors().explain()).contains("symeig by reduction in one task");
+            assertClose(eigen.vectors(), a.symeig(true, true).eigenvectors());
+            assertClose(
+                    eigen.values().div(a.amax()),
+                    a.symeig(false, true).eigenvalues().div(a.amax()));
         }
     }
 

@@ -33,7 +33,10 @@ public final class Algebra {
     /** An SVD or eigenproblem may be so many times larger than other problems of one task. */
     private static final int SPECTRAL_ALLOWANCE = 4;
 
-    /** The same where an iteration for the largest values is the alternative. */
+    /** The same for the reduction alone. */
+    private static final int REDUCTION_ALLOWANCE = 16;
+
+    /** As for an SVD or eigenproblem, where an iteration for the largest values is the alternative. */
     private static final int TOP_K_ALLOWANCE = 2;
 
     private final ClusterEngine engine;
@@ -160,6 +163,11 @@ public final class Algebra {
         long bytes = matrix.shape().count() * Double.BYTES;
         return bytes == 0
                 || engine.settings().fitsOneTask((bytes - 1) / (onlyLargest ? TOP_K_ALLOWANCE : SPECTRAL_ALLOWANCE));
+    }
+
+    /** Tells whether one task reduces a symmetric matrix to a tridiagonal one sooner than a few cores do in two stages. */
+    boolean fitsOneReducingTask(Node matrix) {
+        return engine.settings().fitsOneTask((matrix.shape().count() * Double.BYTES - 1) / REDUCTION_ALLOWANCE);
     }
 
     /** Applies a kernel in one task, whatever the size of its operand. */

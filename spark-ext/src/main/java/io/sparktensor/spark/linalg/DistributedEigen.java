@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Ascending eigenvalues of a symmetric matrix, and float64 eigenvectors as columns, which follow {@link Signs}.
  *
- * <p>A small matrix goes to LAPACK in one task, and any other to {@link TwoStageEigen}.
+ * <p>A small matrix goes to LAPACK in one task, and any other to {@link BlockedEigen}.
  *
  * @param shortfall as in {@link DistributedSvd}
  */
@@ -50,7 +50,7 @@ public record DistributedEigen(double[] values, Node vectors, double shortfall) 
         if (eigen == null || (top != null && top.fallsBack(eigen.shortfall, order))) {
             eigen = (algebra.fitsOneSpectralTask(symmetric, false)
                             ? inOneTask(algebra, symmetric, true)
-                            : inTwoStages(algebra, symmetric, count))
+                            : inBlocks(algebra, symmetric, count))
                     .largest(algebra, count);
         }
         algebra.release(symmetric);
@@ -69,7 +69,7 @@ public record DistributedEigen(double[] values, Node vectors, double shortfall) 
                     .toDoubleArray();
         }
         Node symmetric = keepMirrored(algebra, floats, upper);
-        DistributedEigen eigen = inTwoStages(algebra, symmetric, 1);
+        DistributedEigen eigen = inBlocks(algebra, symmetric, 1);
         algebra.release(symmetric, eigen.vectors);
         return eigen.values;
     }
@@ -95,10 +95,13 @@ public record DistributedEigen(double[] values, Node vectors, double shortfall) 
         return new DistributedEigen(algebra.fetch(pairs.get(0)).toDoubleArray(), pairs.get(1), 0);
     }
 
-    private static DistributedEigen inTwoStages(Algebra algebra, Node a, int count) {
-        algebra.chose("two-stage reduction");
-        double scale = algebra.unitScale(a);
-        TwoStageEigen.Pairs pairs = TwoStageEigen.solve(algebra.blocks(a.times(scale)), count);
+    private static DistributedEigen inBlocks(Algebra algebra, Node a, int count) {
+        boolean directly = algebra.fitsOneReducingTask(a);
+        algebra.chose(directly ? "reduction in one task, vectors in many" : "two-stage reduction");
+        double unit = algebra.unitScale(a);
+        // Where it can, the cached matrix serves as it is.
+        double scale = unit <= 1 && unit >= 0x1p-100 ? 1 : unit;
+        BlockedEigen.Pairs pairs = BlockedEigen.solve(algebra.blocks(scale == 1 ? a : a.times(scale)), count, directly);
         return new DistributedEigen(Spectrum.unscaled(pairs.values(), scale), algebra.hold(pairs.vectors()), 0);
     }
 }

@@ -1,5 +1,6 @@
 package io.sparktensor.spark.linalg;
 
+import io.sparktensor.blas.Lapack;
 import io.sparktensor.blas.Matrix;
 import io.sparktensor.blas.Workspace;
 import io.sparktensor.core.DType;
@@ -22,12 +23,15 @@ import io.sparktensor.spark.tile.TileRun;
 import io.sparktensor.spark.tile.Tiles;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.SerializationUtils;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The eigensystem of a symmetric float64 matrix by reduction in two stages, in 9 n^3 flops that nearly all go to gemm.
+ * The eigensystem of a symmetric float64 matrix. Reduction in two stages takes 9 n^3 flops, which nearly all go to gemm.
  *
  * <pre>
  * A = Q1 B Q1'      B is a band: two jobs for each {@link BandPanel}, on strips of rows
@@ -35,8 +39,10 @@ import org.apache.spark.sql.SparkSession;
  * T = Z w Z'        {@link TridiagonalEigen}, in one task
  * V = Q1 Q2 Z       one job, in which each task makes its own columns of Z
  * </pre>
+ *
+ * For a matrix that one task still holds, LAPACK's direct reduction to T is faster than the two stages on a few cores.
  */
-final class TwoStageEigen {
+final class BlockedEigen {
     /** A wider band speeds up the first stage, and slows down the second. */
     private static final int BANDWIDTH = 128;
 
@@ -61,7 +67,7 @@ final class TwoStageEigen {
     private final int order;
     private final int width;
 
-    private TwoStageEigen(TileRun run, Blocks a) {
+    private BlockedEigen(TileRun run, Blocks a) {
         this.run = run;
         this.spark = a.spark();
         this.order = a.shape().intSize(0);
@@ -69,13 +75,16 @@ final class TwoStageEigen {
                 Math.min(BANDWIDTH, Math.max(a.grid().largestBlock().size(0), (order - 1) / MOST_SMALL_PANELS + 1));
     }
 
-    /** Solves for a matrix whose largest element is near 1, with the vectors of so many of the largest values. */
-    static Pairs solve(Blocks a, int count) {
-        try (TileRun run = new TileRun(a.spark(), "two-stage reduction")) {
-            TwoStageEigen eigen = new TwoStageEigen(run, a);
-            Stage band = eigen.toBand(a);
-            Stage tridiagonal = eigen.toTridiagonal(band.reduced);
-            Tiles system = eigen.divideAndConquer(tridiagonal.reduced);
+    /** Solves for a matrix whose largest element is from 1 to 2^100, with the vectors of so many of the largest values. */
+    static Pairs solve(Blocks a, int count, boolean directly) {
+        try (TileRun run = new TileRun(a.spark(), "eigensystem")) {
+            BlockedEigen eigen = new BlockedEigen(run, a);
+            Stage band = directly ? eigen.reduceDirectly(a) : eigen.toBand(a);
+            Stage chased = directly ? null : eigen.toTridiagonal(band.reduced);
+            Tiles system = chased == null
+                    ? eigen.divideAndConquer(band.reduced, 0)
+                    : eigen.divideAndConquer(
+                            chased.reduced, chased.reduced.layout().rows() - 1);
             Tensor values = run.fetch(
                             "eigenvalues",
                             system.layout(),
@@ -84,8 +93,44 @@ final class TwoStageEigen {
                             system)
                     .get(0);
             return new Pairs(
-                    values.toDoubleArray(), eigen.vectors(system, tridiagonal.reflectors, band.reflectors, count));
+                    values.toDoubleArray(),
+                    eigen.vectors(system, chased == null ? null : chased.reflectors, band.reflectors, count));
         }
+    }
+
+    /** The first group of reflectors has the two diagonals of T as its attachment. */
+    private Stage reduceDirectly(Blocks matrix) {
+        Grid grid = Grid.regular(matrix.shape(), width, order);
+        TileLayout layout = new TileLayout(DType.FLOAT64, grid, Placement.ranges(grid.blockCount(), 1));
+        Tiles a = run.load(matrix, layout, Region.ALL);
+        Tiles panels = run.eachColumn(
+                layout,
+                Region.ALL,
+                (rows, j) -> {
+                    try (Workspace workspace = new Workspace(DType.FLOAT64)) {
+                        Matrix packed = workspace.spaced(layout.width(0), layout.width(0));
+                        IntStream.of(rows)
+                                .forEach(k -> packed.transposed()
+                                        .rows((int) layout.top(k), layout.height(k))
+                                        .load(a.get(k, 0)));
+                        Matrix parts = Lapack.sytrd(packed);
+                        List<Tensor> outputs = new ArrayList<>();
+                        for (int k : rows) {
+                            int top = (int) layout.top(k);
+                            int below = packed.rows() - top - 1;
+                            int count = Math.min(layout.height(k), below);
+                            outputs.add(UnitReflectors.fromPacked(
+                                            packed.block(top + 1, top, below, count), parts.block(top, 2, count, 1))
+                                    .toTensor());
+                        }
+                        outputs.add(parts.toTensor());
+                        return outputs;
+                    }
+                },
+                a);
+        run.compute("reducing in one task", panels);
+        run.release(a);
+        return new Stage(panels, panels);
     }
 
     private Stage toBand(Blocks matrix) {
@@ -224,21 +269,26 @@ final class TwoStageEigen {
                 before);
     }
 
-    private Tiles divideAndConquer(Tiles chased) {
-        int last = chased.layout().rows() - 1;
+    /** A tile's attachment starts with the two diagonals as columns. */
+    private Tiles divideAndConquer(Tiles reduced, int row) {
         TileLayout one = new TileLayout(DType.FLOAT64, Grid.whole(Shape.of(1, 1)), Placement.ranges(1, 1));
         return run.eachTile(
                 one,
                 Region.ALL,
-                (i, j) -> Tensor.of(SerializationUtils.serialize(BulgeChase.solve(chased.attachment(last, 0, 0)))),
-                chased);
+                (i, j) -> {
+                    Tensor t = reduced.attachment(row, 0, 0);
+                    return Tensor.of(SerializationUtils.serialize(TridiagonalEigen.of(
+                            Matrices.columns(t, 0, 1).toDoubleArray(),
+                            Matrices.columns(t, 1, 1).toDoubleArray())));
+                },
+                reduced);
     }
 
     private static TridiagonalEigen opened(Tiles system) {
         return SerializationUtils.deserialize((byte[]) Storage.array(Storage.dense(system.get(0, 0))));
     }
 
-    private Blocks vectors(Tiles system, Tiles sweeps, Tiles panels, int count) {
+    private Blocks vectors(Tiles system, @Nullable Tiles sweeps, Tiles panels, int count) {
         int side = width;
         int height = order;
         int slab = Math.max(1, Math.min(side * SLAB / BANDWIDTH, TASK_ELEMENTS / order));
@@ -248,13 +298,19 @@ final class TwoStageEigen {
             try (Workspace workspace = new Workspace(DType.FLOAT64)) {
                 Matrix z = workspace.spacedRowMajor(height, layout.width(j));
                 opened(system).vectors(height - count + (int) layout.left(j), z);
-                for (int step = sweeps.layout().rows() - 1; step >= 0; step--) {
-                    BulgeChase.apply(
-                            sweeps.getOnce(step, 0), (int) sweeps.layout().top(step), side, z);
+                if (sweeps != null) {
+                    for (int step = sweeps.layout().rows() - 1; step >= 0; step--) {
+                        BulgeChase.apply(
+                                sweeps.getOnce(step, 0), (int) sweeps.layout().top(step), side, z);
+                    }
                 }
-                for (int k = panels.layout().rows() - 2; k >= 0; k--) {
+                for (int k = panels.layout().rows() - 1; k >= 0; k--) {
                     try (Workspace own = workspace.nested()) {
-                        Matrix u = own.stage(panels.getOnce(k, 0));
+                        Matrix u = own.stage(panels.get(k, 0));
+                        // One partition holds all panels of a direct reduction, and is worth keeping.
+                        if (sweeps != null) {
+                            panels.reset();
+                        }
                         UnitReflectors.apply(u, z.rows(height - u.rows(), u.rows()));
                     }
                 }
@@ -266,7 +322,11 @@ final class TwoStageEigen {
                         .toList();
             }
         };
-        Tiles v = run.eachColumn(layout, Region.ALL, transform, system, sweeps, panels);
+        Tiles v = run.eachColumn(
+                layout,
+                Region.ALL,
+                transform,
+                Stream.of(system, sweeps, panels).filter(Objects::nonNull).toArray(Tiles[]::new));
         run.compute("eigenvectors", v);
         return run.result(layout, List.of(v));
     }
