@@ -25,6 +25,7 @@ class SolversBeyondMemoryTest {
         // Only the lower triangle counts, and its eigenvalues lie within 2 times the root of the size.
         DistributedTensor a = normal(size, size, 1)
                 .add(Tensors.eye(spark, DType.FLOAT64, size), 3 * Math.sqrt(size))
+                .tril(0)
                 .compute();
         JobLog log = JobLog.of(spark, () -> {
             Cholesky cholesky = Linalg.cholesky(a);

@@ -44,7 +44,7 @@ class LongLivedApplicationTest {
     private static Tensor factor(DistributedTensor a, int kind) {
         return switch (kind % 4) {
             case 0 -> {
-                Cholesky cholesky = Linalg.cholesky(a);
+                Cholesky cholesky = Linalg.cholesky(a.tril(0));
                 yield collect(cholesky.l(), cholesky::unpersist);
             }
             case 1 -> {

@@ -40,6 +40,7 @@ enum Victim {
                     case CHOLESKY, CHOLESKY_WITH_CHECKPOINTS ->
                         normal(spark, SIDE, SIDE)
                                 .add(Tensors.eye(spark, DType.FLOAT64, SIDE), SIDE)
+                                .tril(0)
                                 .rechunk(TILE);
                     case LU -> normal(spark, SIDE, SIDE).rechunk(TILE);
                     case TSQR, SORT, SHUFFLE, WRITE -> normal(spark, 4000, 12).rechunk(300, 12);
