@@ -55,6 +55,11 @@ def _keywords(function: Callable[..., Any], *names: str) -> Callable[..., Any]:
     return lambda *args: function(*args[:-count], **dict(zip(names, args[-count:], strict=True)))
 
 
+def _as_one_list(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *args: list(function(*args))
+
+
+_LINALG = ("eigh", "eigvalsh", "vector_norm", "matrix_norm", "norm", "cond")
 _BINNING = ("range", "weight", "density")
 _ADAPTERS: dict[str, Callable[..., Any]] = {
     "add": _keywords(torch.add, "alpha"),
@@ -106,6 +111,24 @@ _ADAPTERS: dict[str, Callable[..., Any]] = {
     "inv": torch.linalg.inv,
     "pinv": lambda x, rcond: torch.linalg.pinv(x, rtol=rcond),
     "svdvals": torch.linalg.svdvals,
+    **{name: getattr(torch.nn.functional, name) for name in ("softplus", "layer_norm", "one_hot", "pad")},
+    **{f"linalg_{name}": getattr(torch.linalg, name) for name in _LINALG},
+    **{name: _keywords(getattr(torch, name), "dtype") for name in ("zeros_like", "ones_like", "full_like")},
+    **{name: _as_one_list(getattr(torch, name)) for name in ("unbind", "split", "chunk")},
+    "meshgrid": _as_one_list(_keywords(torch.meshgrid, "indexing")),
+    "gelu": _keywords(torch.nn.functional.gelu, "approximate"),
+    "median_of_all": torch.median,
+    "quantile": _keywords(torch.quantile, "interpolation"),
+    "cov": _keywords(torch.cov, "correction"),
+    "argsort": _keywords(torch.argsort, "dim", "descending", "stable"),
+    "searchsorted": _keywords(torch.searchsorted, "out_int32", "right"),
+    "bucketize": _keywords(torch.bucketize, "out_int32", "right"),
+    "isin": _keywords(torch.isin, "assume_unique", "invert"),
+    "unique_all": lambda x: torch.unique(x, return_inverse=True, return_counts=True),
+    "repeat": Tensor.repeat,
+    "tensordot": lambda x, y, dims, others: torch.tensordot(x, y, dims if others is None else (dims, others)),
+    "linalg_solve": torch.linalg.solve,
+    "matrix_rank": _keywords(torch.linalg.matrix_rank, "atol", "rtol", "hermitian"),
 }
 
 

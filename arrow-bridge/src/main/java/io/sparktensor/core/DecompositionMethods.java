@@ -40,92 +40,6 @@ public interface DecompositionMethods<T> extends TensorValue<T> {
     /** For each query, nearest first, the distances of some points and their int64 positions. */
     record Nearest<T>(T distances, T indices) {}
 
-    /** Returns the reduced QR factors, with no negative value on R's diagonal. */
-    default QrFactors<T> qr() {
-        return qr(true);
-    }
-
-    /** Returns the QR factors, with a square Q unless {@code some}. */
-    default QrFactors<T> qr(boolean some) {
-        List<Object> outputs = Calls.all(this, "qr", some);
-        return new QrFactors<>(Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1));
-    }
-
-    /** Returns the QR factors as LAPACK packs them, and with its signs. */
-    default Householder<T> geqrf() {
-        List<Object> outputs = Calls.all(this, "geqrf");
-        return new Householder<>(Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1));
-    }
-
-    /** With these reflectors from {@link #geqrf}, returns as many columns of Q as they have. */
-    default T orgqr(Operand tau) {
-        return Calls.on(this, "orgqr", tau);
-    }
-
-    /** With these reflectors from {@link #geqrf}, multiplies by Q or its transpose, on the left or right of another. */
-    default T ormqr(Operand tau, Operand other, boolean left, boolean transpose) {
-        return Calls.on(this, "ormqr", tau, other, left, transpose);
-    }
-
-    /** Returns the thin singular value decomposition, with S descending. */
-    default SvdFactors<T> svd() {
-        return svd(true, true);
-    }
-
-    /** Returns the decomposition with square U and V unless {@code some}; without {@code computeUv} they are zeros. */
-    default SvdFactors<T> svd(boolean some, boolean computeUv) {
-        List<Object> outputs = Calls.all(this, "svd", some, computeUv);
-        return new SvdFactors<>(
-                Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1), Calls.tensor(this, outputs, 2));
-    }
-
-    /** Returns the singular values in descending order. */
-    default T svdvals() {
-        return Calls.on(this, "svdvals");
-    }
-
-    /** Returns the pseudo-inverse, in which singular values at the level of rounding count as zero. */
-    default T pinv() {
-        return Calls.on(this, "pinv");
-    }
-
-    /** Returns the pseudo-inverse, in which singular values up to {@code rcond} times the largest count as zero. */
-    default T pinv(double rcond) {
-        return Calls.on(this, "pinv", rcond);
-    }
-
-    /** Returns the ascending eigenvalues of the symmetric matrix that the upper or lower triangle gives. */
-    default Eigenpairs<T> symeig(boolean eigenvectors, boolean upper) {
-        List<Object> outputs = Calls.all(this, "symeig", eigenvectors, upper);
-        return new Eigenpairs<>(Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1));
-    }
-
-    /**
-     * Returns the eigenvalues of one general matrix, of order up to 8192, as rows of (real, imaginary). For a conjugate
-     * pair at j and j + 1, the vectors are column j plus or minus i times column j + 1.
-     */
-    default Eigenpairs<T> eig(boolean eigenvectors) {
-        List<Object> outputs = Calls.all(this, "eig", eigenvectors);
-        return new Eigenpairs<>(Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1));
-    }
-
-    /** Returns {@link #eig} of each matrix of a batch. */
-    default Eigenpairs<T> batchedEig(boolean eigenvectors) {
-        List<Object> outputs = Calls.all(this, "batched_eig", eigenvectors);
-        return new Eigenpairs<>(Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1));
-    }
-
-    /** With this as B, minimizes {@code |A X - B|} for an A of full rank; X is the first rows of the solution. */
-    default PackedSolution<T> lstsq(Operand a) {
-        return lstsq(a, true);
-    }
-
-    /** As {@link #lstsq(Operand)}. Without {@code checkCondition}, only an exact zero on R's diagonal is refused. */
-    default PackedSolution<T> lstsq(Operand a, boolean checkCondition) {
-        List<Object> outputs = Calls.all(this, "lstsq", a, checkCondition);
-        return new PackedSolution<>(Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1));
-    }
-
     /** With this as A, returns the X of least norm that minimizes {@code |A X - B|}, and the rank. */
     default Fit<T> linalgLstsq(Operand b) {
         return linalgLstsq(b, null, null);
@@ -145,36 +59,6 @@ public interface DecompositionMethods<T> extends TensorValue<T> {
                 Calls.tensor(this, outputs, 1),
                 Calls.tensor(this, outputs, 2),
                 Calls.tensor(this, outputs, 3));
-    }
-
-    /** Returns the first k principal components of the rows. Integers become float64, here and in the methods below. */
-    default Components<T> pca(int k) {
-        List<Object> outputs = Calls.all(this, "pca", k);
-        return new Components<>(
-                Calls.tensor(this, outputs, 0),
-                Calls.tensor(this, outputs, 1),
-                Calls.tensor(this, outputs, 2),
-                Calls.tensor(this, outputs, 3));
-    }
-
-    /** Returns the k largest singular values, descending, and their vectors. */
-    default SvdFactors<T> svdTopk(int k) {
-        List<Object> outputs = Calls.all(this, "svd_topk", k);
-        return new SvdFactors<>(
-                Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1), Calls.tensor(this, outputs, 2));
-    }
-
-    /** Returns the k largest eigenvalues, ascending, and their vectors, from the upper or lower triangle. */
-    default Eigenpairs<T> symeigTopk(int k, boolean upper) {
-        List<Object> outputs = Calls.all(this, "symeig_topk", k, upper);
-        return new Eigenpairs<>(Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1));
-    }
-
-    /** With this as A, minimizes {@code |A X - B|^2 + penalty |X|^2}. An intercept comes first, and is not penalised. */
-    default RidgeFit<T> ridge(Operand b, double penalty, boolean intercept) {
-        List<Object> outputs = Calls.all(this, "ridge", b, penalty, intercept);
-        return new RidgeFit<>(
-                Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1), Calls.tensor(this, outputs, 2));
     }
 
     /** Returns the k nearest rows of the points for each row of this matrix. */

@@ -15,11 +15,6 @@ public interface StatisticsMethods<T> extends TensorValue<T> {
     /** Two tensors under one permutation. */
     record Shuffled<T>(T self, T other) {}
 
-    /** Returns counts in equal bins from a minimum to a maximum, or over the data if those are equal. */
-    default T histc(long bins, double min, double max) {
-        return Calls.on(this, "histc", bins, min, max);
-    }
-
     /** Returns the histogram in equal bins over a range {low, high}, or over the data if it is null. */
     default Histogram<T> histogram(long bins, double @Nullable [] range, @Nullable Operand weight, boolean density) {
         List<Object> outputs = Calls.all(this, "histogram", bins, range, weight, density);
@@ -48,22 +43,6 @@ public interface StatisticsMethods<T> extends TensorValue<T> {
     /** Returns the edges of {@link #histogramdd} without counting. */
     default List<T> histogramddBinEdges(long[] bins, double @Nullable [] range) {
         return Calls.tensors(this, Calls.all(this, "histogramdd_bin_edges", bins, range), 0);
-    }
-
-    /** Draws int64 indices from this vector of weights, or from each row of this matrix. */
-    default T multinomial(long samples, boolean replacement, long seed) {
-        return Calls.on(this, "multinomial", samples, replacement, seed);
-    }
-
-    /** Permutes dimension 0 at random. */
-    default T shuffle(long seed) {
-        return Calls.on(this, "shuffle", seed);
-    }
-
-    /** Permutes dimension 0 of this tensor and of another alike, such as features and labels. */
-    default Shuffled<T> parShuffle(Operand other, long seed) {
-        List<Object> outputs = Calls.all(this, "par_shuffle", other, seed);
-        return new Shuffled<>(Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1));
     }
 
     /** Returns the mean cross entropy of these logits against int64 labels or class probabilities. */

@@ -94,8 +94,8 @@ public class CpuBackend implements Backend {
     }
 
     @Override
-    public Tensor cumulativeSum(Tensor values, int axis) {
-        return Scans.cumulativeSum(values, axis);
+    public Tensor cumulative(Reduction reduction, Tensor values, int axis) {
+        return Scans.cumulative(reduction, values, axis);
     }
 
     @Override

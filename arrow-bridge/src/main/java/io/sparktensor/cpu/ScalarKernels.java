@@ -162,7 +162,7 @@ final class ScalarKernels {
             case IGAMMA -> SpecialFunctions::igamma;
             case IGAMMAC -> SpecialFunctions::igammac;
             case POLYGAMMA -> Polygamma::value;
-            case CAST, WHERE, RANDOM_BITS, PERMUTED_INDEX ->
+            case CAST, WHERE, BITWISE_AND, RANDOM_BITS, PERMUTED_INDEX ->
                 throw new IllegalArgumentException(primitive + " is no function of floats");
         };
     }
@@ -185,6 +185,7 @@ final class ScalarKernels {
             case NOT_EQUAL -> (x, y) -> x != y ? 1 : 0;
             case LESS -> (x, y) -> x < y ? 1 : 0;
             case LESS_EQUAL -> (x, y) -> x <= y ? 1 : 0;
+            case BITWISE_AND -> (x, y) -> x & y;
             case RANDOM_BITS -> CounterRandom::bits;
             default -> throw new IllegalArgumentException(primitive + " is no function of integers");
         };

@@ -3,13 +3,14 @@ package io.sparktensor.cpu;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Storage;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.program.Reduction;
 import java.util.Arrays;
 
 /** Sums and searches along one axis, of int64 or float64 values. */
 public final class Scans {
     private Scans() {}
 
-    public static Tensor cumulativeSum(Tensor values, int axis) {
+    public static Tensor cumulative(Reduction reduction, Tensor values, int axis) {
         Tensor sums = Storage.copy(values);
         if (sums.shape().count() == 0) {
             return sums;
@@ -17,21 +18,22 @@ public final class Scans {
         AxisSplit split = AxisSplit.of(values.shape(), axis);
         int inner = split.inner();
         int slab = split.length() * inner;
+        boolean adds = reduction == Reduction.SUM;
         for (int outer = 0; outer < split.outer(); outer++) {
             int end = (outer + 1) * slab;
             if (Storage.array(sums) instanceof double[] doubles && inner == 1) {
                 double sum = doubles[outer * slab];
                 for (int i = outer * slab + 1; i < end; i++) {
-                    sum += doubles[i];
+                    sum = adds ? sum + doubles[i] : sum * doubles[i];
                     doubles[i] = sum;
                 }
             } else if (Storage.array(sums) instanceof double[] doubles) {
                 for (int i = outer * slab + inner; i < end; i++) {
-                    doubles[i] += doubles[i - inner];
+                    doubles[i] = adds ? doubles[i] + doubles[i - inner] : doubles[i] * doubles[i - inner];
                 }
             } else if (Storage.array(sums) instanceof long[] longs) {
                 for (int i = outer * slab + inner; i < end; i++) {
-                    longs[i] += longs[i - inner];
+                    longs[i] = adds ? longs[i] + longs[i - inner] : longs[i] * longs[i - inner];
                 }
             }
         }

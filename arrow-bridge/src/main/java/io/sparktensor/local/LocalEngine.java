@@ -121,8 +121,8 @@ public final class LocalEngine implements Engine {
     }
 
     @Override
-    public Node cumulativeSum(Node value, int axis) {
-        return Node.of(backend.cumulativeSum(fetch(value), axis));
+    public Node cumulative(Reduction reduction, Node value, int axis) {
+        return Node.of(backend.cumulative(reduction, fetch(value), axis));
     }
 
     @Override

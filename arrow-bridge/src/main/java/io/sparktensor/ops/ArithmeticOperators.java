@@ -46,6 +46,12 @@ final class ArithmeticOperators {
                 .taking(SELF, OTHER.shownAs("2"), TEXT.named("rounding_mode").optional())
                 .promoting(call -> (call.has("rounding_mode") ? Promotion.NUMERIC : Promotion.TO_FLOAT).of(call))
                 .givingElements(ArithmeticOperators::divide);
+        binary(
+                family,
+                "floor_divide",
+                "`self / other`, rounded down.",
+                Promotion.NUMERIC,
+                applying(Primitive.FLOOR_DIVIDE));
         binary(family, "fmod", "The remainder with the sign of `self`.", Promotion.NUMERIC, applying(Primitive.FMOD));
         binary(
                 family,
@@ -53,6 +59,9 @@ final class ArithmeticOperators {
                 "The remainder with the sign of `other`.",
                 Promotion.NUMERIC,
                 applying(Primitive.REMAINDER));
+        family.declare("square", ELEMENTWISE, "`self * self`.")
+                .promoting(call -> call.type("self").dtype() == DType.BOOL ? DType.INT64 : Promotion.COMMON.of(call))
+                .givingElements(call -> call.self().times(call.self()));
         family.declare("pow", ELEMENTWISE, "`self` to a power; exact for integers.")
                 .taking(SELF, OPERAND.named("exponent").shownAs("2"))
                 .promoting(Promotion.NUMERIC)
@@ -84,6 +93,7 @@ final class ArithmeticOperators {
                         OPERAND.named("min").optional().shownAs("2"),
                         OPERAND.named("max").optional())
                 .givingElements(ArithmeticOperators::clamp);
+        family.alias("clip");
         Parameter[] ternary = {
             SELF,
             OPERAND.named("tensor1"),

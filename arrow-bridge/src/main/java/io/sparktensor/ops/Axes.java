@@ -101,6 +101,33 @@ final class Axes {
         return length == value.shape().size(axis) ? value : engine.slice(value, axis, start, length, 1);
     }
 
+    /** Returns a value that meets others by position along every axis. */
+    static Node byPosition(Engine engine, Node value) {
+        Node plain = value;
+        for (int axis = 0; axis < value.rank(); axis++) {
+            plain = engine.byPosition(plain, axis);
+        }
+        return plain;
+    }
+
+    /** Returns a value whose leading axes stand for what those of a model do. */
+    static Node pairedWith(Engine engine, Node value, Node model) {
+        Node paired = value;
+        for (int axis = 0; axis < model.rank(); axis++) {
+            paired = engine.paired(paired, axis, model, axis);
+        }
+        return paired;
+    }
+
+    /** Returns the int64 vector 0, 1, ... */
+    static Node counting(long length) {
+        return Node.coordinate(Shape.of(length), 0);
+    }
+
+    static Node permute(Engine engine, Node value, int... order) {
+        return Arrays.equals(order, all(order.length)) ? value : engine.permute(value, order);
+    }
+
     static Node swap(Engine engine, Node value, int first, int second) {
         return first == second ? value : engine.permute(value, swapped(value.rank(), first, second));
     }

@@ -8,6 +8,7 @@ import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.program.Engine;
 import io.sparktensor.program.Node;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -85,6 +86,37 @@ final class Call {
         return list(name).stream().map(value -> node(value, dtype())).toList();
     }
 
+    /** Returns a list of tensors, each in its own dtype. */
+    List<Node> nodesAsGiven(String name) {
+        return list(name).stream()
+                .map(value -> node(value, Coercion.dtype(value)))
+                .toList();
+    }
+
+    /** Lowers another operator, for which nodes are the tensors, and returns its first output. */
+    Node via(String other, @Nullable Object... given) {
+        return (Node) allVia(other, given).get(0);
+    }
+
+    /** As {@link #via}, with a node or a list of them for each output. */
+    List<?> allVia(String other, @Nullable Object... given) {
+        return (List<?>) asNodes(Operators.named(other)
+                .lower(engine(), Arrays.stream(given).map(Call::asValues).toArray()));
+    }
+
+    private static @Nullable Object asValues(@Nullable Object given) {
+        if (given instanceof List<?> list) {
+            return list.stream().map(Call::asValues).toList();
+        }
+        return given instanceof Node node ? new Value(node, List.of()) : given;
+    }
+
+    private static Object asNodes(Object lowered) {
+        return lowered instanceof List<?> list
+                ? list.stream().map(Call::asNodes).toList()
+                : ((Value) lowered).node();
+    }
+
     Scalar scalar(String name) {
         return value(name) instanceof Variable variable
                 ? engine().fetch(variable.node()).get()
@@ -105,6 +137,14 @@ final class Call {
 
     String text(String name) {
         return (String) value(name);
+    }
+
+    /** Returns a text option that must be one of some words. */
+    String choice(String name, String... words) {
+        if (!List.of(words).contains(text(name))) {
+            throw Kind.ARGUMENT.error("%s must be one of %s, not '%s'", name, List.of(words), text(name));
+        }
+        return text(name);
     }
 
     DType dtypeOption(String name) {

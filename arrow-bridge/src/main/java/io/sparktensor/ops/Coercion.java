@@ -72,6 +72,7 @@ final class Coercion {
             case INTEGERS -> isListOf(value, Coercion::isInteger);
             case FLAG -> value instanceof Scalar scalar && scalar.dtype() == DType.BOOL;
             case TEXT -> value instanceof String;
+            case ORDER -> value instanceof Scalar || value instanceof String;
             case DTYPE -> value instanceof DType;
             case DIM -> isDim(value);
             case DIMS -> isListOf(value, Coercion::isDim);

@@ -96,7 +96,7 @@ final class FunctionOperators {
         composed(family, name, summary, self -> self.apply(primitive));
     }
 
-    private static void composed(Family family, String name, String summary, UnaryOperator<Node> function) {
+    static void composed(Family family, String name, String summary, UnaryOperator<Node> function) {
         family.declare(name, ELEMENTWISE, summary)
                 .taking(FRACTIONS)
                 .promoting(Promotion.TO_FLOAT)

@@ -48,6 +48,22 @@ final class GatherOperators {
         return Axes.reshape(engine, taken, index.shape());
     }
 
+    /** Returns an index as it is. Computing it fails unless its values lie in [0, size). */
+    static Node checked(Call call, Node index, long size) {
+        return Axes.pairedWith(
+                call.engine(),
+                Axes.reshape(
+                        call.engine(),
+                        call.engine()
+                                .indexSelect(
+                                        call.operator(),
+                                        Axes.counting(size),
+                                        0,
+                                        Axes.flatten(call.engine(), Axes.byPosition(call.engine(), index))),
+                        index.shape()),
+                index);
+    }
+
     /** Gathers by the call's {@code dim} and {@code index} from a value that has the shape of {@code self}. */
     static Node gather(Call call, Node source) {
         Engine engine = call.engine();
@@ -137,7 +153,7 @@ final class GatherOperators {
     }
 
     /** An index that is out of range stays as it is, so that the error shows what the user gave. */
-    private static Node fromEnd(Node index, long size) {
+    static Node fromEnd(Node index, long size) {
         return index.below(0).and(index.above(-size - 1)).choose(index.plus(size), index);
     }
 }

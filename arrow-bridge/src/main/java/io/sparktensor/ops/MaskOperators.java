@@ -98,7 +98,7 @@ final class MaskOperators {
         if (selected == 0) {
             return grad.like(0).expand(shape);
         }
-        Node ranks = engine.cumulativeSum(Axes.flatten(engine, mask.to(DType.INT64)), 0)
+        Node ranks = engine.cumulative(Reduction.SUM, Axes.flatten(engine, mask.to(DType.INT64)), 0)
                 .plus(-1);
         Node taken = GatherOperators.take(call, grad, ranks.max(ranks.like(0)));
         return mask.choose(Axes.reshape(engine, taken, shape), grad.like(0));

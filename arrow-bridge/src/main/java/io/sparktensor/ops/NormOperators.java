@@ -34,6 +34,13 @@ final class NormOperators {
                     Reduced axes = Reduced.of(call);
                     return axes.result(norm(axes, call.self(), call.number("p")));
                 });
+        family.declare("linalg_vector_norm", REDUCTION, "`norm`, with `ord` for `p`.")
+                .taking(SELF, NUMBER.named("ord").or(2), ReductionOperators.ANY_DIMS, KEEPDIM)
+                .promoting(Promotion.FLOATING)
+                .giving(
+                        RankRule.REDUCED,
+                        call -> ReductionOperators.reducing((axes, self) -> norm(axes, self, call.number("ord")))
+                                .apply(call));
         family.declare("dist", REDUCTION, "The p-norm of `self - other`.")
                 .taking(SELF, OTHER.shownAs("[1.0, 1.0]"), ORDER)
                 .promoting(Promotion.FLOATING)

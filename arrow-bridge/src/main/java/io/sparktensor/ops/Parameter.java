@@ -27,6 +27,7 @@ public record Parameter(
         FLAG("true or false", "true"),
         TEXT("a string", "''"),
         DTYPE("a dtype", "'int32'"),
+        ORDER("a number, 'fro' or 'nuc'", "2"),
         DIM("a dimension's number or name", "0"),
         DIMS("a list of dimension numbers or names", "[1, 0]"),
         /** An integer, or a tensor that takes part in promotion. */

@@ -19,6 +19,14 @@ import java.util.List;
 final class PredicateOperators {
     private static final Parameter VALUE = OPERAND.named("value").shownAs("3");
 
+    private static final Parameter[] CLOSENESS = {
+        SELF,
+        OTHER,
+        NUMBER.named("rtol").or(1e-5),
+        NUMBER.named("atol").or(1e-8),
+        FLAG.named("equal_nan").or(false)
+    };
+
     private PredicateOperators() {}
 
     static void declare(Family family) {
@@ -29,15 +37,14 @@ final class PredicateOperators {
                 .taking(SELF, OTHER)
                 .givingBoolean(PredicateOperators::differ);
         family.declare("allclose", REDUCTION, "Whether `abs(self - other) <= atol + rtol * abs(other)` everywhere.")
-                .taking(
-                        SELF,
-                        OTHER,
-                        NUMBER.named("rtol").or(1e-5),
-                        NUMBER.named("atol").or(1e-8),
-                        FLAG.named("equal_nan").or(false))
+                .taking(CLOSENESS)
                 .promoting(Promotion.SAME)
                 .givingBoolean(
                         call -> Reduced.any(call.engine(), close(call).not()).not());
+        family.declare("isclose", Distribution.ELEMENTWISE, "The test of `allclose`, for each element.")
+                .taking(CLOSENESS)
+                .promoting(Promotion.SAME)
+                .givingElements(DTypeRule.always(DType.BOOL), PredicateOperators::close);
         family.declare("contains", REDUCTION, "Whether any element equals a value.")
                 .taking(SELF, VALUE)
                 .promoting(ComparisonOperators.COMPARED)

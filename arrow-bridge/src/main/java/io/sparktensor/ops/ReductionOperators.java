@@ -36,6 +36,10 @@ final class ReductionOperators {
 
     static final Parameter ANY_DIMS = DIMS.named("dim").optional();
 
+    static final List<Output> VALUES_AND_INDICES = List.of(
+            Output.tensor("values", DTypeRule.PROMOTED, RankRule.REDUCED),
+            Output.tensor("indices", DTypeRule.always(DType.INT64), RankRule.REDUCED));
+
     private ReductionOperators() {}
 
     static void declare(Family family) {
@@ -45,6 +49,27 @@ final class ReductionOperators {
                 .taking(SELF, ANY_DIMS, KEEPDIM, RESULT_DTYPE)
                 .promoting(REQUESTED_FLOAT)
                 .giving(RankRule.REDUCED, reducing(ReductionOperators::mean));
+        family.declare("nansum", REDUCTION, "The sum of what is not NaN.")
+                .taking(SELF, ANY_DIMS, KEEPDIM, RESULT_DTYPE)
+                .promoting(ACCUMULATED)
+                .giving(RankRule.REDUCED, reducing(ReductionOperators::sumOfNumbers));
+        family.declare("nanmean", REDUCTION, "The mean of what is not NaN.")
+                .taking(SELF, ANY_DIMS, KEEPDIM, RESULT_DTYPE)
+                .promoting(REQUESTED_FLOAT)
+                .giving(
+                        RankRule.REDUCED,
+                        reducing((axes, self) -> sumOfNumbers(axes, self)
+                                .over(axes.by(Reduction.SUM, self.equalTo(self)).to(DType.FLOAT64))));
+        family.declare("count_nonzero", REDUCTION, "How many elements are not zero.")
+                .taking(SELF, ANY_DIMS, KEEPDIM)
+                .giving(
+                        DTypeRule.always(DType.INT64),
+                        RankRule.REDUCED,
+                        reducing((axes, self) -> axes.by(Reduction.SUM, self.to(DType.BOOL))));
+        family.declare("logsumexp", REDUCTION, "`log(sum(exp(self)))`, without overflow.")
+                .taking(SELF, DIMS.named("dim"), KEEPDIM)
+                .promoting(Promotion.TO_FLOAT)
+                .giving(RankRule.REDUCED, reducing(ReductionOperators::logSumExp));
         spread(family, "var", "The variance, over `count - correction`; computed in two passes.", variance -> variance);
         spread(family, "std", "The square root of `var`.", variance -> variance.apply(Primitive.SQRT));
         extreme(family, "max", "largest", Reduction.MAXIMUM);
@@ -72,6 +97,18 @@ final class ReductionOperators {
         return axes.by(Reduction.SUM, self).over(axes.count());
     }
 
+    private static Node sumOfNumbers(Reduced axes, Node self) {
+        return axes.by(Reduction.SUM, self.isNaN().choose(self.like(0), self));
+    }
+
+    private static Node logSumExp(Reduced axes, Node self) {
+        Node largest = axes.by(Reduction.MAXIMUM, self);
+        Node shift = largest.isFinite().choose(largest, largest.like(0));
+        return axes.by(Reduction.SUM, self.minus(shift.to(self.dtype())).apply(Primitive.EXP))
+                .apply(Primitive.LOG)
+                .plus(shift);
+    }
+
     private static void spread(Family family, String name, String summary, UnaryOperator<Node> fromVariance) {
         family.declare(name, REDUCTION, summary)
                 .taking(SELF, ANY_DIMS, NUMBER.named("correction").or(1), KEEPDIM)
@@ -86,6 +123,17 @@ final class ReductionOperators {
     }
 
     private static void extreme(Family family, String suffix, String adjective, Reduction reduction) {
+        family.declare(
+                        suffix,
+                        REDUCTION,
+                        "`a%1$s` and `arg%1$s` along a dimension. Without one it is `a%1$s`, and with a tensor in its place `%1$simum`."
+                                .formatted(suffix))
+                .taking(SELF, DIM.optional(), KEEPDIM)
+                .giving(VALUES_AND_INDICES, call -> {
+                    Reduced axes = Reduced.of(call).nonEmpty();
+                    Node extreme = axes.by(reduction, call.self()).to(call.dtype());
+                    return List.of(axes.result(extreme), axes.result(placeOf(axes, call.self(), extreme)));
+                });
         family.declare("a" + suffix, REDUCTION, "The " + adjective + " element, or NaN if there is one.")
                 .taking(SELF, DIMS.named("dim").or(List.of()), KEEPDIM)
                 .giving(
@@ -97,10 +145,15 @@ final class ReductionOperators {
                         "The place of the first NaN, or else of the first " + adjective + " element.")
                 .taking(SELF, DIM.optional(), KEEPDIM)
                 .promoting(Promotion.NUMERIC)
-                .giving(DTypeRule.always(DType.INT64), RankRule.REDUCED, reducing((axes, self) -> {
-                    Node extreme = axes.nonEmpty().by(reduction, self).to(self.dtype());
-                    return axes.firstWhere(self.equalTo(extreme).or(self.isNaN()));
-                }));
+                .giving(
+                        DTypeRule.always(DType.INT64),
+                        RankRule.REDUCED,
+                        reducing((axes, self) -> placeOf(
+                                axes, self, axes.nonEmpty().by(reduction, self).to(self.dtype()))));
+    }
+
+    private static Node placeOf(Reduced axes, Node self, Node extreme) {
+        return axes.firstWhere(self.equalTo(extreme).or(self.isNaN()));
     }
 
     private static void quantifier(Family family, String name, String summary, Reduction reduction) {

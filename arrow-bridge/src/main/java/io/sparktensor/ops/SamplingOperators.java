@@ -113,7 +113,7 @@ final class SamplingOperators {
         Node totals = engine.reduce(Reduction.SUM, shares, 1);
         Node fractions = RandomNodes.inner(weights.shape().with(1, draws), seed);
         Node tickets = fractions.times(totals.to(DType.FLOAT64)).to(DType.INT64).min(totals.plus(-1));
-        return engine.countAtMost(engine.cumulativeSum(shares, 1), tickets);
+        return engine.countAtMost(engine.cumulative(Reduction.SUM, shares, 1), tickets);
     }
 
     /** Each category arrives after an exponential time at the rate of its weight; the earliest are drawn. */

@@ -27,15 +27,8 @@ final class ScanOperators {
     private ScanOperators() {}
 
     static void declare(Family family) {
-        family.declare("cumsum", SCAN, "Running sums along a dimension.")
-                .taking(SELF, DIM, RESULT_DTYPE)
-                .promoting(ReductionOperators.ACCUMULATED)
-                .giving(SAME_RANK, call -> {
-                    Node self = call.self().to(Reduction.accumulator(call.dtype()));
-                    int axis = call.axis("dim", self.rank());
-                    call.keepNames();
-                    return self.rank() == 0 ? self : call.engine().cumulativeSum(self, axis);
-                });
+        running(family, "cumsum", "Running sums along a dimension.", Reduction.SUM);
+        running(family, "cumprod", "Running products along a dimension.", Reduction.PRODUCT);
         family.declare("softmax", REDUCTION, "`exp(self)`, scaled to sum to 1 along a dimension.")
                 .taking(SELF, DIM, RESULT_DTYPE)
                 .promoting(ReductionOperators.REQUESTED_FLOAT)
@@ -59,6 +52,17 @@ final class ScanOperators {
                         FLAG.named("descending").or(false),
                         FLAG.named("stable").or(false))
                 .giving(ORDERED, call -> ordered(call, call.flag("descending"), length(call)));
+        family.declare("argsort", SCAN, "The indices of `sort`.")
+                .taking(
+                        SELF,
+                        DIM.or(-1),
+                        FLAG.named("descending").or(false),
+                        FLAG.named("stable").or(false))
+                .giving(
+                        DTypeRule.always(DType.INT64),
+                        SAME_RANK,
+                        call -> ordered(call, call.flag("descending"), length(call))
+                                .get(1));
         family.declare("topk", SCAN, "The k largest or smallest elements along a dimension, always sorted.")
                 .taking(
                         SELF,
@@ -80,6 +84,18 @@ final class ScanOperators {
         Node shifted = belowLargest(axis, logits);
         Node total = axis.by(Reduction.SUM, shifted.apply(Primitive.EXP));
         return shifted.minus(total.apply(Primitive.LOG).to(logits.dtype()));
+    }
+
+    private static void running(Family family, String name, String summary, Reduction reduction) {
+        family.declare(name, SCAN, summary)
+                .taking(SELF, DIM, RESULT_DTYPE)
+                .promoting(ReductionOperators.ACCUMULATED)
+                .giving(SAME_RANK, call -> {
+                    Node self = call.self().to(Reduction.accumulator(call.dtype()));
+                    int axis = call.axis("dim", self.rank());
+                    call.keepNames();
+                    return self.rank() == 0 ? self : call.engine().cumulative(reduction, self, axis);
+                });
     }
 
     private static Node belowLargest(Reduced axis, Node logits) {

@@ -78,7 +78,15 @@ final class ScatterOperators {
         Engine engine = call.engine();
         int axis = call.axis("dim", base.rank());
         Node index = GatherOperators.vectorIndex(call);
-        Node values = Axes.withAnAxis(engine, slices);
+        Node values = oneSliceEach(call, base, axis, index, slicesName, slices);
+        Shape wanted = values.shape();
+        return add(
+                call, base, axis, Axes.along(engine, index, axis, wanted.rank()).expand(wanted), values);
+    }
+
+    /** Returns slices of a base along an axis, and refuses them unless there is one for each entry of an index. */
+    static Node oneSliceEach(Call call, Node base, int axis, Node index, String slicesName, Node slices) {
+        Node values = Axes.withAnAxis(call.engine(), slices);
         Shape wanted = base.shape()
                 .padded(Math.max(1, base.rank()))
                 .with(axis, index.shape().count());
@@ -87,22 +95,31 @@ final class ScatterOperators {
                     "%s must have shape %s for index of shape %s and a result of shape %s, not %s",
                     slicesName, wanted, index.shape(), base.shape(), slices.shape());
         }
-        return add(
-                call, base, axis, Axes.along(engine, index, axis, wanted.rank()).expand(wanted), values);
+        return values;
+    }
+
+    /** Returns a value with a constant after it along each axis, up to a shape. */
+    static Node filledTo(Engine engine, Node value, Shape shape, Number filling) {
+        Node filled = value;
+        for (int axis = 0; axis < shape.rank(); axis++) {
+            long missing = shape.size(axis) - filled.shape().size(axis);
+            if (missing > 0) {
+                filled = engine.concatenate(
+                        List.of(
+                                filled,
+                                filled.like(filling).expand(filled.shape().with(axis, missing))),
+                        axis);
+            }
+        }
+        return filled;
     }
 
     private static Node add(Call call, Node base, int axis, Node index, Node values) {
         Engine engine = call.engine();
         Shape shape = base.shape().padded(values.rank());
-        Node sums = engine.scatterSum(call.operator(), values, axis, index, shape.size(axis));
-        for (int other = 0; other < shape.rank(); other++) {
-            long missing = shape.size(other) - sums.shape().size(other);
-            if (missing > 0) {
-                // Adding -0.0 changes nothing, not even the sign of a zero.
-                Node rest = sums.like(-0.0).expand(sums.shape().with(other, missing));
-                sums = engine.concatenate(List.of(sums, rest), other);
-            }
-        }
+        // Adding -0.0 changes nothing, not even the sign of a zero.
+        Node sums = filledTo(
+                engine, engine.scatterSum(call.operator(), values, axis, index, shape.size(axis)), shape, -0.0);
         return base.to(sums.dtype()).plus(Axes.reshape(engine, sums, base.shape()));
     }
 

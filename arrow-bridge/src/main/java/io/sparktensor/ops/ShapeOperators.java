@@ -10,6 +10,7 @@ import io.sparktensor.core.Shape;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.program.Node;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** Operators that give the same elements under other dimensions. */
 final class ShapeOperators {
@@ -21,6 +22,7 @@ final class ShapeOperators {
         family.declare("reshape", LAYOUT, "The elements, in row-major order, under another shape; one size may be -1.")
                 .taking(SELF, INTEGERS.named("shape").shownAs("[1, 4]"))
                 .giving(RankRule.lengthOf("shape"), call -> Axes.reshape(call.engine(), call.self(), inferred(call)));
+        family.alias("view");
         family.declare("flatten", LAYOUT, "Merges a range of dimensions into one.")
                 .taking(
                         SELF,
@@ -41,6 +43,7 @@ final class ShapeOperators {
         family.declare("expand", LAYOUT, "Repeats dimensions of size 1 and adds leading ones; -1 keeps a size.")
                 .taking(SELF.shownAs("[1.0, 2.0]"), INTEGERS.named("size"))
                 .giving(RankRule.lengthOf("size"), ShapeOperators::expand);
+        family.alias("broadcast_to");
         family.declare("permute", LAYOUT, "Reorders the dimensions.")
                 .taking(SELF.shownAs("[[1, 2], [3, 4]]"), DIMS.named("dims"))
                 .giving(RankRule.lengthOf("dims"), ShapeOperators::permute);
@@ -55,6 +58,13 @@ final class ShapeOperators {
                 });
         family.alias("swapaxes");
         family.alias("swapdims");
+        family.declare("movedim", LAYOUT, "Moves dimensions to other places; the rest keep their order.")
+                .taking(
+                        SELF,
+                        DIMS.named("source").shownAs("0"),
+                        DIMS.named("destination").shownAs("1"))
+                .giving(SAME_RANK, ShapeOperators::move);
+        family.alias("moveaxis");
     }
 
     private static Shape inferred(Call call) {
@@ -132,10 +142,25 @@ final class ShapeOperators {
         return permuted(call, call.axes("dims", shape.rank()));
     }
 
+    private static Node move(Call call) {
+        int rank = call.self().rank();
+        int[] from = call.axes("source", rank);
+        int[] to = call.axes("destination", rank);
+        if (from.length != to.length) {
+            throw Kind.DIM.error(
+                    "source %s and destination %s must be equally long", call.list("source"), call.list("destination"));
+        }
+        int[] sources = IntStream.concat(Arrays.stream(from), Arrays.stream(Axes.except(rank, from)))
+                .toArray();
+        int[] places = IntStream.concat(Arrays.stream(to), Arrays.stream(Axes.except(rank, to)))
+                .toArray();
+        int[] order = new int[rank];
+        IntStream.range(0, rank).forEach(i -> order[places[i]] = sources[i]);
+        return permuted(call, order);
+    }
+
     private static Node permuted(Call call, int[] order) {
         call.nameResults(Axes.names(call.names(), order));
-        return Arrays.equals(order, Axes.all(order.length))
-                ? call.self()
-                : call.engine().permute(call.self(), order);
+        return Axes.permute(call.engine(), call.self(), order);
     }
 }

@@ -11,6 +11,7 @@ import io.sparktensor.blas.Triangle;
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Shape;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.linalg.SolverKernel;
 import io.sparktensor.program.MatrixKernel;
@@ -30,8 +31,15 @@ final class SolverOperators {
     private static final Parameter UPPER = FLAG.named("upper");
     private static final Parameter UNITRIANGULAR = FLAG.named("unitriangular").or(false);
     private static final RankRule LIKE_A = RankRule.like("A");
-    private static final RankRule SOLUTION =
-            call -> call.type("B").rank() == 1 ? LIKE_A.plus(-1).of(call) : RankRule.BROADCAST.of(call);
+    /** Whether a B of one rank less than A holds vectors depends on its sizes. */
+    private static final RankRule SOLUTION = call -> {
+        int rank = call.type("B").rank();
+        if (rank == 1) {
+            return LIKE_A.plus(-1).of(call);
+        }
+        return rank == LIKE_A.of(call) - 1 ? TensorType.UNKNOWN_RANK : RankRule.BROADCAST.of(call);
+    };
+
     private static final DTypeRule INT32 = DTypeRule.always(DType.INT32);
 
     private static final DTypeRule WITH_PIVOTS = call -> {
@@ -57,7 +65,10 @@ final class SolverOperators {
                 .giving(
                         List.of(output("solution", RankRule.BROADCAST), output("LU", RankRule.BROADCAST)),
                         SolverOperators::solve);
-        family.declare("linalg_solve", MATRIX, "X with `A X = B`, for a matrix or one vector B.")
+        family.declare(
+                        "linalg_solve",
+                        MATRIX,
+                        "X with `A X = B`, for a matrix B, one vector, or a vector for each matrix of a batch.")
                 .taking(A, B, CHECK_CONDITION)
                 .promoting(SAME_FLOATING)
                 .giving(SOLUTION, call -> system(call, Matrices.square(call, "A"), false));
@@ -197,17 +208,29 @@ final class SolverOperators {
     }
 
     private static List<Node> solve(Call call) {
-        Matrices a = Matrices.square(call, "A");
-        Matrices b = Matrices.of(call, "B");
-        Shape batch = a.batchWith(b);
+        Matrices a;
+        Matrices b;
+        Shape batch;
+        try {
+            a = Matrices.square(call, "A");
+            b = Matrices.of(call, "B");
+            batch = a.batchWith(b);
+        } catch (TensorException error) {
+            throw error.kind()
+                    .error(
+                            "%s; solve takes B first, while linalg_solve(A, B) and linalg_lstsq(A, B) take A first",
+                            error.getMessage());
+        }
         MatrixKernel kernel = new SolverKernel.Solve(call.operator(), List.of(b.one(), a.one()), checked(call));
         return call.engine().perMatrix(kernel, batch, List.of(a.over(batch), b.over(batch)));
     }
 
     private static Node system(Call call, Matrices a, boolean positiveDefinite) {
-        boolean isVector = call.shape("B").rank() == 1;
+        Shape sides = call.shape("B");
+        boolean isVector = sides.rank() == 1
+                || sides.equals(call.shape("A").range(0, call.shape("A").rank() - 1));
         Matrices b = isVector
-                ? new Matrices(call, "B", Axes.unsqueeze(call.engine(), call.node("B"), 1), false)
+                ? new Matrices(call, "B", Axes.unsqueeze(call.engine(), call.node("B"), sides.rank()), false)
                 : Matrices.of(call, "B");
         Node x = a.solve(
                 b, (name, outputs) -> new SolverKernel.LinearSystem(name, outputs, positiveDefinite, checked(call)));

@@ -31,11 +31,15 @@ public interface TensorKind<T> {
 
     /** Runs an operator, and returns for each output a tensor of this kind, a list of them or a boolean. */
     default List<Object> call(String name, @Nullable Object[] arguments) {
-        Operator operator = Operators.named(name);
+        Operator named = Operators.named(name);
         try {
             @Nullable
-            Object[] opened = Arrays.stream(arguments).map(this::opened).toArray();
-            List<Object> lowered = operator.lower(engine(), opened);
+            Object[] opened = named.signature()
+                    .arrange(Arrays.stream(arguments).map(this::opened).toArray());
+            Object second = opened.length > 1 ? opened[1] : null;
+            Operator operator = Operators.meantBy(named, second != null, second instanceof Value);
+            List<Object> lowered = operator.lower(
+                    engine(), Arrays.copyOf(opened, operator.parameters().size()));
             List<Object> results = new ArrayList<>();
             for (Output output : operator.outputs()) {
                 Object result = lowered.get(results.size());

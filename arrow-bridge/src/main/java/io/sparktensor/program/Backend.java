@@ -35,8 +35,8 @@ public interface Backend {
     /** Returns the int64 positions along an axis of the first {@code limit} elements, as {@link Engine#sort} orders them. */
     Tensor sortOrder(Tensor values, int axis, boolean descending, long limit);
 
-    /** As {@link Engine#cumulativeSum}. Each sum is the one before it plus one element. */
-    Tensor cumulativeSum(Tensor values, int axis);
+    /** As {@link Engine#cumulative}. Each result comes from the one before it and one element. */
+    Tensor cumulative(Reduction reduction, Tensor values, int axis);
 
     /** As {@link Engine#scatterSum}, for int64 or float64 values. */
     Tensor scatterSum(Tensor values, int axis, Tensor index, long size);

@@ -50,8 +50,8 @@ public interface Engine {
     /** Returns the vector of the values where a bool mask of the same shape holds, in row-major order. */
     Node compact(Node values, Node mask);
 
-    /** Returns running sums along an axis of an int64 or float64 value. */
-    Node cumulativeSum(Node value, int axis);
+    /** Returns running sums or products along an axis of an int64 or float64 value. */
+    Node cumulative(Reduction reduction, Node value, int axis);
 
     /** Sorts stably along an axis, with NaN above every number, and keeps the first {@code limit} positions. */
     Sorted sort(Node value, int axis, boolean descending, long limit);
@@ -73,6 +73,11 @@ public interface Engine {
      * that knows row keys returns the value in the model's order, and with its keys.
      */
     default Node paired(Node value, int axis, Node model, int modelAxis) {
+        return value;
+    }
+
+    /** Says that an axis of a value is to meet others by position, whatever keys it has. */
+    default Node byPosition(Node value, int axis) {
         return value;
     }
 }

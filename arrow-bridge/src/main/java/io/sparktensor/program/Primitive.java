@@ -71,6 +71,7 @@ public enum Primitive {
     POLYGAMMA(2),
 
     // These take int64 only.
+    BITWISE_AND(2),
     /** 53 random bits for a seed and a counter. */
     RANDOM_BITS(2),
     /** For a seed, a length and a position, where a random permutation of that length sends the position. */

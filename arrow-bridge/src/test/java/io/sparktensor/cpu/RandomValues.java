@@ -153,7 +153,7 @@ public final class RandomValues {
     }
 
     private DType dtypeFor(Primitive primitive, DType preferred) {
-        if (primitive.compareTo(Primitive.RANDOM_BITS) >= 0) {
+        if (primitive.compareTo(Primitive.BITWISE_AND) >= 0) {
             return DType.INT64;
         }
         if (primitive.compareTo(Primitive.SQRT) >= 0) {

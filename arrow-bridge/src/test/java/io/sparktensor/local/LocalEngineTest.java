@@ -12,6 +12,7 @@ import io.sparktensor.cpu.CpuBackend;
 import io.sparktensor.cpu.RandomValues;
 import io.sparktensor.program.Engine;
 import io.sparktensor.program.Node;
+import io.sparktensor.program.Reduction;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -103,7 +104,7 @@ class LocalEngineTest {
         Node numbers = Node.of(Tensor.of(new long[] {1, 2, 3, 4, 5, 6, 7, 8}, 2, 2, 2));
         Node index = Node.of(Tensor.of(new long[] {0, 2, 0, 1, 2, 2, 1, 2}, 2, 2, 2));
         for (Node typed : List.of(numbers, numbers.to(DType.FLOAT64))) {
-            assertThat(ENGINE.fetch(ENGINE.cumulativeSum(typed, 1)).toLongArray())
+            assertThat(ENGINE.fetch(ENGINE.cumulative(Reduction.SUM, typed, 1)).toLongArray())
                     .containsExactly(1, 2, 4, 6, 5, 6, 12, 14);
             assertThat(ENGINE.fetch(ENGINE.scatterSum("scatter", typed, 1, index, 3))
                             .toLongArray())

@@ -152,6 +152,8 @@ public final class TensorFunctions {
         return SqlCalls.withOptions("tensor_topk_agg", options, score, id, k);
     }
 
+    // TensorFunctionsTest writes the rest of this file from the operator table.
+
     // Comparisons and logic
 
     /** {@code self == other}; NaN equals nothing. */
@@ -264,13 +266,18 @@ public final class TensorFunctions {
         return SqlCalls.withOptions("tensor_allclose", options, self, other);
     }
 
+    /** The test of {@code allclose}, for each element. Options: {@code rtol=1.0E-5, atol=1.0E-8, equal_nan=false}. */
+    public static Column isclose(Column self, Object other, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_isclose", options, self, other);
+    }
+
     /** Whether any element equals a value. */
     public static Column contains(Column self, Object value) {
         return SqlCalls.of("tensor_contains", self, value);
     }
 
     /**
-     * Whether any element equals a value, and the first such coordinate. Gives a struct of {@code found}, {@code
+     * Whether any element equals a value, and the first such coordinate. Gives a struct of {@code found,
      * coordinate}.
      */
     public static Column find(Column self, Object value) {
@@ -295,11 +302,16 @@ public final class TensorFunctions {
     }
 
     /**
-     * {@code self / other}: as floats, or rounded by {@code 'trunc'} or {@code 'floor'}. Options: {@code
-     * rounding_mode=null}.
+     * {@code self / other}: as floats, or rounded by {@code 'trunc'} or {@code 'floor'}. Options:
+     * {@code rounding_mode=null}.
      */
     public static Column div(Column self, Object other, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_div", options, self, other);
+    }
+
+    /** {@code self / other}, rounded down. */
+    public static Column floorDivide(Column self, Object other) {
+        return SqlCalls.of("tensor_floor_divide", self, other);
     }
 
     /** The remainder with the sign of {@code self}. */
@@ -310,6 +322,11 @@ public final class TensorFunctions {
     /** The remainder with the sign of {@code other}. */
     public static Column remainder(Column self, Object other) {
         return SqlCalls.of("tensor_remainder", self, other);
+    }
+
+    /** {@code self * self}. */
+    public static Column square(Column self) {
+        return SqlCalls.of("tensor_square", self);
     }
 
     /** {@code self} to a power; exact for integers. */
@@ -352,6 +369,11 @@ public final class TensorFunctions {
         return SqlCalls.withOptions("tensor_clamp", options, self);
     }
 
+    /** The same as {@code clamp}. Options: {@code min=null, max=null}. */
+    public static Column clip(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_clip", options, self);
+    }
+
     /** {@code self + value * tensor1 * tensor2}. Options: {@code value=1}. */
     public static Column addcmul(Column self, Object tensor1, Object tensor2, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_addcmul", options, self, tensor1, tensor2);
@@ -370,6 +392,38 @@ public final class TensorFunctions {
     /** Converts to a dtype; floats are truncated toward zero. */
     public static Column to(Column self, Object dtype) {
         return SqlCalls.of("tensor_to", self, dtype);
+    }
+
+    // Bits
+
+    /** The bits that both have. */
+    public static Column bitwiseAnd(Column self, Object other) {
+        return SqlCalls.of("tensor_bitwise_and", self, other);
+    }
+
+    /** The bits that either has. */
+    public static Column bitwiseOr(Column self, Object other) {
+        return SqlCalls.of("tensor_bitwise_or", self, other);
+    }
+
+    /** The bits that one alone has. */
+    public static Column bitwiseXor(Column self, Object other) {
+        return SqlCalls.of("tensor_bitwise_xor", self, other);
+    }
+
+    /** Flips every bit. */
+    public static Column bitwiseNot(Column self) {
+        return SqlCalls.of("tensor_bitwise_not", self);
+    }
+
+    /** Shifts left; a count that is negative or too large gives 0. */
+    public static Column bitwiseLeftShift(Column self, Object other) {
+        return SqlCalls.of("tensor_bitwise_left_shift", self, other);
+    }
+
+    /** Shifts right and keeps the sign, which is all that a negative or too large count leaves. */
+    public static Column bitwiseRightShift(Column self, Object other) {
+        return SqlCalls.of("tensor_bitwise_right_shift", self, other);
     }
 
     // Mathematical functions
@@ -539,6 +593,117 @@ public final class TensorFunctions {
         return SqlCalls.of("tensor_trunc", self);
     }
 
+    // Further functions
+
+    /** The logarithm to base 2; exact for its powers. */
+    public static Column log2(Column self) {
+        return SqlCalls.of("tensor_log2", self);
+    }
+
+    /** The logarithm to base 10; exact for its powers. */
+    public static Column log10(Column self) {
+        return SqlCalls.of("tensor_log10", self);
+    }
+
+    /** 2 to a power. */
+    public static Column exp2(Column self) {
+        return SqlCalls.of("tensor_exp2", self);
+    }
+
+    /** The inverse hyperbolic sine. */
+    public static Column asinh(Column self) {
+        return SqlCalls.of("tensor_asinh", self);
+    }
+
+    /** The inverse hyperbolic cosine. */
+    public static Column acosh(Column self) {
+        return SqlCalls.of("tensor_acosh", self);
+    }
+
+    /** The inverse hyperbolic tangent. */
+    public static Column atanh(Column self) {
+        return SqlCalls.of("tensor_atanh", self);
+    }
+
+    /** {@code log(exp(self) + exp(other))}, without overflow. */
+    public static Column logaddexp(Column self, Object other) {
+        return SqlCalls.of("tensor_logaddexp", self, other);
+    }
+
+    /** The magnitude of {@code self} with the sign of {@code other}. */
+    public static Column copysign(Column self, Object other) {
+        return SqlCalls.of("tensor_copysign", self, other);
+    }
+
+    /** The float next to {@code self} in the direction of {@code other}. */
+    public static Column nextafter(Column self, Object other) {
+        return SqlCalls.of("tensor_nextafter", self, other);
+    }
+
+    // Constants and replacements
+
+    /** Zeros in the shape of {@code self}. Options: {@code dtype=null}. */
+    public static Column zerosLike(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_zeros_like", options, self);
+    }
+
+    /** Ones in the shape of {@code self}. Options: {@code dtype=null}. */
+    public static Column onesLike(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_ones_like", options, self);
+    }
+
+    /** One value in the shape of {@code self}. Options: {@code dtype=null}. */
+    public static Column fullLike(Column self, Object fillValue, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_full_like", options, self, fillValue);
+    }
+
+    /** {@code value} where a mask holds, and {@code self} elsewhere. */
+    public static Column maskedFill(Column self, Object mask, Object value) {
+        return SqlCalls.of("tensor_masked_fill", self, mask, value);
+    }
+
+    /**
+     * Replaces NaN and the infinities, those by default with the extreme finite values. Options: {@code nan=0.0,
+     * posinf=null, neginf=null}.
+     */
+    public static Column nanToNum(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_nan_to_num", options, self);
+    }
+
+    // Layers of networks
+
+    /**
+     * {@code self} times the normal distribution function, or its {@code 'tanh'} approximation. Options:
+     * {@code approximate=none}.
+     */
+    public static Column gelu(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_gelu", options, self);
+    }
+
+    /**
+     * {@code log(1 + exp(beta * self)) / beta}, or {@code self} once {@code beta * self} passes the threshold.
+     * Options: {@code beta=1, threshold=20}.
+     */
+    public static Column softplus(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_softplus", options, self);
+    }
+
+    /**
+     * Gives the last dimensions mean 0 and variance 1, then scales and shifts them. Options: {@code weight=null,
+     * bias=null, eps=1.0E-5}.
+     */
+    public static Column layerNorm(Column self, Object normalizedShape, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_layer_norm", options, self, normalizedShape);
+    }
+
+    /**
+     * A last dimension that is 1 at each label; -1 classes means the largest label plus one. Options:
+     * {@code num_classes=-1}.
+     */
+    public static Column oneHot(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_one_hot", options, self);
+    }
+
     // Reductions
 
     /**
@@ -559,9 +724,29 @@ public final class TensorFunctions {
         return SqlCalls.withOptions("tensor_mean", options, self);
     }
 
+    /** The sum of what is not NaN. Options: {@code dim=null, keepdim=false, dtype=null}. */
+    public static Column nansum(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_nansum", options, self);
+    }
+
+    /** The mean of what is not NaN. Options: {@code dim=null, keepdim=false, dtype=null}. */
+    public static Column nanmean(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_nanmean", options, self);
+    }
+
+    /** How many elements are not zero. Options: {@code dim=null, keepdim=false}. */
+    public static Column countNonzero(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_count_nonzero", options, self);
+    }
+
+    /** {@code log(sum(exp(self)))}, without overflow. Options: {@code keepdim=false}. */
+    public static Column logsumexp(Column self, Object dim, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_logsumexp", options, self, dim);
+    }
+
     /**
-     * The variance, over {@code count - correction}; computed in two passes. Options: {@code dim=null, correction=1,
-     * keepdim=false}.
+     * The variance, over {@code count - correction}; computed in two passes. Options: {@code dim=null,
+     * correction=1, keepdim=false}.
      */
     public static Column var(Column self, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_var", options, self);
@@ -572,6 +757,14 @@ public final class TensorFunctions {
         return SqlCalls.withOptions("tensor_std", options, self);
     }
 
+    /**
+     * {@code amax} and {@code argmax} along a dimension. Without one it is {@code amax}, and with a tensor in its
+     * place {@code maximum}. Gives a struct of {@code values, indices}. Options: {@code dim=null, keepdim=false}.
+     */
+    public static Column max(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_max", options, self);
+    }
+
     /** The largest element, or NaN if there is one. Options: {@code dim=[], keepdim=false}. */
     public static Column amax(Column self, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_amax", options, self);
@@ -580,6 +773,14 @@ public final class TensorFunctions {
     /** The place of the first NaN, or else of the first largest element. Options: {@code dim=null, keepdim=false}. */
     public static Column argmax(Column self, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_argmax", options, self);
+    }
+
+    /**
+     * {@code amin} and {@code argmin} along a dimension. Without one it is {@code amin}, and with a tensor in its
+     * place {@code minimum}. Gives a struct of {@code values, indices}. Options: {@code dim=null, keepdim=false}.
+     */
+    public static Column min(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_min", options, self);
     }
 
     /** The smallest element, or NaN if there is one. Options: {@code dim=[], keepdim=false}. */
@@ -602,11 +803,49 @@ public final class TensorFunctions {
         return SqlCalls.withOptions("tensor_all", options, self);
     }
 
+    // Statistics
+
+    /**
+     * The middle element along a dimension, or the lower of two; NaN if there is one. Without a dimension it is
+     * {@code median_of_all}. Gives a struct of {@code values, indices}. Options: {@code dim=null, keepdim=false}.
+     */
+    public static Column median(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_median", options, self);
+    }
+
+    /** The {@code median} of all elements, or NaN for no floats. */
+    public static Column medianOfAll(Column self) {
+        return SqlCalls.of("tensor_median_of_all", self);
+    }
+
+    /**
+     * Exact quantiles, for a number or, along a new first dimension, for a vector {@code q}. Options:
+     * {@code dim=null, keepdim=false, interpolation=linear}.
+     */
+    public static Column quantile(Column self, Object q, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_quantile", options, self, q);
+    }
+
+    /** The covariances of the rows, whose columns are the observations. Options: {@code correction=1}. */
+    public static Column cov(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_cov", options, self);
+    }
+
+    /** The correlations of the rows, whose columns are the observations. */
+    public static Column corrcoef(Column self) {
+        return SqlCalls.of("tensor_corrcoef", self);
+    }
+
     // Norms and distances
 
     /** The vector p-norm along dimensions. Options: {@code p=2, dim=null, keepdim=false}. */
     public static Column norm(Column self, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_norm", options, self);
+    }
+
+    /** {@code norm}, with {@code ord} for {@code p}. Options: {@code ord=2, dim=null, keepdim=false}. */
+    public static Column linalgVectorNorm(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_linalg_vector_norm", options, self);
     }
 
     /** The p-norm of {@code self - other}. Options: {@code p=2}. */
@@ -636,6 +875,11 @@ public final class TensorFunctions {
         return SqlCalls.withOptions("tensor_cumsum", options, self, dim);
     }
 
+    /** Running products along a dimension. Options: {@code dtype=null}. */
+    public static Column cumprod(Column self, Object dim, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_cumprod", options, self, dim);
+    }
+
     /** {@code exp(self)}, scaled to sum to 1 along a dimension. Options: {@code dtype=null}. */
     public static Column softmax(Column self, Object dim, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_softmax", options, self, dim);
@@ -647,26 +891,75 @@ public final class TensorFunctions {
     }
 
     /**
-     * Sorts along a dimension, always stably, with NaN above every number. Gives a struct of {@code values}, {@code
+     * Sorts along a dimension, always stably, with NaN above every number. Gives a struct of {@code values,
      * indices}. Options: {@code dim=-1, descending=false, stable=false}.
      */
     public static Column sort(Column self, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_sort", options, self);
     }
 
+    /** The indices of {@code sort}. Options: {@code dim=-1, descending=false, stable=false}. */
+    public static Column argsort(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_argsort", options, self);
+    }
+
     /**
-     * The k largest or smallest elements along a dimension, always sorted. Gives a struct of {@code values}, {@code
+     * The k largest or smallest elements along a dimension, always sorted. Gives a struct of {@code values,
      * indices}. Options: {@code dim=-1, largest=true, sorted=true}.
      */
     public static Column topk(Column self, Object k, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_topk", options, self, k);
     }
 
+    // Searching and sets
+
+    /**
+     * Where each value would go in an ascending last dimension: before its equals, or on their {@code right}.
+     * Options: {@code out_int32=false, right=false, side=null}.
+     */
+    public static Column searchsorted(Column sortedSequence, Object values, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_searchsorted", options, sortedSequence, values);
+    }
+
+    /**
+     * {@code searchsorted} of {@code self} in a vector of boundaries. Options: {@code out_int32=false,
+     * right=false}.
+     */
+    public static Column bucketize(Column self, Object boundaries, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_bucketize", options, self, boundaries);
+    }
+
+    /** Whether each element is among the test elements. Options: {@code assume_unique=false, invert=false}. */
+    public static Column isin(Column elements, Object testElements, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_isin", options, elements, testElements);
+    }
+
+    /** The different elements, in ascending order; no NaN equals another. */
+    public static Column unique(Column self) {
+        return SqlCalls.of("tensor_unique", self);
+    }
+
+    /**
+     * {@code unique}, where each element of {@code self} stands in it, and how often each value occurs. Gives a
+     * struct of {@code values, inverse_indices, counts}.
+     */
+    public static Column uniqueAll(Column self) {
+        return SqlCalls.of("tensor_unique_all", self);
+    }
+
+    /**
+     * How often each number from 0 on occurs in a vector, or the sum of its weights. Options: {@code weights=null,
+     * minlength=0}.
+     */
+    public static Column bincount(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_bincount", options, self);
+    }
+
     // Selection by index
 
     /**
-     * For dim 1, {@code result[i][j] = self[i][index[i][j]]}; no index is negative. Options: {@code
-     * sparse_grad=false}.
+     * For dim 1, {@code result[i][j] = self[i][index[i][j]]}; no index is negative. Options:
+     * {@code sparse_grad=false}.
      */
     public static Column gather(Column self, Object dim, Object index, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_gather", options, self, dim, index);
@@ -695,8 +988,8 @@ public final class TensorFunctions {
     }
 
     /**
-     * Adds {@code alpha} times each slice of {@code source} to the slice that {@code index} names. Options: {@code
-     * alpha=1}.
+     * Adds {@code alpha} times each slice of {@code source} to the slice that {@code index} names. Options:
+     * {@code alpha=1}.
      */
     public static Column indexAdd(Column self, Object dim, Object index, Object source, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_index_add", options, self, dim, index, source);
@@ -713,11 +1006,29 @@ public final class TensorFunctions {
         return SqlCalls.withOptions("tensor_gather_backward", options, grad, self, dim, index);
     }
 
-    /**
-     * The gradient of {@code gather}, as uncoalesced COO entries. Gives a struct of {@code indices}, {@code values}.
-     */
+    /** The gradient of {@code gather}, as uncoalesced COO entries. Gives a struct of {@code indices, values}. */
     public static Column gatherSparseBackward(Column self, Object dim, Object index, Object grad) {
         return SqlCalls.of("tensor_gather_sparse_backward", self, dim, index, grad);
+    }
+
+    // Writing, as a new value
+
+    /** For dim 1, puts {@code src[i][j]}, or a number, at {@code self[i][index[i][j]]}. */
+    public static Column scatter(Column self, Object dim, Object index, Object src) {
+        return SqlCalls.of("tensor_scatter", self, dim, index, src);
+    }
+
+    /** Puts each slice of {@code source} at the slice that {@code index} names. */
+    public static Column indexCopy(Column self, Object dim, Object index, Object source) {
+        return SqlCalls.of("tensor_index_copy", self, dim, index, source);
+    }
+
+    /**
+     * Puts or adds values where one index for each leading dimension, or a mask, points. Options:
+     * {@code accumulate=false}.
+     */
+    public static Column indexPut(Column self, Object indices, Object values, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_index_put", options, self, indices, values);
     }
 
     // Selection by mask
@@ -754,6 +1065,11 @@ public final class TensorFunctions {
         return SqlCalls.of("tensor_reshape", self, shape);
     }
 
+    /** The same as {@code reshape}. */
+    public static Column view(Column self, Object shape) {
+        return SqlCalls.of("tensor_view", self, shape);
+    }
+
     /** Merges a range of dimensions into one. Options: {@code start_dim=0, end_dim=-1}. */
     public static Column flatten(Column self, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_flatten", options, self);
@@ -774,6 +1090,11 @@ public final class TensorFunctions {
         return SqlCalls.of("tensor_expand", self, size);
     }
 
+    /** The same as {@code expand}. */
+    public static Column broadcastTo(Column self, Object size) {
+        return SqlCalls.of("tensor_broadcast_to", self, size);
+    }
+
     /** Reorders the dimensions. */
     public static Column permute(Column self, Object dims) {
         return SqlCalls.of("tensor_permute", self, dims);
@@ -792,6 +1113,16 @@ public final class TensorFunctions {
     /** The same as {@code swapaxes}. */
     public static Column swapdims(Column self, Object dim0, Object dim1) {
         return SqlCalls.of("tensor_swapdims", self, dim0, dim1);
+    }
+
+    /** Moves dimensions to other places; the rest keep their order. */
+    public static Column movedim(Column self, Object source, Object destination) {
+        return SqlCalls.of("tensor_movedim", self, source, destination);
+    }
+
+    /** The same as {@code movedim}. */
+    public static Column moveaxis(Column self, Object source, Object destination) {
+        return SqlCalls.of("tensor_moveaxis", self, source, destination);
     }
 
     // Parts and joins
@@ -835,7 +1166,8 @@ public final class TensorFunctions {
     }
 
     /**
-     * A diagonal between two dimensions, which becomes the last dimension. Options: {@code offset=0, dim1=0, dim2=1}.
+     * A diagonal between two dimensions, which becomes the last dimension. Options: {@code offset=0, dim1=0,
+     * dim2=1}.
      */
     public static Column diagonal(Column self, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_diagonal", options, self);
@@ -844,6 +1176,79 @@ public final class TensorFunctions {
     /** The matrix with a vector on a diagonal, or that diagonal of a matrix. Options: {@code diagonal=0}. */
     public static Column diag(Column self, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_diag", options, self);
+    }
+
+    // Splitting
+
+    /** One position along a dimension, without that dimension. */
+    public static Column select(Column self, Object dim, Object index) {
+        return SqlCalls.of("tensor_select", self, dim, index);
+    }
+
+    /** Each position along a dimension, without that dimension. Options: {@code dim=0}. */
+    public static Column unbind(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_unbind", options, self);
+    }
+
+    /** Parts of one size, of which the last may be shorter, or of the listed sizes. Options: {@code dim=0}. */
+    public static Column split(Column self, Object splitSizeOrSections, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_split", options, self, splitSizeOrSections);
+    }
+
+    /** At most {@code chunks} parts of one size, of which the last may be shorter. Options: {@code dim=0}. */
+    public static Column chunk(Column self, Object chunks, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_chunk", options, self, chunks);
+    }
+
+    // Reordering, repeating and padding
+
+    /** Reverses dimensions. */
+    public static Column flip(Column self, Object dims) {
+        return SqlCalls.of("tensor_flip", self, dims);
+    }
+
+    /** Rotates dimensions toward their ends, or without any the row-major order. Options: {@code dims=[]}. */
+    public static Column roll(Column self, Object shifts, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_roll", options, self, shifts);
+    }
+
+    /** Repeats the whole along each dimension, and along new leading ones. */
+    public static Column repeat(Column self, Object repeats) {
+        return SqlCalls.of("tensor_repeat", self, repeats);
+    }
+
+    /** {@code repeat}, with counts for the last dimensions only. */
+    public static Column tile(Column self, Object dims) {
+        return SqlCalls.of("tensor_tile", self, dims);
+    }
+
+    /** Repeats each position along a dimension in place; flat without a dim. Options: {@code dim=null}. */
+    public static Column repeatInterleave(Column self, Object repeats, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_repeat_interleave", options, self, repeats);
+    }
+
+    /**
+     * Adds positions before and after the last dimensions, the last one first; a negative count crops. Options:
+     * {@code mode=constant, value=0}.
+     */
+    public static Column pad(Column self, Object pad, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_pad", options, self, pad);
+    }
+
+    /**
+     * The n-th differences along a dimension. Each has the key of its later row. Options: {@code n=1, dim=-1,
+     * prepend=null, append=null}.
+     */
+    public static Column diff(Column self, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_diff", options, self);
+    }
+
+    /**
+     * Spreads each vector over the grid that they span; {@code 'xy'} swaps its first two dimensions. Options:
+     * {@code indexing=ij}.
+     */
+    public static Column meshgrid(List<Column> tensors, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_meshgrid", options, tensors);
     }
 
     // Losses
@@ -859,24 +1264,24 @@ public final class TensorFunctions {
     // Histograms
 
     /**
-     * Counts in equal bins from {@code min} to {@code max}, or over the data if those are equal. Options: {@code
-     * bins=100, min=0, max=0}.
+     * Counts in equal bins from {@code min} to {@code max}, or over the data if those are equal. Options:
+     * {@code bins=100, min=0, max=0}.
      */
     public static Column histc(Column self, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_histc", options, self);
     }
 
     /**
-     * Counts or summed weights, in equal bins or between given edges, and the edges. Gives a struct of {@code hist},
-     * {@code bin_edges}. Options: {@code bins=100, range=null, weight=null, density=false}.
+     * Counts or summed weights, in equal bins or between given edges, and the edges. Gives a struct of
+     * {@code hist, bin_edges}. Options: {@code bins=100, range=null, weight=null, density=false}.
      */
     public static Column histogram(Column self, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_histogram", options, self);
     }
 
     /**
-     * The histogram of points, and the edges along each axis. Gives a struct of {@code hist}, {@code bin_edges}.
-     * Options: {@code range=null, weight=null, density=false}.
+     * The histogram of points, and the edges along each axis. Gives a struct of {@code hist, bin_edges}. Options:
+     * {@code range=null, weight=null, density=false}.
      */
     public static Column histogramdd(Column self, Object bins, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_histogramdd", options, self, bins);
@@ -916,7 +1321,7 @@ public final class TensorFunctions {
     }
 
     /**
-     * Permutes dimension 0 of two tensors alike, such as features and labels. Gives a struct of {@code self}, {@code
+     * Permutes dimension 0 of two tensors alike, such as features and labels. Gives a struct of {@code self,
      * other}. Options: {@code seed=null}.
      */
     public static Column parShuffle(Column self, Object other, @Nullable Object... options) {
@@ -935,26 +1340,69 @@ public final class TensorFunctions {
         return SqlCalls.of("tensor_dot", self, other);
     }
 
+    /** The product of two matrices. */
+    public static Column mm(Column self, Object other) {
+        return SqlCalls.of("tensor_mm", self, other);
+    }
+
+    /** The product of a matrix and a vector. */
+    public static Column mv(Column self, Object other) {
+        return SqlCalls.of("tensor_mv", self, other);
+    }
+
+    /** The products of two equally long batches of matrices. */
+    public static Column bmm(Column self, Object other) {
+        return SqlCalls.of("tensor_bmm", self, other);
+    }
+
+    /** The product of each element of a vector with each of another. */
+    public static Column outer(Column self, Object other) {
+        return SqlCalls.of("tensor_outer", self, other);
+    }
+
+    /** The sum of a matrix's diagonal. */
+    public static Column trace(Column self) {
+        return SqlCalls.of("tensor_trace", self);
+    }
+
+    /** The cross product along a dimension, by default the first of size 3. Options: {@code dim=null}. */
+    public static Column cross(Column self, Object other, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_cross", options, self, other);
+    }
+
+    /**
+     * Sums products over the last {@code dims} dimensions of {@code self} and the first of {@code other}, or over
+     * two lists of dimensions. Options: {@code dims=[2], dims_other=null}.
+     */
+    public static Column tensordot(Column self, Object other, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_tensordot", options, self, other);
+    }
+
+    /** A sum of products in Einstein's notation, taken pair by pair in a cheap order. */
+    public static Column einsum(Object equation, List<Column> operands) {
+        return SqlCalls.of("tensor_einsum", equation, operands);
+    }
+
     // Solvers
 
     /**
-     * X with {@code A X = B}, by LU with pivoting, and the packed factors of A. Gives a struct of {@code solution},
-     * {@code LU}.
-     * Options: {@code check_condition=true}.
+     * X with {@code A X = B}, by LU with pivoting, and the packed factors of A. Gives a struct of {@code solution,
+     * LU}. Options: {@code check_condition=true}.
      */
     public static Column solve(Column b, Object a, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_solve", options, b, a);
     }
 
     /**
-     * X with {@code A X = B}, for a matrix or one vector B. Options: {@code check_condition=true}.
+     * X with {@code A X = B}, for a matrix B, one vector, or a vector for each matrix of a batch. Options:
+     * {@code check_condition=true}.
      */
     public static Column linalgSolve(Column a, Object b, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_linalg_solve", options, a, b);
     }
 
     /**
-     * As {@link #linalgSolve}, from one triangle of a positive definite A. Options: {@code upper=false,
+     * As {@code linalg_solve}, from one triangle of a positive definite A. Options: {@code upper=false,
      * check_condition=true}.
      */
     public static Column solveSpd(Column a, Object b, @Nullable Object... options) {
@@ -966,17 +1414,14 @@ public final class TensorFunctions {
         return SqlCalls.withOptions("tensor_inv", options, a);
     }
 
-    /**
-     * The sign of the determinant, and the logarithm of its magnitude. Gives a struct of {@code sign}, {@code
-     * logabsdet}.
-     */
+    /** The sign of the determinant, and the logarithm of its magnitude. Gives a struct of {@code sign, logabsdet}. */
     public static Column slogdet(Column a) {
         return SqlCalls.of("tensor_slogdet", a);
     }
 
     /**
-     * X with {@code A X = B}, or {@code A' X = B}, for one triangle of A; and A. Gives a struct of {@code solution},
-     * {@code cloned_coefficient}. Options: {@code upper=true, transpose=false, unitriangular=false}.
+     * X with {@code A X = B}, or {@code A' X = B}, for one triangle of A; and A. Gives a struct of
+     * {@code solution, cloned_coefficient}. Options: {@code upper=true, transpose=false, unitriangular=false}.
      */
     public static Column triangularSolve(Column b, Object a, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_triangular_solve", options, b, a);
@@ -991,7 +1436,8 @@ public final class TensorFunctions {
     }
 
     /**
-     * L with {@code A = L L'}, or U with {@code A = U' U}, from the same triangle of A. Options: {@code upper=false}.
+     * L with {@code A = L L'}, or U with {@code A = U' U}, from the same triangle of A. Options:
+     * {@code upper=false}.
      */
     public static Column cholesky(Column a, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_cholesky", options, a);
@@ -1008,8 +1454,8 @@ public final class TensorFunctions {
     }
 
     /**
-     * {@code A = P L U}: packed factors, 1-based row swaps, and the first zero pivot or 0. Gives a struct of {@code
-     * LU}, {@code pivots}, {@code info}. Options: {@code pivot=true, check_errors=true}.
+     * {@code A = P L U}: packed factors, 1-based row swaps, and the first zero pivot or 0. Gives a struct of
+     * {@code LU, pivots, info}. Options: {@code pivot=true, check_errors=true}.
      */
     public static Column luWithInfo(Column a, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_lu_with_info", options, a);
@@ -1021,16 +1467,16 @@ public final class TensorFunctions {
     }
 
     /**
-     * The matrices P, L and U, from the result of {@code lu_with_info}. Gives a struct of {@code P}, {@code L}, {@code
-     * U}. Options: {@code unpack_data=true, unpack_pivots=true}.
+     * The matrices P, L and U, from the result of {@code lu_with_info}. Gives a struct of {@code P, L, U}.
+     * Options: {@code unpack_data=true, unpack_pivots=true}.
      */
     public static Column luUnpack(Column lu, Object pivots, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_lu_unpack", options, lu, pivots);
     }
 
     /**
-     * Gives {@code info} back if it is all 0; else the error of {@code api_name} that it stands for. Options: {@code
-     * api_name=lu_with_info}.
+     * Gives {@code info} back if it is all 0; else the error of {@code api_name} that it stands for. Options:
+     * {@code api_name=lu_with_info}.
      */
     public static Column checkErrors(Column info, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_check_errors", options, info);
@@ -1040,16 +1486,13 @@ public final class TensorFunctions {
 
     /**
      * {@code A = Q R}, with no negative value on R's diagonal; Q is square unless {@code some}. Gives a struct of
-     * {@code Q}, {@code R}. Options: {@code some=true}.
+     * {@code Q, R}. Options: {@code some=true}.
      */
     public static Column qr(Column a, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_qr", options, a);
     }
 
-    /**
-     * QR as LAPACK packs it: R above the Householder vectors, and their factors. Gives a struct of {@code a}, {@code
-     * tau}.
-     */
+    /** QR as LAPACK packs it: R above the Householder vectors, and their factors. Gives a struct of {@code a, tau}. */
     public static Column geqrf(Column a) {
         return SqlCalls.of("tensor_geqrf", a);
     }
@@ -1068,8 +1511,8 @@ public final class TensorFunctions {
     }
 
     /**
-     * {@code A = U diag(S) V'}, with S descending; U and V are square unless {@code some}. Gives a struct of {@code
-     * U}, {@code S}, {@code V}. Options: {@code some=true, compute_uv=true}.
+     * {@code A = U diag(S) V'}, with S descending; U and V are square unless {@code some}. Gives a struct of
+     * {@code U, S, V}. Options: {@code some=true, compute_uv=true}.
      */
     public static Column svd(Column a, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_svd", options, a);
@@ -1081,16 +1524,16 @@ public final class TensorFunctions {
     }
 
     /**
-     * The pseudo-inverse; singular values up to {@code rcond} times the largest count as zero. Options: {@code
-     * rcond=null}.
+     * The pseudo-inverse; singular values up to {@code rcond} times the largest count as zero. Options:
+     * {@code rcond=null}.
      */
     public static Column pinv(Column a, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_pinv", options, a);
     }
 
     /**
-     * Ascending eigenvalues, and eigenvectors as columns, from one triangle of A. Gives a struct of {@code
-     * eigenvalues}, {@code eigenvectors}. Options: {@code eigenvectors=false, upper=true}.
+     * Ascending eigenvalues, and eigenvectors as columns, from one triangle of A. Gives a struct of
+     * {@code eigenvalues, eigenvectors}. Options: {@code eigenvectors=false, upper=true}.
      */
     public static Column symeig(Column a, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_symeig", options, a);
@@ -1098,14 +1541,14 @@ public final class TensorFunctions {
 
     /**
      * Eigenvalues of one general matrix as rows of (real, imaginary), and packed eigenvectors. Gives a struct of
-     * {@code eigenvalues}, {@code eigenvectors}. Options: {@code eigenvectors=false}.
+     * {@code eigenvalues, eigenvectors}. Options: {@code eigenvectors=false}.
      */
     public static Column eig(Column a, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_eig", options, a);
     }
 
     /**
-     * {@code eig} of each matrix of a batch. Gives a struct of {@code eigenvalues}, {@code eigenvectors}. Options:
+     * {@code eig} of each matrix of a batch. Gives a struct of {@code eigenvalues, eigenvectors}. Options:
      * {@code eigenvectors=false}.
      */
     public static Column batchedEig(Column a, @Nullable Object... options) {
@@ -1113,61 +1556,115 @@ public final class TensorFunctions {
     }
 
     /**
-     * Least squares for one A of full rank, laid out as by LAPACK's {@code gels}. Gives a struct of {@code solution},
-     * {@code QR}.
-     * Options: {@code check_condition=true}.
+     * Least squares for one A of full rank, laid out as by LAPACK's {@code gels}. Gives a struct of
+     * {@code solution, QR}. Options: {@code check_condition=true}.
      */
     public static Column lstsq(Column b, Object a, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_lstsq", options, b, a);
     }
 
     /**
-     * The least-squares solution of minimum norm; {@code driver} only chooses which outputs are filled. Gives a struct
-     * of {@code solution}, {@code residuals}, {@code rank}, {@code singular_values}. Options: {@code rcond=null,
-     * driver=null}.
+     * The least-squares solution of minimum norm; {@code driver} only chooses which outputs are filled. Gives a
+     * struct of {@code solution, residuals, rank, singular_values}. Options: {@code rcond=null, driver=null}.
      */
     public static Column linalgLstsq(Column a, Object b, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_linalg_lstsq", options, a, b);
     }
 
     /**
-     * The first {@code k} principal components of the rows. Fields: {@code scores}, {@code components}, {@code mean},
-     * {@code explained_variance}. Options: {@code k=null, tolerance=null, max_iterations=200, random_state=0,
-     * fallback=true}.
+     * The first {@code k} principal components of the rows, as columns; all without {@code k}. Gives a struct of
+     * {@code scores, components, mean, explained_variance}. Options: {@code k=null, tolerance=null,
+     * max_iterations=200, random_state=0, fallback=true}.
      */
     public static Column pca(Column a, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_pca", options, a);
     }
 
     /**
-     * The {@code k} largest singular values and their vectors. Fields: {@code U}, {@code S}, {@code V}. Options:
-     * {@code tolerance=null, max_iterations=200, random_state=0, fallback=true}.
+     * The {@code k} largest singular values, descending, and their vectors. Gives a struct of {@code U, S, V}.
+     * Options: {@code tolerance=null, max_iterations=200, random_state=0, fallback=true}.
      */
     public static Column svdTopk(Column a, Object k, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_svd_topk", options, a, k);
     }
 
     /**
-     * The {@code k} largest eigenvalues and their vectors. Fields: {@code eigenvalues}, {@code eigenvectors}. Options:
-     * {@code upper=true, tolerance=null, max_iterations=200, random_state=0, fallback=true}.
+     * The {@code k} largest eigenvalues, ascending, and their vectors, from one triangle of A. Gives a struct of
+     * {@code eigenvalues, eigenvectors}. Options: {@code upper=true, tolerance=null, max_iterations=200,
+     * random_state=0, fallback=true}.
      */
     public static Column symeigTopk(Column a, Object k, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_symeig_topk", options, a, k);
     }
 
     /**
-     * Weighted least squares with a penalty. Fields: {@code solution}, {@code residual_norms}, {@code rank}. Options:
-     * {@code penalty=0, intercept=false, weights=null, rcond=null}.
+     * Weighted least squares with a penalty on the squares of X; an intercept comes first, and is exempt. Gives a
+     * struct of {@code solution, residual_norms, rank}. Options: {@code penalty=0.0, intercept=false,
+     * weights=null, rcond=null}.
      */
     public static Column ridge(Column a, Object b, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_ridge", options, a, b);
     }
 
     /**
-     * The {@code k} nearest rows of the points for each query. Fields: {@code distances}, {@code indices}. Options:
-     * {@code metric='euclidean'}.
+     * The {@code k} nearest rows of {@code points} for each query, by {@code 'euclidean'}, {@code 'cosine'} or
+     * {@code 'dot'}. Gives a struct of {@code distances, indices}. Options: {@code metric=euclidean}.
      */
     public static Column knn(Column queries, Object points, Object k, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_knn", options, queries, points, k);
+    }
+
+    // Functions of matrices
+
+    /**
+     * {@code symeig} with its vectors, from the lower or upper triangle. Gives a struct of {@code eigenvalues,
+     * eigenvectors}. Options: {@code UPLO=L}.
+     */
+    public static Column linalgEigh(Column a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_linalg_eigh", options, a);
+    }
+
+    /** The eigenvalues of {@code linalg_eigh}. Options: {@code UPLO=L}. */
+    public static Column linalgEigvalsh(Column a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_linalg_eigvalsh", options, a);
+    }
+
+    /** The determinant. */
+    public static Column det(Column a) {
+        return SqlCalls.of("tensor_det", a);
+    }
+
+    /**
+     * How many singular values pass {@code atol}, and {@code rtol} times the largest; by default, those above
+     * rounding. Options: {@code atol=null, rtol=null, hermitian=false}.
+     */
+    public static Column matrixRank(Column a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_matrix_rank", options, a);
+    }
+
+    /** A square matrix to a whole power. */
+    public static Column matrixPower(Column a, Object n) {
+        return SqlCalls.of("tensor_matrix_power", a, n);
+    }
+
+    /**
+     * The norm {@code 'fro'}, {@code 'nuc'}, or of order 1, 2 or infinity or their negatives, over two dimensions.
+     * Options: {@code ord=fro, dim=[-2, -1], keepdim=false}.
+     */
+    public static Column linalgMatrixNorm(Column a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_linalg_matrix_norm", options, a);
+    }
+
+    /**
+     * {@code norm} over one dimension, {@code linalg_matrix_norm} over two; with neither {@code ord} nor
+     * {@code dim}, the 2-norm of all. Options: {@code ord=null, dim=null, keepdim=false}.
+     */
+    public static Column linalgNorm(Column a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_linalg_norm", options, a);
+    }
+
+    /** The condition number in a norm of {@code linalg_matrix_norm}. Options: {@code p=2}. */
+    public static Column linalgCond(Column a, @Nullable Object... options) {
+        return SqlCalls.withOptions("tensor_linalg_cond", options, a);
     }
 }

@@ -197,6 +197,20 @@ public final class Tensors {
         return DistributedTensor.of(spark, "randn", RandomNodes.normal(dtype, shape, seed));
     }
 
+    /** As {@link #rand}, for int64s from {@code low} up to, but without, {@code high}. */
+    public static DistributedTensor randint(SparkSession spark, long low, long high, Shape shape, long seed) {
+        return DistributedTensor.of(spark, "randint", RandomNodes.integers(low, high, shape, seed));
+    }
+
+    /** Returns so many evenly spaced numbers, with both ends. */
+    public static DistributedTensor linspace(SparkSession spark, DType dtype, double start, double end, long steps) {
+        DistributedTensor fractions =
+                arange(spark, Shape.of(steps).count()).to(DType.FLOAT64).div(Math.max(1, steps - 1));
+        return full(spark, DType.FLOAT64, Shape.of(), start)
+                .lerp(Scalar.of(end), fractions)
+                .to(dtype);
+    }
+
     /** Returns the int64 vector of a random permutation of the numbers below a length: the order of {@code shuffle}. */
     public static DistributedTensor randperm(SparkSession spark, long length, long seed) {
         return DistributedTensor.of(spark, "randperm", RandomNodes.permutation(length, seed));

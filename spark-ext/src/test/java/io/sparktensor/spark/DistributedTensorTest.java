@@ -151,6 +151,21 @@ class DistributedTensorTest {
     }
 
     @Test
+    void spacesNumbersEvenlyAndDrawsIntegers() {
+        assertThat(Tensors.linspace(spark, DType.FLOAT64, 0.1, -0.7, 3)
+                        .collect()
+                        .toDoubleArray())
+                .startsWith(0.1)
+                .endsWith(-0.7)
+                .hasSize(3);
+        assertThat(Tensors.randint(spark, -1, 2, Shape.of(50), 1)
+                        .unique()
+                        .collect()
+                        .toLongArray())
+                .containsExactly(-1, 0, 1);
+    }
+
+    @Test
     void refusesToCollectTooMuchBeforeAnyWork() {
         JobLog log = JobLog.of(
                 spark,

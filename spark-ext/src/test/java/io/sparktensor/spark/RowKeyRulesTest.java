@@ -63,6 +63,24 @@ class RowKeyRulesTest {
     }
 
     @Test
+    void composedOperatorsKeepTheKeysToo() {
+        DistributedTensor labels = x.argmax(1);
+        assertHasTheRowsOfX(
+                x.median(1).values(),
+                x.einsum("ij,kj->ik", MATRIX.narrow(0, 0, 2)),
+                labels.oneHot(3),
+                labels.isin(labels),
+                labels.uniqueAll().inverseIndices(),
+                x.zerosLike(),
+                x.quantile(0.5, 1));
+        assertThat(keysOf(x.diff(1, 0))).containsExactly(20L, 30L, 40L);
+        assertThat(keysOf(x.flip(0).roll(new long[] {1}, 0))).containsExactly(10L, 40L, 30L, 20L);
+        DistributedTensor written = x.indexCopy(0, Tensor.of(new long[] {0}), x.narrow(0, 3, 1));
+        assertHasTheRowsOfX(written);
+        assertThat(written.narrow(0, 0, 1).collect()).isEqualTo(MATRIX.narrow(0, 3, 1));
+    }
+
+    @Test
     void aResultThatReadsNoElementKeepsItsKeys() {
         DistributedTensor none = x.narrow(1, 0, 0);
         assertHasTheRowsOfX(

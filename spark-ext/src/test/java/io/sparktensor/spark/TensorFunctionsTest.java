@@ -16,9 +16,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sparktensor.core.DType;
 import io.sparktensor.core.Tensor;
+import io.sparktensor.ops.JavaSource;
 import io.sparktensor.ops.Operators;
 import io.sparktensor.ops.Parameter;
 import io.sparktensor.spark.catalyst.SqlFunctions;
+import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -38,6 +40,14 @@ import org.junit.jupiter.api.Test;
 class TensorFunctionsTest {
     private final SparkSession spark = TestSessions.local();
     private final Dataset<Row> df = spark.sql("SELECT array(1F, -2F, 3F) AS v, array(1, 2) AS i");
+
+    @Test
+    void theOperatorsAreCurrent() throws IOException {
+        JavaSource.assertEndsWith(
+                "spark-ext/src/main/java/io/sparktensor/spark/TensorFunctions.java",
+                "// TensorFunctionsTest writes the rest of this file from the operator table.",
+                FunctionsSource.text());
+    }
 
     @Test
     void everyFunctionHasAMethodThatPassesItsArgumentsInOrder() throws ReflectiveOperationException {
@@ -92,6 +102,15 @@ class TensorFunctionsTest {
         Dataset<Row> scores = df.select(sum(matmul(positive, weights), named("keepdim", true)));
 
         assertThat(scores.head().<Float>getList(0)).containsExactly(7f);
+    }
+
+    @Test
+    void anExtremeIsOfAllAlongADimensionOrOfTwo() {
+        Row row = df.selectExpr(
+                        "tensor_max(v)", "tensor_min(v, 0).indices", "tensor_max(v, array(2F))", "tensor_median(v)")
+                .head();
+        assertThat(List.of(row.get(0), row.get(1), row.getList(2), row.get(3)))
+                .containsExactly(3f, 1L, List.of(2f, 2f, 3f), 1f);
     }
 
     @Test

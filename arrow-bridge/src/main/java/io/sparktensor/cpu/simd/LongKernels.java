@@ -28,6 +28,7 @@ final class LongKernels {
             case ADD -> LongKernels::add;
             case SUBTRACT -> LongKernels::subtract;
             case MULTIPLY -> LongKernels::multiply;
+            case BITWISE_AND -> LongKernels::and;
             case MAXIMUM -> LongKernels::maximum;
             case MINIMUM -> LongKernels::minimum;
             case EQUAL -> LongKernels::equal;
@@ -84,6 +85,12 @@ final class LongKernels {
     private static void multiply(Tile out, Tile a, Tile b, Tile c, int count) {
         for (int i = 0; i < count; i += LANES) {
             load(a, i).mul(load(b, i)).intoArray(out.longs, out.offset + i);
+        }
+    }
+
+    private static void and(Tile out, Tile a, Tile b, Tile c, int count) {
+        for (int i = 0; i < count; i += LANES) {
+            load(a, i).and(load(b, i)).intoArray(out.longs, out.offset + i);
         }
     }
 

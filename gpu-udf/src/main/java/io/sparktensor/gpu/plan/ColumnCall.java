@@ -66,6 +66,7 @@ public record ColumnCall(Operation operation, DType dtype, int rows, Scalar valu
         POW,
         INT_POW,
         ATAN2,
+        BITWISE_AND,
         EQUAL,
         NOT_EQUAL,
         LESS,

@@ -119,7 +119,7 @@ final class ColumnLowering {
             case ASIN -> plan.apply(Operation.ARCSIN, x);
             case ACOS -> plan.apply(Operation.ARCCOS, x);
             case ATAN -> plan.apply(Operation.ARCTAN, x);
-            case EQUAL, NOT_EQUAL, LESS, LESS_EQUAL, ATAN2 ->
+            case EQUAL, NOT_EQUAL, LESS, LESS_EQUAL, ATAN2, BITWISE_AND ->
                 plan.apply(Operation.valueOf(apply.primitive().name()), x, y);
             case SQRT, EXP, LOG, SIN, COS, TAN, SINH, COSH, TANH, FLOOR, CEIL ->
                 plan.apply(Operation.valueOf(apply.primitive().name()), x);

@@ -156,14 +156,14 @@ public final class DeviceBackend implements Backend, TileAlgebra.Provider {
     }
 
     @Override
-    public Tensor cumulativeSum(Tensor values, int axis) {
+    public Tensor cumulative(Reduction reduction, Tensor values, int axis) {
         return byLines(
                 List.of(values),
                 axis,
                 values.dtype(),
                 values.shape().size(axis),
-                lines -> runner.cumulativeSum(lines.get(0), axis),
-                lines -> CPU.cumulativeSum(lines.get(0), axis));
+                lines -> runner.cumulative(reduction, lines.get(0), axis),
+                lines -> CPU.cumulative(reduction, lines.get(0), axis));
     }
 
     @Override

@@ -51,11 +51,11 @@ final class KernelSource {
             """;
 
     /** A parallel scan would round each sum in its own way, so that adding a zero could change it. */
-    private static final String RUNNING_SUM = """
+    private static final String RUNNING = """
                     unsigned length = %2$s, inner = %3$s, position = thread / inner * length * inner + thread %% inner;
                     %1$s total = 0;
                     for (unsigned row = 0; row < length; row++, position += inner) {
-                        total = row == 0 ? element(given, position) : add(total, element(given, position));
+                        total = row == 0 ? element(given, position) : %4$s(total, element(given, position));
                         ((%1$s*) given.at[0])[position] = total;
                     }
             """;
@@ -110,9 +110,11 @@ final class KernelSource {
                         function(reduction.combiner())));
     }
 
-    /** Returns the kernel that sums along the middle of [outer, length, inner], with a thread for each line. */
-    String runningSum(int threads, int length, int inner) {
-        return kernel(threads, format(RUNNING_SUM, type(program.dtype()), number(length), number(inner)));
+    /** Returns the kernel that gives running results along the middle of [outer, length, inner], with a thread for each line. */
+    String running(Reduction reduction, int threads, int length, int inner) {
+        return kernel(
+                threads,
+                format(RUNNING, type(program.dtype()), number(length), number(inner), function(reduction.combiner())));
     }
 
     /** Returns the arguments that follow the columns, once the kernel is written. */

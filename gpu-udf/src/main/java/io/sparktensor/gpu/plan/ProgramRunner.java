@@ -74,15 +74,15 @@ final class ProgramRunner {
         }
     }
 
-    Device.Value cumulativeSum(Tensor input, int axis) {
+    Device.Value cumulative(Reduction reduction, Tensor input, int axis) {
         device.whyNoKernels().ifPresent(missing -> {
-            throw needsKernels("cumsum", missing);
+            throw needsKernels(reduction == Reduction.SUM ? "cumsum" : "cumprod", missing);
         });
         AxisSplit split = AxisSplit.of(input.shape(), axis);
         int lines = split.outer() * split.inner();
         List<StagedInput> staged = stage(List.of(input), input.shape());
         KernelSource kernel = new KernelSource(Program.identity(input.dtype()), staged);
-        String source = kernel.runningSum(lines, split.length(), split.inner());
+        String source = kernel.running(reduction, lines, split.length(), split.inner());
         try (DeviceValues values = new DeviceValues()) {
             return launch(kernel, source, input.dtype(), lines * split.length(), lines, upload(staged, values));
         }

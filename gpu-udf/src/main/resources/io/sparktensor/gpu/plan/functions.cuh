@@ -19,6 +19,7 @@ FUNCTION i64 subtract(i64 x, i64 y) { return (i64) ((u64) x - (u64) y); }
 FUNCTION i64 multiply(i64 x, i64 y) { return (i64) ((u64) x * (u64) y); }
 FUNCTION i64 maximum(i64 x, i64 y) { return x > y ? x : y; }
 FUNCTION i64 minimum(i64 x, i64 y) { return x < y ? x : y; }
+FUNCTION i64 bitwise_and(i64 x, i64 y) { return x & y; }
 FUNCTION i64 divide(i64 x, i64 y) { return y == -1 ? negate(x) : x / y; }
 FUNCTION i64 modulo(i64 x, i64 y) { return y == -1 ? 0 : x % y; }
 

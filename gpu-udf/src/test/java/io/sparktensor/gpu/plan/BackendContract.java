@@ -81,7 +81,7 @@ public abstract class BackendContract {
                 dtype == DType.BOOL ? Primitive.MAXIMUM : Primitive.CAST,
                 dtype.isFloating() ? Primitive.POLYGAMMA : Primitive.WHERE);
         if (dtype == DType.INT64) {
-            taken.addAll(EnumSet.of(Primitive.RANDOM_BITS, Primitive.PERMUTED_INDEX));
+            taken.addAll(EnumSet.range(Primitive.BITWISE_AND, Primitive.PERMUTED_INDEX));
         }
         return taken.stream().filter(primitives::contains).toList();
     }
@@ -221,7 +221,8 @@ public abstract class BackendContract {
             RandomValues random = new RandomValues(seed);
             Tensor values = random.tensor(seed % 2 == 0 ? DType.INT64 : DType.FLOAT64, Shape.of(3, 9, 4));
             int axis = seed % 3;
-            assertSame(seed, backend -> backend.cumulativeSum(values, axis));
+            assertSame(seed, backend -> backend.cumulative(Reduction.SUM, values, axis));
+            assertSame(seed, backend -> backend.cumulative(Reduction.PRODUCT, values, axis));
         }
     }
 

@@ -169,6 +169,7 @@ final class CudfSemantics {
             case MUL, SEGMENT_PRODUCT -> x * y;
             case DIV -> x / y;
             case MOD -> x % y;
+            case BITWISE_AND -> x & y;
             case INT_POW -> y < 0 ? 0 : Arithmetic.integerPower(x, y);
             case SEGMENT_MAX -> Math.max(x, y);
             case SEGMENT_MIN -> Math.min(x, y);

@@ -51,7 +51,8 @@ public class KernelSourceTest extends BackendContract {
         return List.of(
                 new KernelSource(fusion.program(), inputs).evaluation(1),
                 new KernelSource(fusion.program(), inputs).partialReduction(Reduction.MAXIMUM, 1, 1, 1, 1),
-                new KernelSource(Program.identity(wide), List.of(StagedInput.resident(wide, 2))).runningSum(1, 1, 1));
+                new KernelSource(Program.identity(wide), List.of(StagedInput.resident(wide, 2)))
+                        .running(Reduction.SUM, 1, 1, 1));
     }
 
     @Override

@@ -28,7 +28,7 @@ public final class SimulatedGpu implements GpuProvider {
             Backend kernels = new DeviceBackend(new HostKernelDevice(folder), options);
             started = (Backend) Proxy.newProxyInstance(
                     getClass().getClassLoader(), new Class<?>[] {Backend.class}, (proxy, method, arguments) -> {
-                        boolean needsKernel = method.getName().equals("cumulativeSum")
+                        boolean needsKernel = method.getName().equals("cumulative")
                                 || (arguments != null
                                         && arguments[0] instanceof Program program
                                         && ColumnLowering.obstacle(program).isPresent());

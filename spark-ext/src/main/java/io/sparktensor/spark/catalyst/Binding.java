@@ -11,7 +11,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NullType;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
@@ -38,6 +40,16 @@ final class Binding {
                 throw Kind.ARGUMENT.error("%s is missing; call it as %s", parameter.name(), signature);
             }
         }
+    }
+
+    /** Returns the same expressions, place by place, under other parameters. */
+    Binding forOverload(Signature other) {
+        return new Binding(
+                other,
+                IntStream.range(0, other.parameters().size())
+                        .mapToObj(position ->
+                                has(position) ? expression(position) : new Literal(null, DataTypes.NullType))
+                        .toList());
     }
 
     /** Tells whether a required argument is a null without a type, so that the result has no type either. */

@@ -36,6 +36,7 @@ final class Inputs {
                     case INTEGERS -> option(type, isInteger(type) || isListOf(type, Inputs::isInteger));
                     case FLAG -> option(type, isNumber(type, dtype -> dtype == DType.BOOL));
                     case TEXT, DTYPE -> option(type, type instanceof StringType);
+                    case ORDER -> option(type, type instanceof StringType || isNumber(type, dtype -> true));
                     case DIM -> option(type, isDim(type));
                     case DIMS -> option(type, isDim(type) || isListOf(type, Inputs::isDim));
                     case BINS -> option(type, isInteger(type)).or(() -> one(argument, DType.FLOAT32));
@@ -93,7 +94,7 @@ final class Inputs {
                 && (array.elementType() instanceof NullType || element.test(array.elementType()));
     }
 
-    private static boolean isDim(DataType type) {
+    static boolean isDim(DataType type) {
         return isInteger(type) || type instanceof StringType;
     }
 

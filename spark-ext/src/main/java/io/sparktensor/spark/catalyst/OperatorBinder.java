@@ -6,6 +6,7 @@ import io.sparktensor.core.TensorException;
 import io.sparktensor.core.TensorException.Kind;
 import io.sparktensor.ops.Distribution;
 import io.sparktensor.ops.Operator;
+import io.sparktensor.ops.Operators;
 import io.sparktensor.ops.Output;
 import io.sparktensor.ops.Parameter;
 import io.sparktensor.ops.TensorType;
@@ -42,7 +43,17 @@ final class OperatorBinder {
         this.binding = binding;
     }
 
-    static Expression bind(Operator operator, boolean lenient, Binding binding) {
+    /** Binds the operator that a call means by its name and its second argument. */
+    static Expression bindMeant(Operator named, boolean lenient, Binding binding) {
+        boolean hasSecond = binding.positions().anyMatch(position -> position == 1);
+        Operator meant = Operators.meantBy(
+                named,
+                hasSecond,
+                hasSecond && !Inputs.isDim(binding.expression(1).dataType()));
+        return bind(meant, lenient, meant.equals(named) ? binding : binding.forOverload(meant.signature()));
+    }
+
+    private static Expression bind(Operator operator, boolean lenient, Binding binding) {
         OperatorBinder binder = new OperatorBinder(operator, binding);
         if (operator.distribution() == Distribution.RANDOM) {
             binder.supplySeed(

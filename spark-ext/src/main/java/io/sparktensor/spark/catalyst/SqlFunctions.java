@@ -105,6 +105,6 @@ public final class SqlFunctions {
                 new Signature(name, operator.parameters()),
                 operator.summary() + fields + note(lenient),
                 "SELECT %s(" + String.join(", ", operator.exampleArguments()) + ")",
-                SqlFunction.unlessNull(binding -> OperatorBinder.bind(operator, lenient, binding)));
+                SqlFunction.unlessNull(binding -> OperatorBinder.bindMeant(operator, lenient, binding)));
     }
 }

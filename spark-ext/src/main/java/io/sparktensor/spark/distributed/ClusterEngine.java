@@ -183,8 +183,8 @@ public final class ClusterEngine implements Engine {
     }
 
     @Override
-    public Node cumulativeSum(Node value, int axis) {
-        return isEmpty(value) ? value : Scanning.cumulativeSum(this, value, axis);
+    public Node cumulative(Reduction reduction, Node value, int axis) {
+        return isEmpty(value) ? value : Scanning.cumulative(this, reduction, value, axis);
     }
 
     @Override

@@ -97,6 +97,13 @@ public final class PlanEngine implements Engine, AutoCloseable {
     }
 
     @Override
+    public Node byPosition(Node value, int axis) {
+        Operand own = operand(value);
+        own.axes.set(axis, Unkeyed.FREE);
+        return plan(own.value, own.axes);
+    }
+
+    @Override
     public Tensor fetch(Node value) {
         return cluster.fetch(operand(value).value);
     }
@@ -214,9 +221,9 @@ public final class PlanEngine implements Engine, AutoCloseable {
     }
 
     @Override
-    public Node cumulativeSum(Node value, int axis) {
+    public Node cumulative(Reduction reduction, Node value, int axis) {
         Operand own = operand(value);
-        return plan(cluster.cumulativeSum(own.value, axis), own.axes);
+        return plan(cluster.cumulative(reduction, own.value, axis), own.axes);
     }
 
     @Override

@@ -151,8 +151,8 @@ class AnyBlockingTest {
             int axis = samples.below(shape.rank());
             operands.add(samples.integers(shape, -9, 9));
             operands.add(samples.integers(shape, 0, 2 + samples.below(6)).eq(0));
-            return (engine, nodes) ->
-                    List.of(engine.compact(nodes.get(0), nodes.get(1)), engine.cumulativeSum(nodes.get(0), axis));
+            return (engine, nodes) -> List.of(
+                    engine.compact(nodes.get(0), nodes.get(1)), engine.cumulative(Reduction.SUM, nodes.get(0), axis));
         });
     }
 

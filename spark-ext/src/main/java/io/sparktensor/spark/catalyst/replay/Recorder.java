@@ -163,8 +163,9 @@ public final class Recorder implements Engine {
     }
 
     @Override
-    public Node cumulativeSum(Node value, int axis) {
-        return tape.node(along(List.of(value), axis, (nodes, at) -> List.of(local.cumulativeSum(nodes.get(0), at))));
+    public Node cumulative(Reduction reduction, Node value, int axis) {
+        return tape.node(
+                along(List.of(value), axis, (nodes, at) -> List.of(local.cumulative(reduction, nodes.get(0), at))));
     }
 
     @Override

@@ -1,0 +1,86 @@
+package io.sparktensor.ops;
+
+import static io.sparktensor.ops.Distribution.ELEMENTWISE;
+import static io.sparktensor.ops.Parameter.RESULT_DTYPE;
+import static io.sparktensor.ops.Parameter.SELF;
+import static io.sparktensor.ops.Parameter.Type.MASK;
+import static io.sparktensor.ops.Parameter.Type.NUMBER;
+import static io.sparktensor.ops.Parameter.Type.TENSOR;
+
+import io.sparktensor.core.DType;
+import io.sparktensor.core.Scalar;
+import io.sparktensor.core.TensorException.Kind;
+import io.sparktensor.program.Node;
+
+/** Operators that put a constant in the place of all elements, or of some. */
+final class FillOperators {
+    private static final DTypeRule REQUESTED =
+            call -> call.has("dtype") ? call.dtypeOption("dtype") : Promotion.COMMON.of(call);
+
+    private FillOperators() {}
+
+    static void declare(Family family) {
+        constant(family, "zeros_like", "Zeros in the shape of `self`.", 0);
+        constant(family, "ones_like", "Ones in the shape of `self`.", 1);
+        family.declare("full_like", ELEMENTWISE, "One value in the shape of `self`.")
+                .taking(SELF, NUMBER.named("fill_value"), RESULT_DTYPE)
+                .promoting(REQUESTED)
+                .givingElements(call -> filling(call, "fill_value"));
+        family.declare("masked_fill", ELEMENTWISE, "`value` where a mask holds, and `self` elsewhere.")
+                .taking(SELF, MASK.named("mask"), TENSOR.named("value").shownAs("0"))
+                .givingElements(call -> {
+                    if (call.shape("value").rank() > 0) {
+                        throw Kind.SHAPE.error(
+                                "value must be one number, not of shape %s; use where for a tensor",
+                                call.shape("value"));
+                    }
+                    return call.node("mask").choose(filling(call, "value"), call.self());
+                });
+        family.declare(
+                        "nan_to_num",
+                        ELEMENTWISE,
+                        "Replaces NaN and the infinities, those by default with the extreme finite values.")
+                .taking(
+                        SELF,
+                        NUMBER.named("nan").or(0.0),
+                        NUMBER.named("posinf").optional(),
+                        NUMBER.named("neginf").optional())
+                .givingElements(call -> call.dtype().isFloating() ? finite(call) : call.self());
+    }
+
+    /** Returns an argument in the call's dtype. A number that the dtype would wrap around is refused. */
+    static Node filling(Call call, String name) {
+        Node value = call.node(name);
+        DType dtype = call.dtype();
+        if (dtype.isInteger() && value.rank() == 0 && dtype.promote(value.dtype()) != dtype) {
+            Scalar given = value.constantValue() != null
+                    ? value.constantValue()
+                    : call.engine().fetch(value).get();
+            if (!(Math.abs(given.as(dtype).asDouble() - given.asDouble()) < 1)) {
+                throw Kind.ARGUMENT.error("%s %s does not fit %s", name, given, dtype);
+            }
+        }
+        return value.to(dtype);
+    }
+
+    private static void constant(Family family, String name, String summary, int value) {
+        family.declare(name, ELEMENTWISE, summary)
+                .taking(SELF, RESULT_DTYPE)
+                .promoting(REQUESTED)
+                .givingElements(call -> Node.constant(call.dtype(), value));
+    }
+
+    private static Node finite(Call call) {
+        Node self = call.self();
+        double largest = ComposedFunctionOperators.largest(call.dtype());
+        Node high = self.like(call.has("posinf") ? call.number("posinf") : largest);
+        Node low = self.like(call.has("neginf") ? call.number("neginf") : -largest);
+        return self.isFinite()
+                .choose(
+                        self,
+                        self.isNaN()
+                                .choose(
+                                        self.like(call.number("nan")),
+                                        self.above(0).choose(high, low)));
+    }
+}
