@@ -31,13 +31,18 @@ ANNOTATIONS = {
     "INTEGERS": "int | Sequence[int]",
     "FLAG": "bool",
     "TEXT": "str",
+    "ORDER": "Number | str",
     "DTYPE": "DTypeLike",
     "DIM": "Dim",
     "DIMS": "Dim | Sequence[Dim]",
     "BINS": "Operand",
     "BINS_PER_AXIS": "Sequence[Any]",
 }
-CONSTANTS = {"true": "True", "false": "False", "[]": "()"}
+CONSTANTS = {"true": "True", "false": "False", "[]": "()", "[-2, -1]": "(-2, -1)"}
+#: PyTorch has no such methods, and a Column has an `isin` of its own.
+NO_METHOD = {"isin", "searchsorted"}
+#: In place of the dimension, these take a second tensor.
+TAKING_ANOTHER = {"max", "min"}
 
 
 def items(java_list: Any) -> list[Any]:
@@ -52,7 +57,9 @@ def source(spark: SparkSession) -> str:
     methods = [
         operator.name()
         for operator, (first, *others) in table
-        if first.type().isTensor() and all(other.name() != "self" for other in others)
+        if first.type().isTensor()
+        and all(other.name() != "self" for other in others)
+        and operator.name() not in NO_METHOD
     ]
     text = "\n".join(
         [
@@ -70,6 +77,8 @@ def declaration(operator: Any, declared: list[Any]) -> str:
     parameters = [parameter(each) for each in declared]
     first = next((i for i, parameter in enumerate(parameters) if ": Operand" in parameter), 0)
     parameters[first] = parameters[first].replace(": Operand", ": T")
+    if operator.name() in TAKING_ANOTHER:
+        parameters[1] = parameters[1].replace(": Dim", ": Dim | Operand")
     outputs = items(operator.outputs())
     single = len(outputs) == 1 and outputs[0].form().name() == "TENSOR"
     fields = f"\n\n    Gives {', '.join(output.name() for output in outputs)}.\n    " if len(outputs) > 1 else ""

@@ -164,7 +164,7 @@ def test_diagnostics() -> None:
         (lambda x: st.from_numpy([1j]), TypeError, "complex128"),
         (lambda x: st.zeros((1e3, 2)), TypeError, "zeros: shape must be an integer or a list"),
         (lambda x: x + 2**63, TypeError, "does not fit int64"),
-        (lambda x: x & x, TypeError, "bools"),
+        (lambda x: x & x, TypeError, "integers or bools"),
         (lambda x: st.add(x, "a"), ValueError, "from_column"),
         (lambda x: st.read(Path("missing.npy")), OSError, "no such file"),
         (lambda x: st.linalg.cholesky([[4, 100], [1, 3]]).solve([1, 2]), ValueError, "not symmetric"),

@@ -27,6 +27,16 @@ def test_rows_that_are_taken_keep_their_keys(x: st.DistributedTensor) -> None:
     assert by_key(x[[-1, 0]] - x[::2] / 10) == {"a": 9, "c": 27}
 
 
+def test_an_assignment_keeps_the_keys_and_matches_by_them(x: st.DistributedTensor) -> None:
+    y, backward = x.clone(), x.flip(0)
+    y[backward[:, 0] > 25, :] = 1
+    y[:, 0] += backward[:, 0]
+    y[y[:, 0] < 25] *= -1
+    y[1] = 7
+    assert by_key(y) == {"a": -20, "b": 7, "c": 31}
+    assert by_key(st.rand_like(x, seed=1)).keys() == {"a", "b", "c"}
+
+
 def test_positions_lead_back_to_keys(x: st.DistributedTensor) -> None:
     best = int(x[:, 0].argmax().item())
     assert [row.id for row in x.keys("id").where(f"position = {best}").collect()] == ["c"]

@@ -9,20 +9,25 @@ from typing import Any
 
 from pyspark.sql import Column
 
-from . import _dispatch, columns, linalg, ml, operators  # noqa: F401
+from . import _dispatch, columns, errors, linalg, ml, operators  # noqa: F401
 from .collecting import to_numpy as to_numpy
 from .columns import *  # noqa: F403
-from .creation import *  # noqa: F403
+from .creation import *  # type: ignore[assignment]  # noqa: F403
 from .distributed import DistributedTensor as DistributedTensor
 from .errors import NotConvergedError as NotConvergedError
 from .errors import TensorError as TensorError
 from .operators import *  # noqa: F403
+from .sessions import *  # noqa: F403
 from .tensor_column import TensorColumn as TensorColumn
 from .tensor_column import col as col
 
+# isort: split
+from .conventions import *  # type: ignore[assignment]  # noqa: F403
+
 
 def __getattr__(name: str) -> Callable[..., Column]:
-    strict: Any = globals().get(name.removeprefix("try_"))
+    bare = name.removeprefix("try_")
+    strict: Any = getattr(operators, bare, None) or getattr(columns, bare, None)
     if getattr(strict, "__module__", "") not in (columns.__name__, operators.__name__):
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        raise errors.missing(__name__, name, globals())
     return _dispatch.operator(strict.__wrapped__, prefix="try_")

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
 
-from pyspark.sql import Column, functions, is_remote
+from pyspark.sql import Column, SparkSession, functions, is_remote
 
 from . import _jvm
+from .errors import error
 
 #: To Spark a column is a tree, in which a shared value counts for each use. A larger one is sent as a list of steps.
 _LARGEST_TREE = 32
@@ -20,6 +22,8 @@ class Call:
         self.tree_size: int = 1 + sum(each.tree_size for each in arguments.values() if isinstance(each, Call))
 
     def column(self) -> Column:
+        if session := SparkSession.getActiveSession():
+            _require_extension(session)
         if self.tree_size > _LARGEST_TREE:
             return _steps(self._in_order())
         arguments = {name: each.column() if isinstance(each, Call) else each for name, each in self.arguments.items()}
@@ -38,6 +42,12 @@ class Call:
             else:
                 done[pending.pop()] = None
         return list(done)
+
+
+@functools.lru_cache(maxsize=1)
+def _require_extension(session: SparkSession) -> None:
+    if not session.catalog.functionExists("tensor_add"):
+        raise error("unsupported", _jvm.NOT_SET_UP)
 
 
 def _steps(calls: list[Call]) -> Column:

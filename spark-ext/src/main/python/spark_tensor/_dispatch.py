@@ -21,6 +21,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _TENSOR_ANNOTATIONS = {"T", "Operand", "Operand | None", "ColumnOperand", "ColumnOperand | None"}
 _LIST_ANNOTATION = "Sequence[T | Operand]"
+#: They give values and indices along a dimension, and otherwise one tensor.
+_PAIRED_BY_DIM = {"max", "min", "median"}
 _WIDENED = {"float16": "float32", "uint16": "int32", "uint32": "int64", "uint64": "int64"}
 
 
@@ -51,6 +53,7 @@ def operator(declaration: Function, prefix: str = "") -> Function:
                     for key in given
                     if given[key] is not None or key != "seed"
                 },
+                single=name in _PAIRED_BY_DIM and not isinstance(arguments.get("dim"), int | str),
             )
         if prefix or "ColumnOperand" in annotations.values():
             raise error("argument", f"{prefix}{name} takes columns, not distributed tensors")
@@ -61,7 +64,9 @@ def operator(declaration: Function, prefix: str = "") -> Function:
     return call  # type: ignore[return-value]
 
 
-def _on_columns(declaration: Callable[..., Any], prefix: str, arguments: dict[str, Column]) -> Any:
+def _on_columns(
+    declaration: Callable[..., Any], prefix: str, arguments: dict[str, Column], single: bool = False
+) -> Any:
     from .tensor_column import result  # Its methods are the operators, which need this module first.
 
     name, annotations = declaration.__name__, declaration.__annotations__
@@ -69,7 +74,7 @@ def _on_columns(declaration: Callable[..., Any], prefix: str, arguments: dict[st
         # Fixed now, so that all uses of the column draw alike.
         arguments["seed"] = functions.rand()
     function = prefix + ("tensor" if name == "tensor" else f"tensor_{name}")
-    return result(function, arguments, annotations["return"])
+    return result(function, arguments, "T" if single else annotations["return"])
 
 
 def as_array(value: Any) -> Any:

@@ -15,6 +15,11 @@ from pyspark.sql import SparkSession, is_remote
 
 from .errors import NotConvergedError, error
 
+NOT_SET_UP = (
+    "this session lacks spark-tensor's jar or extension; in a new process, start it with st.session() or "
+    "st.configure(builder), or set spark.jars and spark.sql.extensions"
+)
+
 
 class Handle:
     """An object that lives in the JVM."""
@@ -39,7 +44,7 @@ def java_class(name: str) -> Any:
     """Returns a class by its name below `io.sparktensor`."""
     found = getattr(gateway().jvm, f"io.sparktensor.{name}")
     if type(found).__name__ != "JavaClass":
-        raise error("unsupported", "spark-tensor.jar is not on Spark's class path; start with --jars or spark.jars")
+        raise error("unsupported", NOT_SET_UP)
     return found
 
 

@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from . import operators
+from . import conventions, operators
 from ._typing import Dim, Operand
 
 Self = TypeVar("Self")
+
+
+def _converter(dtype: str) -> Callable[[Self], Self]:
+    def convert(self: Self) -> Self:
+        return operators.to(cast("Any", self), dtype)
+
+    convert.__doc__ = f"Converts the tensor to {dtype}."
+    return convert
 
 
 class Methods(operators.Methods):
@@ -25,12 +33,33 @@ class Methods(operators.Methods):
     def permute(self: Self, *dims: Dim | Sequence[Dim]) -> Self:
         return operators.permute(cast("Any", self), flat(dims))
 
+    def view(self: Self, *shape: int | Sequence[int]) -> Self:
+        return operators.reshape(cast("Any", self), flat(shape))
+
+    def repeat(self: Self, *repeats: int | Sequence[int]) -> Self:
+        return operators.repeat(cast("Any", self), flat(repeats))
+
+    def tile(self: Self, *dims: int | Sequence[int]) -> Self:
+        return operators.tile(cast("Any", self), flat(dims))
+
+    def flip(self: Self, *given: Dim | Sequence[Dim], dims: Sequence[Dim] = ()) -> Self:  # type: ignore[override]
+        return operators.flip(cast("Any", self), flat(given or (dims,)))
+
+    unique, tensordot = conventions.unique, conventions.tensordot  # type: ignore[assignment]
+
+    @property
+    def mT(self: Self) -> Self:
+        """Each matrix of a batch, transposed."""
+        return operators.transpose(cast("Any", self), -2, -1)
+
     def where(self: Self, condition: Operand, other: Operand) -> Self:
         """Returns this tensor where the condition holds, and the other elsewhere."""
         return operators.where(cast("Any", condition), cast("Any", self), other)
 
     def polygamma(self: Self, n: int) -> Self:
         return operators.polygamma(n, cast("Any", self))
+
+    float, double, long = _converter("float32"), _converter("float64"), _converter("int64")
 
     # Without these, `array + tensor` and `series + tensor` would collect the tensor, or loop over the elements.
     __array_ufunc__ = None

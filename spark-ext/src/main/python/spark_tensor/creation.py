@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
-from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession, is_remote
 
 from . import _jvm
+from . import columns as column_functions
 from ._arguments import checked
+from ._dispatch import as_array
 from ._jvm import invoke
 from ._typing import Number
 from .distributed import DistributedTensor
@@ -168,6 +170,52 @@ def randn(
 @checked
 def randperm(length: int, *, seed: int, spark: SparkSession | None = None) -> DistributedTensor:
     return _make(spark, "randperm", length, seed)
+
+
+@checked
+def randint(low: int, high: int, shape: Sizes, *, seed: int, spark: SparkSession | None = None) -> DistributedTensor:
+    """As `rand`, for int64s from `low` up to, but without, `high`."""
+    return _make(spark, "randint", low, high, _jvm.shape(shape), seed)
+
+
+@checked
+def rand_like(like: DistributedTensor, dtype: DTypeLike | None = None, *, seed: int) -> DistributedTensor:
+    """As `rand`, with the shape and the keys of a tensor, and by default its dtype."""
+    return _with_keys_of(like, rand(like.shape, dtype or like.dtype, seed=seed, spark=like.spark))
+
+
+@checked
+def randn_like(like: DistributedTensor, dtype: DTypeLike | None = None, *, seed: int) -> DistributedTensor:
+    """As `rand_like`, from the standard normal distribution."""
+    return _with_keys_of(like, randn(like.shape, dtype or like.dtype, seed=seed, spark=like.spark))
+
+
+@checked
+def linspace(
+    start: float, end: float, steps: int, dtype: DTypeLike = "float32", *, spark: SparkSession | None = None
+) -> DistributedTensor:
+    """Returns so many evenly spaced numbers, with both ends."""
+    return _make(spark, "linspace", _jvm.dtype(dtype), float(start), float(end), steps)
+
+
+def tensor(data: Any, *arguments: Any, dtype: DTypeLike | None = None, **options: Any) -> Any:
+    """Distributes an array or nested lists, whose floats are float32 as in PyTorch.
+
+    With a column, a `shape` or `names`, or on Spark Connect, it is the column function that makes a tensor struct.
+    """
+    if isinstance(data, str | Column) or arguments or options.keys() & {"shape", "names"} or is_remote():
+        column = column_functions.tensor(data, *arguments, **options)
+        return column if dtype is None else column.to(dtype)
+    if isinstance(data, DistributedTensor):
+        return data.to(dtype or data.dtype)
+    array = np.asanyarray(as_array(data))
+    python_floats = isinstance(data, list | tuple | float) and array.dtype == np.float64
+    made = from_numpy(array, **options)
+    return made.to(dtype or ("float32" if python_floats else made.dtype))
+
+
+def _with_keys_of(model: DistributedTensor, values: DistributedTensor) -> DistributedTensor:
+    return values + model.zeros_like(values.dtype)
 
 
 def _make(spark: SparkSession | None, method: str, *arguments: Any) -> DistributedTensor:

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import functools
+import math
 import os
 from collections import namedtuple
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import DTypeLike
 from pyspark.sql import DataFrame, SparkSession
 
-from . import _dispatch, _indexing, _jvm, operators
+from . import _dispatch, _display, _indexing, _jvm, operators
 from ._arguments import checked
 from ._jvm import invoke
 from ._methods import Methods, flat
 from ._typing import Operand
-from .errors import error
+from .errors import error, missing
 
 
 def _infix(function: Callable[..., Any], reflected: bool = False) -> Callable[[Any, Operand], DistributedTensor]:
@@ -28,18 +29,6 @@ def _infix(function: Callable[..., Any], reflected: bool = False) -> Callable[[A
         return function(other, self) if reflected else function(self, other)
 
     return method
-
-
-def _on_bools(function: Callable[..., Any]) -> Callable[..., DistributedTensor]:
-    def checked(*operands: Any) -> DistributedTensor:
-        if any((x if isinstance(x, DistributedTensor) else np.asarray(x)).dtype != np.bool_ for x in operands):
-            raise error("dtype", f"&, |, ^ and ~ take bools; for numbers call {function.__name__}")
-        return function(*operands)
-
-    return checked
-
-
-_floor_divide = functools.partial(operators.div, rounding_mode="floor")
 
 
 class DistributedTensor(_jvm.TensorHandle, Methods):
@@ -85,6 +74,26 @@ class DistributedTensor(_jvm.TensorHandle, Methods):
         return self.numpy().item()
 
     @checked
+    def tolist(self) -> Any:
+        """Computes the tensor, which must fit the driver, and returns it as nested lists."""
+        return self.numpy().tolist()
+
+    def clone(self) -> DistributedTensor:
+        """Returns another object with the same elements, which an assignment to this one leaves alone."""
+        return self.to(self.dtype)
+
+    def size(self, dim: int | None = None) -> Any:
+        """Returns the shape, or one size of it."""
+        return self.shape if dim is None else self.shape[dim]
+
+    def dim(self) -> int:
+        """Returns the number of dimensions."""
+        return self.ndim
+
+    def numel(self) -> int:
+        """Returns the number of elements."""
+        return math.prod(self.shape)
+
     def to_column(self, key: str, column: str, *, vectors: bool = False) -> DataFrame:
         """Returns each row with its key, or with its number if it never had one; with `vectors`, as a Spark ML vector.
 
@@ -164,21 +173,33 @@ class DistributedTensor(_jvm.TensorHandle, Methods):
     __sub__, __rsub__ = _infix(operators.sub), _infix(operators.sub, True)
     __mul__, __rmul__ = _infix(operators.mul), _infix(operators.mul, True)
     __truediv__, __rtruediv__ = _infix(operators.div), _infix(operators.div, True)
-    __floordiv__, __rfloordiv__ = _infix(_floor_divide), _infix(_floor_divide, True)
+    __floordiv__, __rfloordiv__ = _infix(operators.floor_divide), _infix(operators.floor_divide, True)
     __mod__, __rmod__ = _infix(operators.remainder), _infix(operators.remainder, True)
     __pow__, __rpow__ = _infix(operators.pow), _infix(operators.pow, True)
     __matmul__, __rmatmul__ = _infix(operators.matmul), _infix(operators.matmul, True)
-    __and__ = __rand__ = _infix(_on_bools(operators.logical_and))
-    __or__ = __ror__ = _infix(_on_bools(operators.logical_or))
-    __xor__ = __rxor__ = _infix(_on_bools(operators.logical_xor))
+    __and__ = __rand__ = _infix(operators.bitwise_and)
+    __or__ = __ror__ = _infix(operators.bitwise_or)
+    __xor__ = __rxor__ = _infix(operators.bitwise_xor)
     __eq__, __ne__ = _infix(operators.eq), _infix(operators.ne)  # type: ignore[assignment]
     __lt__, __le__ = _infix(operators.lt), _infix(operators.le)
     __gt__, __ge__ = _infix(operators.gt), _infix(operators.ge)
-    __neg__, __abs__, __invert__ = operators.neg, operators.abs, _on_bools(operators.logical_not)
+    __neg__, __abs__, __invert__ = operators.neg, operators.abs, operators.bitwise_not
+    __lshift__, __rlshift__ = _infix(operators.bitwise_left_shift), _infix(operators.bitwise_left_shift, True)
+    __rshift__, __rrshift__ = _infix(operators.bitwise_right_shift), _infix(operators.bitwise_right_shift, True)
     __getitem__ = _indexing.select
     __hash__ = object.__hash__
     # A loop would run a job for each row.
     __iter__ = None
+
+    def __setitem__(self, key: Any, value: Operand) -> None:
+        """Makes this object stand for a new tensor. Those that were computed from it keep their values."""
+        self._java = _indexing.assigned(self, key, _dispatch.as_array(value))._java
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise missing("a distributed tensor", name, dir(type(self)))
+
+    def _repr_html_(self) -> str:
+        return _display.table(self)
 
     def __len__(self) -> int:
         if not self.shape:
@@ -205,6 +226,10 @@ class DistributedTensor(_jvm.TensorHandle, Methods):
         passed = _jvm.array("java.lang.Object", [invoke(named, key, value) for key, value in arguments.items()])
         outputs = self._wrap(invoke(self._java.call, name, passed))
         return outputs[0] if len(outputs) == 1 else _result_type(name)(*outputs)
+
+    def _made(self, method: str, *arguments: Any) -> DistributedTensor:
+        """Calls a method of Java's `Tensors` in this tensor's session."""
+        return self._wrap(invoke(getattr(_jvm.java_class("spark.Tensors"), method), self._java.spark(), *arguments))
 
     def _wrap(self, output: Any) -> Any:
         if isinstance(output, bool):

@@ -1,5 +1,7 @@
 """The exceptions of a wrong call or bad data. Each is also the built-in exception that Python code expects."""
 
+import difflib
+from collections.abc import Iterable
 from typing import Any
 
 
@@ -57,3 +59,10 @@ _BY_KIND = {
 def error(kind: str, message: str) -> TensorError:
     """Returns the exception of a kind."""
     return _BY_KIND.get(kind, TensorValueError)(message, kind)
+
+
+def missing(owner: str, name: str, known: Iterable[str]) -> AttributeError:
+    """Returns the exception for a call that does not exist, with the nearest that does."""
+    public = [each for each in known if not each.startswith("_")]
+    nearest = [] if name.startswith("_") else difflib.get_close_matches(name, public, 1, cutoff=0)
+    return AttributeError(f"{owner} has no {name!r}" + "".join(f"; the nearest is {each!r}" for each in nearest))

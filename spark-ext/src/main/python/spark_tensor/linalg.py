@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+import functools
 import re
-from collections.abc import Iterator
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Iterator
+from typing import Any, Generic, NoReturn, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 
-from . import _jvm
+from . import _display, _jvm, operators
 from ._arguments import checked
 from ._jvm import invoke
 from .creation import from_numpy
 from .distributed import DistributedTensor
-from .errors import NotConvergedError, error
+from .errors import NotConvergedError, error, missing
 
 Matrix = DistributedTensor | ArrayLike
 Value = TypeVar("Value")
@@ -83,6 +84,11 @@ class Svd(_Orthogonal):
     v = _Property[DistributedTensor]()
     converged = _Property[bool]()
 
+    @property
+    def vh(self) -> DistributedTensor:
+        """The transpose of V, which `torch.linalg.svd` gives."""
+        return self.v.mT
+
 
 class SymmetricEigen(_Orthogonal):
     """Ascending eigenvalues, and their vectors as columns."""
@@ -108,6 +114,9 @@ class Pca(_Result):
     def svd(self) -> Svd:
         """The decomposition of the centred rows."""
         return Svd(invoke(self._java.svd), self._source)
+
+    def _repr_html_(self) -> str:
+        return _display.variance_plot(self.explained_variance_ratio.tolist())
 
     @checked
     def transform(self, rows: Matrix) -> DistributedTensor:
@@ -196,8 +205,11 @@ def svd(
     max_iterations: int | None = None,
     seed: int | None = None,
     fallback: bool = True,
+    full_matrices: bool | None = None,
 ) -> Svd:
     """The thin SVD, or its k largest values; the options steer the iteration that finds those."""
+    if full_matrices is not None or isinstance(k, bool):
+        raise error("argument", "svd: drop full_matrices. The result is thin, and unpacks to u, s, v; its vh is V'")
     return _largest(Svd, "svd", a, k, tolerance=tolerance, maxIterations=max_iterations, seed=seed, fallback=fallback)
 
 
@@ -286,6 +298,39 @@ def knn(queries: Matrix, points: Matrix, k: int, metric: str = "euclidean") -> N
     if metric not in metrics:
         raise error("argument", f"knn: the metric is {metric!r}, not one of {', '.join(metrics)}")
     return Neighbors(*_run("knn", [queries, points], k, metrics[metric]))
+
+
+def _from_table(operator: Callable[..., Any]) -> Callable[..., Any]:
+    """Returns an operator that, like the functions above, distributes an array."""
+
+    @functools.wraps(operator)
+    def call(a: Matrix, *arguments: Any, **options: Any) -> Any:
+        if isinstance(a, str | Column):
+            return operator(a, *arguments, **options)
+        others = [each for each in (*arguments, *options.values()) if isinstance(each, DistributedTensor)]
+        return operator(_beside(next(iter(others), None), a), *arguments, **options)
+
+    return call
+
+
+eigh = _from_table(operators.linalg_eigh)
+eigvalsh = _from_table(operators.linalg_eigvalsh)
+svdvals = _from_table(operators.svdvals)
+norm = _from_table(operators.linalg_norm)
+vector_norm = _from_table(operators.linalg_vector_norm)
+matrix_norm = _from_table(operators.linalg_matrix_norm)
+det = _from_table(operators.det)
+slogdet = _from_table(operators.slogdet)
+inv = _from_table(operators.inv)
+pinv = _from_table(operators.pinv)
+matrix_rank = _from_table(operators.matrix_rank)
+matrix_power = _from_table(operators.matrix_power)
+cond = _from_table(operators.linalg_cond)
+solve_triangular = _from_table(operators.linalg_solve_triangular)
+
+
+def __getattr__(name: str) -> NoReturn:
+    raise missing(__name__, name, [each for each, value in globals().items() if each.islower() and callable(value)])
 
 
 def _run(method: str, matrices: list[Matrix], *options: Any) -> tuple[Any, DistributedTensor]:

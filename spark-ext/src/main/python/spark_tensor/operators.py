@@ -117,6 +117,11 @@ def allclose(self: T, other: Operand, rtol: Number = 1.0e-5, atol: Number = 1.0e
 
 
 @operator
+def isclose(self: T, other: Operand, rtol: Number = 1.0e-5, atol: Number = 1.0e-8, equal_nan: bool = False) -> T:
+    """The test of `allclose`, for each element."""
+
+
+@operator
 def contains(self: T, value: Operand) -> Any:
     """Whether any element equals a value."""
 
@@ -150,6 +155,11 @@ def div(self: T, other: Operand, rounding_mode: str | None = None) -> T:
 
 
 @operator
+def floor_divide(self: T, other: Operand) -> T:
+    """`self / other`, rounded down."""
+
+
+@operator
 def fmod(self: T, other: Operand) -> T:
     """The remainder with the sign of `self`."""
 
@@ -157,6 +167,11 @@ def fmod(self: T, other: Operand) -> T:
 @operator
 def remainder(self: T, other: Operand) -> T:
     """The remainder with the sign of `other`."""
+
+
+@operator
+def square(self: T) -> T:
+    """`self * self`."""
 
 
 @operator
@@ -200,6 +215,11 @@ def clamp(self: T, min: Operand | None = None, max: Operand | None = None) -> T:
 
 
 @operator
+def clip(self: T, min: Operand | None = None, max: Operand | None = None) -> T:
+    """The same as `clamp`."""
+
+
+@operator
 def addcmul(self: T, tensor1: Operand, tensor2: Operand, value: Number = 1) -> T:
     """`self + value * tensor1 * tensor2`."""
 
@@ -217,6 +237,36 @@ def lerp(self: T, end: Operand, weight: Operand) -> T:
 @operator
 def to(self: T, dtype: DTypeLike) -> T:
     """Converts to a dtype; floats are truncated toward zero."""
+
+
+@operator
+def bitwise_and(self: T, other: Operand) -> T:
+    """The bits that both have."""
+
+
+@operator
+def bitwise_or(self: T, other: Operand) -> T:
+    """The bits that either has."""
+
+
+@operator
+def bitwise_xor(self: T, other: Operand) -> T:
+    """The bits that one alone has."""
+
+
+@operator
+def bitwise_not(self: T) -> T:
+    """Flips every bit."""
+
+
+@operator
+def bitwise_left_shift(self: T, other: Operand) -> T:
+    """Shifts left; a count that is negative or too large gives 0."""
+
+
+@operator
+def bitwise_right_shift(self: T, other: Operand) -> T:
+    """Shifts right and keeps the sign, which is all that a negative or too large count leaves."""
 
 
 @operator
@@ -385,6 +435,102 @@ def trunc(self: T) -> T:
 
 
 @operator
+def log2(self: T) -> T:
+    """The logarithm to base 2; exact for its powers."""
+
+
+@operator
+def log10(self: T) -> T:
+    """The logarithm to base 10; exact for its powers."""
+
+
+@operator
+def exp2(self: T) -> T:
+    """2 to a power."""
+
+
+@operator
+def asinh(self: T) -> T:
+    """The inverse hyperbolic sine."""
+
+
+@operator
+def acosh(self: T) -> T:
+    """The inverse hyperbolic cosine."""
+
+
+@operator
+def atanh(self: T) -> T:
+    """The inverse hyperbolic tangent."""
+
+
+@operator
+def logaddexp(self: T, other: Operand) -> T:
+    """`log(exp(self) + exp(other))`, without overflow."""
+
+
+@operator
+def copysign(self: T, other: Operand) -> T:
+    """The magnitude of `self` with the sign of `other`."""
+
+
+@operator
+def nextafter(self: T, other: Operand) -> T:
+    """The float next to `self` in the direction of `other`."""
+
+
+@operator
+def zeros_like(self: T, dtype: DTypeLike | None = None) -> T:
+    """Zeros in the shape of `self`."""
+
+
+@operator
+def ones_like(self: T, dtype: DTypeLike | None = None) -> T:
+    """Ones in the shape of `self`."""
+
+
+@operator
+def full_like(self: T, fill_value: Number, dtype: DTypeLike | None = None) -> T:
+    """One value in the shape of `self`."""
+
+
+@operator
+def masked_fill(self: T, mask: Operand, value: Operand) -> T:
+    """`value` where a mask holds, and `self` elsewhere."""
+
+
+@operator
+def nan_to_num(self: T, nan: Number = 0.0, posinf: Number | None = None, neginf: Number | None = None) -> T:
+    """Replaces NaN and the infinities, those by default with the extreme finite values."""
+
+
+@operator
+def gelu(self: T, approximate: str = "none") -> T:
+    """`self` times the normal distribution function, or its `'tanh'` approximation."""
+
+
+@operator
+def softplus(self: T, beta: Number = 1, threshold: Number = 20) -> T:
+    """`log(1 + exp(beta * self)) / beta`, or `self` once `beta * self` passes the threshold."""
+
+
+@operator
+def layer_norm(
+    self: T,
+    normalized_shape: int | Sequence[int],
+    weight: Operand | None = None,
+    bias: Operand | None = None,
+    eps: Number = 1.0e-5,
+) -> T:
+    """Gives the last dimensions mean 0 and variance 1, then scales and shifts them."""
+
+
+@operator
+def one_hot(self: T, num_classes: int = -1) -> T:
+    """A last dimension that is 1 at each label; -1 classes means the largest label plus one."""
+
+
+@operator
 def sum(self: T, dim: Dim | Sequence[Dim] | None = None, keepdim: bool = False, dtype: DTypeLike | None = None) -> T:
     """The sum; floats are added as float64, and integers as int64."""
 
@@ -400,6 +546,28 @@ def mean(self: T, dim: Dim | Sequence[Dim] | None = None, keepdim: bool = False,
 
 
 @operator
+def nansum(self: T, dim: Dim | Sequence[Dim] | None = None, keepdim: bool = False, dtype: DTypeLike | None = None) -> T:
+    """The sum of what is not NaN."""
+
+
+@operator
+def nanmean(
+    self: T, dim: Dim | Sequence[Dim] | None = None, keepdim: bool = False, dtype: DTypeLike | None = None
+) -> T:
+    """The mean of what is not NaN."""
+
+
+@operator
+def count_nonzero(self: T, dim: Dim | Sequence[Dim] | None = None, keepdim: bool = False) -> T:
+    """How many elements are not zero."""
+
+
+@operator
+def logsumexp(self: T, dim: Dim | Sequence[Dim], keepdim: bool = False) -> T:
+    """`log(sum(exp(self)))`, without overflow."""
+
+
+@operator
 def var(self: T, dim: Dim | Sequence[Dim] | None = None, correction: Number = 1, keepdim: bool = False) -> T:
     """The variance, over `count - correction`; computed in two passes."""
 
@@ -410,6 +578,14 @@ def std(self: T, dim: Dim | Sequence[Dim] | None = None, correction: Number = 1,
 
 
 @operator
+def max(self: T, dim: Dim | Operand | None = None, keepdim: bool = False) -> Any:
+    """`amax` and `argmax` along a dimension. Without one it is `amax`, and with a tensor in its place `maximum`.
+
+    Gives values, indices.
+    """
+
+
+@operator
 def amax(self: T, dim: Dim | Sequence[Dim] = (), keepdim: bool = False) -> T:
     """The largest element, or NaN if there is one."""
 
@@ -417,6 +593,14 @@ def amax(self: T, dim: Dim | Sequence[Dim] = (), keepdim: bool = False) -> T:
 @operator
 def argmax(self: T, dim: Dim | None = None, keepdim: bool = False) -> T:
     """The place of the first NaN, or else of the first largest element."""
+
+
+@operator
+def min(self: T, dim: Dim | Operand | None = None, keepdim: bool = False) -> Any:
+    """`amin` and `argmin` along a dimension. Without one it is `amin`, and with a tensor in its place `minimum`.
+
+    Gives values, indices.
+    """
 
 
 @operator
@@ -440,8 +624,42 @@ def all(self: T, dim: Dim | Sequence[Dim] | None = None, keepdim: bool = False) 
 
 
 @operator
+def median(self: T, dim: Dim | None = None, keepdim: bool = False) -> Any:
+    """The middle element along a dimension, or the lower of two; NaN if there is one. Without a dimension it is
+    `median_of_all`.
+
+    Gives values, indices.
+    """
+
+
+@operator
+def median_of_all(self: T) -> T:
+    """The `median` of all elements, or NaN for no floats."""
+
+
+@operator
+def quantile(self: T, q: Operand, dim: Dim | None = None, keepdim: bool = False, interpolation: str = "linear") -> T:
+    """Exact quantiles, for a number or, along a new first dimension, for a vector `q`."""
+
+
+@operator
+def cov(self: T, correction: Number = 1) -> T:
+    """The covariances of the rows, whose columns are the observations."""
+
+
+@operator
+def corrcoef(self: T) -> T:
+    """The correlations of the rows, whose columns are the observations."""
+
+
+@operator
 def norm(self: T, p: Number = 2, dim: Dim | Sequence[Dim] | None = None, keepdim: bool = False) -> T:
     """The vector p-norm along dimensions."""
+
+
+@operator
+def linalg_vector_norm(self: T, ord: Number = 2, dim: Dim | Sequence[Dim] | None = None, keepdim: bool = False) -> T:
+    """`norm`, with `ord` for `p`."""
 
 
 @operator
@@ -470,6 +688,11 @@ def cumsum(self: T, dim: Dim, dtype: DTypeLike | None = None) -> T:
 
 
 @operator
+def cumprod(self: T, dim: Dim, dtype: DTypeLike | None = None) -> T:
+    """Running products along a dimension."""
+
+
+@operator
 def softmax(self: T, dim: Dim, dtype: DTypeLike | None = None) -> T:
     """`exp(self)`, scaled to sum to 1 along a dimension."""
 
@@ -488,11 +711,51 @@ def sort(self: T, dim: Dim = -1, descending: bool = False, stable: bool = False)
 
 
 @operator
+def argsort(self: T, dim: Dim = -1, descending: bool = False, stable: bool = False) -> T:
+    """The indices of `sort`."""
+
+
+@operator
 def topk(self: T, k: int, dim: Dim = -1, largest: bool = True, sorted: bool = True) -> Any:
     """The k largest or smallest elements along a dimension, always sorted.
 
     Gives values, indices.
     """
+
+
+@operator
+def searchsorted(
+    sorted_sequence: T, values: Operand, out_int32: bool = False, right: bool = False, side: str | None = None
+) -> T:
+    """Where each value would go in an ascending last dimension: before its equals, or on their `right`."""
+
+
+@operator
+def bucketize(self: T, boundaries: Operand, out_int32: bool = False, right: bool = False) -> T:
+    """`searchsorted` of `self` in a vector of boundaries."""
+
+
+@operator
+def isin(elements: T, test_elements: Operand, assume_unique: bool = False, invert: bool = False) -> T:
+    """Whether each element is among the test elements."""
+
+
+@operator
+def unique(self: T) -> T:
+    """The different elements, in ascending order; no NaN equals another."""
+
+
+@operator
+def unique_all(self: T) -> Any:
+    """`unique`, where each element of `self` stands in it, and how often each value occurs.
+
+    Gives values, inverse_indices, counts.
+    """
+
+
+@operator
+def bincount(self: T, weights: Operand | None = None, minlength: int = 0) -> T:
+    """How often each number from 0 on occurs in a vector, or the sum of its weights."""
 
 
 @operator
@@ -544,6 +807,21 @@ def gather_sparse_backward(self: T, dim: Dim, index: Operand, grad: Operand) -> 
 
 
 @operator
+def scatter(self: T, dim: Dim, index: Operand, src: Operand) -> T:
+    """For dim 1, puts `src[i][j]`, or a number, at `self[i][index[i][j]]`."""
+
+
+@operator
+def index_copy(self: T, dim: Dim, index: Operand, source: Operand) -> T:
+    """Puts each slice of `source` at the slice that `index` names."""
+
+
+@operator
+def index_put(self: T, indices: Sequence[T | Operand], values: Operand, accumulate: bool = False) -> T:
+    """Puts or adds values where one index for each leading dimension, or a mask, points."""
+
+
+@operator
 def masked_select(self: T, mask: Operand) -> T:
     """The vector of the elements where a mask holds."""
 
@@ -574,6 +852,11 @@ def reshape(self: T, shape: int | Sequence[int]) -> T:
 
 
 @operator
+def view(self: T, shape: int | Sequence[int]) -> T:
+    """The same as `reshape`."""
+
+
+@operator
 def flatten(self: T, start_dim: Dim = 0, end_dim: Dim = -1) -> T:
     """Merges a range of dimensions into one."""
 
@@ -594,6 +877,11 @@ def expand(self: T, size: int | Sequence[int]) -> T:
 
 
 @operator
+def broadcast_to(self: T, size: int | Sequence[int]) -> T:
+    """The same as `expand`."""
+
+
+@operator
 def permute(self: T, dims: Dim | Sequence[Dim]) -> T:
     """Reorders the dimensions."""
 
@@ -611,6 +899,16 @@ def swapaxes(self: T, dim0: Dim, dim1: Dim) -> T:
 @operator
 def swapdims(self: T, dim0: Dim, dim1: Dim) -> T:
     """The same as `swapaxes`."""
+
+
+@operator
+def movedim(self: T, source: Dim | Sequence[Dim], destination: Dim | Sequence[Dim]) -> T:
+    """Moves dimensions to other places; the rest keep their order."""
+
+
+@operator
+def moveaxis(self: T, source: Dim | Sequence[Dim], destination: Dim | Sequence[Dim]) -> T:
+    """The same as `movedim`."""
 
 
 @operator
@@ -656,6 +954,66 @@ def diagonal(self: T, offset: int = 0, dim1: Dim = 0, dim2: Dim = 1) -> T:
 @operator
 def diag(self: T, diagonal: int = 0) -> T:
     """The matrix with a vector on a diagonal, or that diagonal of a matrix."""
+
+
+@operator
+def select(self: T, dim: Dim, index: int) -> T:
+    """One position along a dimension, without that dimension."""
+
+
+@operator
+def unbind(self: T, dim: Dim = 0) -> Any:
+    """Each position along a dimension, without that dimension."""
+
+
+@operator
+def split(self: T, split_size_or_sections: int | Sequence[int], dim: Dim = 0) -> Any:
+    """Parts of one size, of which the last may be shorter, or of the listed sizes."""
+
+
+@operator
+def chunk(self: T, chunks: int, dim: Dim = 0) -> Any:
+    """At most `chunks` parts of one size, of which the last may be shorter."""
+
+
+@operator
+def flip(self: T, dims: Dim | Sequence[Dim]) -> T:
+    """Reverses dimensions."""
+
+
+@operator
+def roll(self: T, shifts: int | Sequence[int], dims: Dim | Sequence[Dim] = ()) -> T:
+    """Rotates dimensions toward their ends, or without any the row-major order."""
+
+
+@operator
+def repeat(self: T, repeats: int | Sequence[int]) -> T:
+    """Repeats the whole along each dimension, and along new leading ones."""
+
+
+@operator
+def tile(self: T, dims: int | Sequence[int]) -> T:
+    """`repeat`, with counts for the last dimensions only."""
+
+
+@operator
+def repeat_interleave(self: T, repeats: Operand, dim: Dim | None = None) -> T:
+    """Repeats each position along a dimension in place; flat without a dim."""
+
+
+@operator
+def pad(self: T, pad: int | Sequence[int], mode: str = "constant", value: Number = 0) -> T:
+    """Adds positions before and after the last dimensions, the last one first; a negative count crops."""
+
+
+@operator
+def diff(self: T, n: int = 1, dim: Dim = -1, prepend: Operand | None = None, append: Operand | None = None) -> T:
+    """The n-th differences along a dimension. Each has the key of its later row."""
+
+
+@operator
+def meshgrid(tensors: Sequence[T | Operand], indexing: str = "ij") -> Any:
+    """Spreads each vector over the grid that they span; `'xy'` swaps its first two dimensions."""
 
 
 @operator
@@ -761,6 +1119,49 @@ def dot(self: T, other: Operand) -> T:
 
 
 @operator
+def mm(self: T, other: Operand) -> T:
+    """The product of two matrices."""
+
+
+@operator
+def mv(self: T, other: Operand) -> T:
+    """The product of a matrix and a vector."""
+
+
+@operator
+def bmm(self: T, other: Operand) -> T:
+    """The products of two equally long batches of matrices."""
+
+
+@operator
+def outer(self: T, other: Operand) -> T:
+    """The product of each element of a vector with each of another."""
+
+
+@operator
+def trace(self: T) -> T:
+    """The sum of a matrix's diagonal."""
+
+
+@operator
+def cross(self: T, other: Operand, dim: Dim | None = None) -> T:
+    """The cross product along a dimension, by default the first of size 3."""
+
+
+@operator
+def tensordot(
+    self: T, other: Operand, dims: int | Sequence[int] = [2], dims_other: int | Sequence[int] | None = None
+) -> T:
+    """Sums products over the last `dims` dimensions of `self` and the first of `other`, or over two lists of
+    dimensions."""
+
+
+@operator
+def einsum(equation: str, operands: Sequence[T | Operand]) -> T:
+    """A sum of products in Einstein's notation, taken pair by pair in a cheap order."""
+
+
+@operator
 def solve(B: T, A: Operand, check_condition: bool = True) -> Any:
     """X with `A X = B`, by LU with pivoting, and the packed factors of A.
 
@@ -770,7 +1171,7 @@ def solve(B: T, A: Operand, check_condition: bool = True) -> Any:
 
 @operator
 def linalg_solve(A: T, B: Operand, check_condition: bool = True) -> T:
-    """X with `A X = B`, for a matrix or one vector B."""
+    """X with `A X = B`, for a matrix B, one vector, or a vector for each matrix of a batch."""
 
 
 @operator
@@ -998,6 +1399,53 @@ def knn(queries: T, points: Operand, k: int, metric: str = "euclidean") -> Any:
     """
 
 
+@operator
+def linalg_eigh(A: T, UPLO: str = "L") -> Any:
+    """`symeig` with its vectors, from the lower or upper triangle.
+
+    Gives eigenvalues, eigenvectors.
+    """
+
+
+@operator
+def linalg_eigvalsh(A: T, UPLO: str = "L") -> T:
+    """The eigenvalues of `linalg_eigh`."""
+
+
+@operator
+def det(A: T) -> T:
+    """The determinant."""
+
+
+@operator
+def matrix_rank(A: T, atol: Number | None = None, rtol: Number | None = None, hermitian: bool = False) -> T:
+    """How many singular values pass atol, and rtol times the largest; by default, those above rounding."""
+
+
+@operator
+def matrix_power(A: T, n: int) -> T:
+    """A square matrix to a whole power."""
+
+
+@operator
+def linalg_matrix_norm(
+    A: T, ord: Number | str = "fro", dim: Dim | Sequence[Dim] = (-2, -1), keepdim: bool = False
+) -> T:
+    """The norm `'fro'`, `'nuc'`, or of order 1, 2 or infinity or their negatives, over two dimensions."""
+
+
+@operator
+def linalg_norm(
+    A: T, ord: Number | str | None = None, dim: Dim | Sequence[Dim] | None = None, keepdim: bool = False
+) -> T:
+    """`norm` over one dimension, `linalg_matrix_norm` over two; with neither `ord` nor `dim`, the 2-norm of all."""
+
+
+@operator
+def linalg_cond(A: T, p: Number | str = 2) -> T:
+    """The condition number in a norm of `linalg_matrix_norm`."""
+
+
 class Methods:
     """The operators whose first parameter is the tensor that they work on."""
 
@@ -1021,14 +1469,17 @@ class Methods:
     equal = equal
     not_equal_any = not_equal_any
     allclose = allclose
+    isclose = isclose
     contains = contains
     find = find
     add = add
     sub = sub
     mul = mul
     div = div
+    floor_divide = floor_divide
     fmod = fmod
     remainder = remainder
+    square = square
     pow = pow
     maximum = maximum
     minimum = minimum
@@ -1037,10 +1488,17 @@ class Methods:
     sign = sign
     relu = relu
     clamp = clamp
+    clip = clip
     addcmul = addcmul
     addcdiv = addcdiv
     lerp = lerp
     to = to
+    bitwise_and = bitwise_and
+    bitwise_or = bitwise_or
+    bitwise_xor = bitwise_xor
+    bitwise_not = bitwise_not
+    bitwise_left_shift = bitwise_left_shift
+    bitwise_right_shift = bitwise_right_shift
     exp = exp
     expm1 = expm1
     log = log
@@ -1073,27 +1531,63 @@ class Methods:
     ceil = ceil
     round = round
     trunc = trunc
+    log2 = log2
+    log10 = log10
+    exp2 = exp2
+    asinh = asinh
+    acosh = acosh
+    atanh = atanh
+    logaddexp = logaddexp
+    copysign = copysign
+    nextafter = nextafter
+    zeros_like = zeros_like
+    ones_like = ones_like
+    full_like = full_like
+    masked_fill = masked_fill
+    nan_to_num = nan_to_num
+    gelu = gelu
+    softplus = softplus
+    layer_norm = layer_norm
+    one_hot = one_hot
     sum = sum
     prod = prod
     mean = mean
+    nansum = nansum
+    nanmean = nanmean
+    count_nonzero = count_nonzero
+    logsumexp = logsumexp
     var = var
     std = std
+    max = max
     amax = amax
     argmax = argmax
+    min = min
     amin = amin
     argmin = argmin
     any = any
     all = all
+    median = median
+    median_of_all = median_of_all
+    quantile = quantile
+    cov = cov
+    corrcoef = corrcoef
     norm = norm
+    linalg_vector_norm = linalg_vector_norm
     dist = dist
     normalize = normalize
     cosine_similarity = cosine_similarity
     cdist = cdist
     cumsum = cumsum
+    cumprod = cumprod
     softmax = softmax
     log_softmax = log_softmax
     sort = sort
+    argsort = argsort
     topk = topk
+    bucketize = bucketize
+    unique = unique
+    unique_all = unique_all
+    bincount = bincount
     gather = gather
     index_select = index_select
     take = take
@@ -1102,20 +1596,27 @@ class Methods:
     index_add = index_add
     index_select_backward = index_select_backward
     gather_sparse_backward = gather_sparse_backward
+    scatter = scatter
+    index_copy = index_copy
+    index_put = index_put
     masked_select = masked_select
     masked_select_backward = masked_select_backward
     nonzero = nonzero
     argwhere = argwhere
     nonzero_numpy = nonzero_numpy
     reshape = reshape
+    view = view
     flatten = flatten
     squeeze = squeeze
     unsqueeze = unsqueeze
     expand = expand
+    broadcast_to = broadcast_to
     permute = permute
     transpose = transpose
     swapaxes = swapaxes
     swapdims = swapdims
+    movedim = movedim
+    moveaxis = moveaxis
     narrow = narrow
     slice = slice
     as_strided = as_strided
@@ -1123,6 +1624,17 @@ class Methods:
     triu = triu
     diagonal = diagonal
     diag = diag
+    select = select
+    unbind = unbind
+    split = split
+    chunk = chunk
+    flip = flip
+    roll = roll
+    repeat = repeat
+    tile = tile
+    repeat_interleave = repeat_interleave
+    pad = pad
+    diff = diff
     cross_entropy_loss = cross_entropy_loss
     histc = histc
     histogram = histogram
@@ -1135,6 +1647,13 @@ class Methods:
     par_shuffle = par_shuffle
     matmul = matmul
     dot = dot
+    mm = mm
+    mv = mv
+    bmm = bmm
+    outer = outer
+    trace = trace
+    cross = cross
+    tensordot = tensordot
     solve = solve
     linalg_solve = linalg_solve
     solve_spd = solve_spd
@@ -1166,3 +1685,11 @@ class Methods:
     symeig_topk = symeig_topk
     ridge = ridge
     knn = knn
+    linalg_eigh = linalg_eigh
+    linalg_eigvalsh = linalg_eigvalsh
+    det = det
+    matrix_rank = matrix_rank
+    matrix_power = matrix_power
+    linalg_matrix_norm = linalg_matrix_norm
+    linalg_norm = linalg_norm
+    linalg_cond = linalg_cond

@@ -36,7 +36,7 @@ public interface IndexingMethods<T> extends TensorValue<T> {
         return Calls.on(this, "index_select_backward", inputShape, dim, index);
     }
 
-    /** As {@link #gatherBackward}, as sparse entries in the row-major order of the index. */
+    /** As {@link OperatorMethods#gatherBackward}, as sparse entries in the row-major order of the index. */
     default SparseEntries<T> gatherSparseBackward(Operand input, int dim, Operand index) {
         List<Object> outputs = call("gather_sparse_backward", input, dim, index, this);
         return new SparseEntries<>(Calls.tensor(this, outputs, 0), Calls.tensor(this, outputs, 1));

@@ -2419,34 +2419,22 @@ public interface OperatorMethods<T> extends TensorValue<T> {
         return Calls.on(this, "det");
     }
 
-    /**
-     * How many singular values pass {@code atol}, and {@code rtol} times the largest; by default, those above
-     * rounding.
-     */
+    /** How many singular values pass atol, and rtol times the largest; by default, those above rounding. */
     default T matrixRank() {
         return Calls.on(this, "matrix_rank");
     }
 
-    /**
-     * How many singular values pass {@code atol}, and {@code rtol} times the largest; by default, those above
-     * rounding.
-     */
+    /** How many singular values pass atol, and rtol times the largest; by default, those above rounding. */
     default T matrixRank(double atol) {
         return Calls.on(this, "matrix_rank", atol);
     }
 
-    /**
-     * How many singular values pass {@code atol}, and {@code rtol} times the largest; by default, those above
-     * rounding.
-     */
+    /** How many singular values pass atol, and rtol times the largest; by default, those above rounding. */
     default T matrixRank(double atol, double rtol) {
         return Calls.on(this, "matrix_rank", atol, rtol);
     }
 
-    /**
-     * How many singular values pass {@code atol}, and {@code rtol} times the largest; by default, those above
-     * rounding.
-     */
+    /** How many singular values pass atol, and rtol times the largest; by default, those above rounding. */
     default T matrixRank(double atol, double rtol, boolean hermitian) {
         return Calls.on(this, "matrix_rank", atol, rtol, hermitian);
     }

@@ -40,7 +40,7 @@ final class MatrixFunctionOperators {
         floating(
                         family,
                         "matrix_rank",
-                        "How many singular values pass `atol`, and `rtol` times the largest; by default, those above rounding.",
+                        "How many singular values pass atol, and rtol times the largest; by default, those above rounding.",
                         A,
                         NUMBER.named("atol").optional(),
                         NUMBER.named("rtol").optional(),

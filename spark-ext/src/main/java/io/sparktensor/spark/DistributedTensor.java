@@ -225,6 +225,11 @@ public final class DistributedTensor implements TensorOperators<DistributedTenso
                 .toArray();
     }
 
+    /** Tells whether the rows have keys. */
+    public boolean hasKeys() {
+        return plan.hasKeys(0);
+    }
+
     /** Returns this tensor without its row keys, so that it meets any other by position, and its rows are numbered. */
     public DistributedTensor withoutKeys() {
         return of(spark, operator, Plan.of(Node.of(plan)), names);

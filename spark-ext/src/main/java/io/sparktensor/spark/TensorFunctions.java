@@ -1635,8 +1635,8 @@ public final class TensorFunctions {
     }
 
     /**
-     * How many singular values pass {@code atol}, and {@code rtol} times the largest; by default, those above
-     * rounding. Options: {@code atol=null, rtol=null, hermitian=false}.
+     * How many singular values pass atol, and rtol times the largest; by default, those above rounding. Options:
+     * {@code atol=null, rtol=null, hermitian=false}.
      */
     public static Column matrixRank(Column a, @Nullable Object... options) {
         return SqlCalls.withOptions("tensor_matrix_rank", options, a);

@@ -22,8 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class Operators {
     private static final Map<String, OperatorInfo> BY_NAME =
             OperatorInfo.all().stream().collect(Collectors.toMap(OperatorInfo::name, Function.identity()));
-    private static final Map<String, String> INSTEAD = Map.of(
-            "max", "amax or maximum", "min", "amin or minimum", "t", "transpose", "mm", "matmul", "eigh", "symeig");
+    private static final Map<String, String> INSTEAD = Map.of("t", "transpose", "eigh", "linalg_eigh");
     private static final Tensor LOCAL = Tensor.zeros(DType.BOOL);
 
     private Operators() {}

@@ -96,7 +96,7 @@ class FormulaTest {
             b + 1;                    add b=FILE
             tensor_sum(a);            did you mean sum?
             sofmax(a, 0);             did you mean softmax?
-            max(a);                   amax or maximum
+            eigh(a);                  did you mean linalg_eigh?
             sum(distinct a);          no meaning for tensors
             (select 1);               no meaning for tensors
             a <=> a;                  no meaning for tensors

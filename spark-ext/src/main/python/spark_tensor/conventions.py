@@ -1,0 +1,42 @@
+"""The operators that PyTorch calls with other arguments than the operator table does."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from . import _jvm, operators
+from ._typing import Operand, T
+
+__all__ = ["einsum", "meshgrid", "tensordot", "unique"]
+
+
+def einsum(equation: str, *operands: Operand | Sequence[Operand]) -> Any:
+    """A sum of products in Einstein's notation, taken pair by pair in a cheap order."""
+    return operators.einsum(equation, _listed(operands))
+
+
+def meshgrid(*tensors: Operand | Sequence[Operand], indexing: str = "ij") -> Any:
+    """Spreads each vector over the grid that they span; "xy" swaps its first two dimensions."""
+    return operators.meshgrid(_listed(tensors), indexing)
+
+
+def tensordot(a: T, b: Operand, dims: int | Sequence[Sequence[int]] = 2) -> T:
+    """Sums products over the last `dims` dimensions of `a` and the first of `b`, or over two lists of dimensions."""
+    return operators.tensordot(a, b, *(dims if isinstance(dims, Sequence) else [dims]))
+
+
+def unique(self: T, sorted: bool = True, return_inverse: bool = False, return_counts: bool = False) -> Any:
+    """The different elements, always sorted; on request also where each element stands in them, and their counts."""
+    if not (return_inverse or return_counts):
+        return operators.unique(self)
+    found = operators.unique_all(self)
+    wanted = {"values": True, "inverse_indices": return_inverse, "counts": return_counts}
+    return tuple(
+        getattr(found, name) if isinstance(self, _jvm.Handle) else found[name] for name in wanted if wanted[name]
+    )
+
+
+def _listed(tensors: tuple[Any, ...]) -> list[Any]:
+    """Takes `f(a, b)` as well as `f([a, b])`."""
+    return list(tensors[0] if len(tensors) == 1 and isinstance(tensors[0], list | tuple) else tensors)
