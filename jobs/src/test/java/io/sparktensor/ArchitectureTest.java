@@ -90,6 +90,25 @@ class ArchitectureTest {
     }
 
     @Test
+    void onlyTheRuntimeReachesSparksInsidesOrCachesAnRdd() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages("spark"))
+                .and()
+                .resideOutsideOfPackages(packages("spark.runtime"))
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(
+                        "org.apache.spark.(SparkEnv|util.Utils.?|storage.BlockManager.*|sql.internal.SessionState)")
+                .orShould()
+                .callMethodWhere(DescribedPredicate.describe(
+                        "an RDD is cached",
+                        call -> call.getTargetOwner().getSimpleName().endsWith("RDD")
+                                && call.getName().matches("(un)?persist|cache")))
+                .check(PRODUCT);
+    }
+
+    @Test
     void packagesFormNoCycle() {
         slices().matching("io.sparktensor.(**)").should().beFreeOfCycles().check(PRODUCT);
     }

@@ -12,6 +12,9 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
+import java.util.zip.CheckedOutputStream;
 import org.apache.spark.serializer.DeserializationStream;
 import org.apache.spark.serializer.SerializationStream;
 import org.apache.spark.serializer.Serializer;
@@ -22,6 +25,7 @@ import scala.reflect.ClassTag;
 /**
  * The format of an exchange's shuffle files, whatever serializer the application has chosen: partition numbers, parcels
  * and failures, each behind a tag. Java serialization would keep the last hundred parcels of every stream alive.
+ * A parcel ends in a checksum, since Spark finds damage only through a decompressor, and shuffles may have none.
  */
 final class ParcelSerializer extends Serializer implements Serializable {
     private static final long serialVersionUID = 1;
@@ -88,7 +92,9 @@ final class ParcelSerializer extends Serializer implements Serializable {
             try {
                 if (value instanceof Parcel parcel) {
                     out.write(PARCEL);
-                    parcel.writeTo(out);
+                    CheckedOutputStream checked = new CheckedOutputStream(out, new CRC32C());
+                    parcel.writeTo(new DataOutputStream(checked));
+                    out.writeInt((int) checked.getChecksum().getValue());
                 } else if (value instanceof Failure failure) {
                     out.write(FAILURE);
                     failure.write(out);
@@ -144,7 +150,11 @@ final class ParcelSerializer extends Serializer implements Serializable {
                     return tag == FAILURE ? Failure.read(in) : in.readInt();
                 }
                 Parcel parcel = new Parcel();
-                parcel.readFrom(in);
+                CheckedInputStream checked = new CheckedInputStream(in, new CRC32C());
+                parcel.readFrom(new DataInputStream(checked));
+                if (in.readInt() != (int) checked.getChecksum().getValue()) {
+                    throw new IOException("a shuffled block was altered on its way: its checksum differs");
+                }
                 return parcel;
             } catch (EOFException e) {
                 throw new IOException("a shuffle file ends inside a record", e);
