@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,7 +34,7 @@ class SecondOpenBlasTest {
     @ValueSource(strings = {"ours", "theirs"})
     void neitherSeesTheOther(String first, @TempDir Path folder) throws IOException, InterruptedException {
         Path log = folder.resolve("log");
-        int status = new ProcessBuilder(
+        Process process = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-XX:TieredStopAtLevel=1",
                         "-Ddev.ludovic.netlib.blas.nativeLibPath=" + SECOND,
@@ -44,9 +45,11 @@ class SecondOpenBlasTest {
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
-                .start()
-                .waitFor();
-        assertThat(status).as(Files.readString(log)).isZero();
+                .start();
+        if (!process.waitFor(1, TimeUnit.MINUTES)) {
+            process.destroyForcibly();
+        }
+        assertThat(process.waitFor()).as(Files.readString(log)).isZero();
     }
 
     public static void main(String[] first) {
