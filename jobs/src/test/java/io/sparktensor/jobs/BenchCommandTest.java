@@ -49,7 +49,7 @@ class BenchCommandTest extends CommandTest {
                 .extracting(line -> line.get("system").asText())
                 .containsExactly("spark-tensor", "mllib");
         assertThat(result.err()).doesNotContain("skipped");
-        assertThat(run("bench --peer numpy").err()).contains("'numpy' is none of [pytorch, dask");
+        assertThat(run("bench --peer jax").err()).contains("'jax' is none of [pytorch, dask");
     }
 
     @Tag("long")
