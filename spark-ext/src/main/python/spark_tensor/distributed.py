@@ -73,7 +73,6 @@ class DistributedTensor(_jvm.TensorHandle, Methods):
             raise error("shape", f"only a tensor of one element is a number, not shape {list(self.shape)}")
         return self.numpy().item()
 
-    @checked
     def tolist(self) -> Any:
         """Computes the tensor, which must fit the driver, and returns it as nested lists."""
         return self.numpy().tolist()
@@ -94,6 +93,7 @@ class DistributedTensor(_jvm.TensorHandle, Methods):
         """Returns the number of elements."""
         return math.prod(self.shape)
 
+    @checked
     def to_column(self, key: str, column: str, *, vectors: bool = False) -> DataFrame:
         """Returns each row with its key, or with its number if it never had one; with `vectors`, as a Spark ML vector.
 
