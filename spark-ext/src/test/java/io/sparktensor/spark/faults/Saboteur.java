@@ -71,12 +71,14 @@ public final class Saboteur implements SparkPlugin {
                 if (message instanceof Start start) {
                     Fault fault = next(start.firstAttempt());
                     if (fault == Fault.CANCELLED_JOB) {
+                        // Counted here, since the task may be interrupted before it reports.
+                        STRIKES.incrementAndGet();
                         spark.cancelJobGroup(start.group());
                     }
                     return fault;
                 }
                 if (STRUCK.equals(message)) {
-                    STRIKES.incrementAndGet();
+                    STRIKES.addAndGet(planned == Fault.CANCELLED_JOB ? 0 : 1);
                 } else {
                     passOn();
                 }
